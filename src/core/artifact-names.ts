@@ -1,0 +1,40 @@
+/** The files of a run, in its artifacts directory. */
+export const FILES = {
+  config: '00-run-config.json',
+  state: '00-run-state.json',
+  phaseHistory: 'phase-history.log.jsonl',
+  sourceIndex: '01-source-index.json',
+  fetchErrors: '01-source-fetch-errors.json',
+  extractedRules: '01-extracted-rules.tmp.json',
+  evidenceMap: '01-evidence-map.json',
+  manifest: '01-breaking-changes-manifest.json',
+  ledger: '01-ledger.jsonl',
+  report: '01.5-precision-report.json',
+  seal: '01.9-manifest-seal.json',
+  actionRequired: 'PRECISION_ACTION_REQUIRED.md',
+  awaitingAgent: 'AWAITING_AGENT.md',
+} as const;
+
+/** Holds what later steps replaced, each file under a prefix of its own hash. */
+export const HISTORY_FOLDER = '01-history';
+
+export function sourceFile(stem: string): string {
+  return `01-source-content-${stem}.txt`;
+}
+
+export function sampleFile(ruleId: string): string {
+  return `01.5-precision-sample-${ruleId}.json`;
+}
+
+export function verdictsFile(ruleId: string): string {
+  return `01.5-precision-verdicts-${ruleId}.json`;
+}
+
+export function historyFile(name: string, contentHash: string): string {
+  return `${HISTORY_FOLDER}/${contentHash.slice(0, 12)}-${name}`;
+}
+
+/** Whether a name that was read from a file stays inside the artifacts directory. */
+export function isArtifactName(name: string): boolean {
+  return /^(?:01-history\/)?(?!\.\.?$)[\w.-]+$/.test(name);
+}

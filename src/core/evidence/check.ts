@@ -1,0 +1,133 @@
+import { LIMITS } from '../limits.js';
+import { fail, failOn, type Problem, problem, RulesealError } from '../problems.js';
+import type { CompiledPattern } from '../rules/pattern.js';
+import { namesOf } from '../rules/pattern-analysis.js';
+import type { ApiSymbol, Rule } from '../rules/rule.js';
+import { showValue } from '../shape.js';
+import { hasWord, listSome } from '../text.js';
+import { type Citation, formatRange, mergeRanges, parseEvidenceRef, type Reference } from './citation.js';
+import { headingAt } from './outline.js';
+import { containsQuote, normaliseQuote } from './quote.js';
+import type { Source } from './source.js';
+
+/** Gives the source with that label, or the reason why it cannot be cited. */
+export type SourceShelf = (label: string) => Source | Problem;
+
+export interface Evidence {
+  citations: Citation[];
+  /** Whether a name from the rule's patterns stands in the cited lines. */
+  anchored: boolean;
+}
+
+/** A shorter quote stands in too many places to tie a rule to one of them. */
+const SHORTEST_TYING_QUOTE = 8;
+
+/** Words that a pattern needs for its syntax and that any prose contains too. */
+const SYNTAX_WORDS = new Set(
+  `and are class const def else extends for from function has import let new node not public require return static the
+   this use var void was with`.split(/\s+/),
+);
+
+/** Checks as much of a rule's evidence as its sound fields allow, and throws all that is wrong. */
+export function checkEvidence(
+  rule: Partial<Rule>,
+  patterns: readonly CompiledPattern[] | undefined,
+  sources: SourceShelf,
+  where: string,
+): Evidence | undefined {
+  if (rule.evidence_ref === undefined) return undefined;
+  const references = parseEvidenceRef(rule.evidence_ref);
+  if (!references) {
+    const cause = `${where}: evidence_ref ${showValue(rule.evidence_ref)} names no lines of a source`;
+    fail('EVIDENCE_REF_INVALID', `${cause}. Write it as "<label>::lines 12-15".`);
+  }
+  const citations = references.flatMap((reference) => cite(reference, sources, where));
+  const quotes = [rule.evidence_quote, ...references.map(({ quote }) => quote)].filter((quote) => quote !== undefined);
+  const names = patterns && distinctiveNames(patterns);
+  const cited = citations.map(({ text }) => unescapeMarkdown(text)).join('\n');
+  const anchored = names?.some(({ name, ignoreCase }) => hasWord(cited, name, ignoreCase)) ?? false;
+  const tied = anchored || quotes.some((quote) => normaliseQuote(quote).length >= SHORTEST_TYING_QUOTE);
+  failOn([
+    ...checkHash(rule.evidence_hash, citations, where),
+    ...checkExtent(citations, where),
+    ...quotes.flatMap((quote) => checkQuote(quote, citations, where)),
+    ...(rule.symbols ?? []).flatMap((symbol) => checkSymbol(symbol, citations, where)),
+    ...(names && !tied ? [unrelated(names, where)] : []),
+  ]);
+  return { citations, anchored };
+}
+
+function cite({ label, ranges }: Reference, sources: SourceShelf, where: string): Citation[] {
+  const source = sources(label);
+  if ('code' in source) throw new RulesealError([{ ...source, message: `${where}: ${source.message}` }]);
+  const missing = ranges.find(([first, last]) => first < 1 || last < first || last > source.lines.length);
+  if (missing) {
+    const cause = `${where}: "${label}" has lines 1-${source.lines.length}, and the rule cites ${formatRange(missing)}`;
+    fail('EVIDENCE_RANGE_INVALID', `${cause}. Cite lines of the stored text, lowest first.`);
+  }
+  return mergeRanges(ranges).map(([first, last]) => ({
+    source_label: label,
+    source_url: source.url,
+    source_hash: source.hash,
+    first_line: first,
+    last_line: last,
+    heading: headingAt(source, first)?.title ?? null,
+    text: source.lines.slice(first - 1, last).join('\n'),
+  }));
+}
+
+function checkHash(given: string | undefined, [first]: readonly Citation[], where: string): Problem[] {
+  if (given === undefined || !first || given === first.source_hash) return [];
+  const cause = `${where}: evidence_hash is not the hash of "${first.source_label}", which is ${first.source_hash}`;
+  return [problem('EVIDENCE_HASH_MISMATCH', `${cause}. Read the cited lines again, then copy that content_hash.`)];
+}
+
+function checkExtent(citations: readonly Citation[], where: string): Problem[] {
+  const lines = citations.reduce((sum, { first_line, last_line }) => sum + last_line - first_line + 1, 0);
+  if (lines <= LIMITS.citedLines) return [];
+  const cause = `${where}: it cites ${lines} lines, and the limit is ${LIMITS.citedLines}`;
+  return [problem('EVIDENCE_RANGE_INVALID', `${cause}. Cite only the lines that state the change.`)];
+}
+
+function checkQuote(quote: string, citations: readonly Citation[], where: string): Problem[] {
+  if (citations.some(({ text }) => containsQuote(text, quote))) return [];
+  const cause = `${where}: the quote ${showValue(quote)} does not stand in ${placeOf(citations)}`;
+  return [problem('EVIDENCE_QUOTE_NOT_FOUND', `${cause}. Copy the words exactly, from within one cited range.`)];
+}
+
+function checkSymbol(symbol: ApiSymbol, citations: readonly Citation[], where: string): Problem[] {
+  const name = lastNameOf(symbol);
+  if (citations.some(({ text, heading }) => hasWord(unescapeMarkdown(`${heading ?? ''}\n${text}`), name))) return [];
+  const cause = `${where}: the symbol name "${name}" stands neither in ${placeOf(citations)} nor in their heading`;
+  return [problem('EVIDENCE_SYMBOL_NOT_FOUND', `${cause}. Cite the lines that name it, or correct the symbol.`)];
+}
+
+/** A constructor or a whole module goes by the last part of the module's name. */
+export function lastNameOf({ module, name }: ApiSymbol): string {
+  const path = name === undefined || name === '<init>' ? module : name;
+  return path.split(/[./:#]/).at(-1) || path;
+}
+
+function distinctiveNames(patterns: readonly CompiledPattern[]) {
+  const names = patterns.flatMap(({ tree, flags }) =>
+    [...new Set(namesOf(tree))].map((name) => ({ name, ignoreCase: flags.includes('i') })),
+  );
+  const telling = names.filter(({ name }) => name.length > 1 && !SYNTAX_WORDS.has(name));
+  const long = telling.filter(({ name }) => name.length > 2);
+  return long.length > 0 ? long : telling;
+}
+
+function unrelated(names: readonly { name: string }[], where: string): Problem {
+  const shown = names.length > 0 ? ` (${listSome([...new Set(names.map(({ name }) => name))])})` : '';
+  const cause = `${where}: no name from its patterns${shown} stands in the cited lines`;
+  const fix = `Cite the lines that name it, or give an evidence_quote of ${SHORTEST_TYING_QUOTE} characters or more`;
+  return problem('EVIDENCE_UNRELATED', `${cause}. ${fix}.`);
+}
+
+function placeOf(citations: readonly Citation[]): string {
+  return listSome(citations.map((c) => `"${c.source_label}" lines ${formatRange([c.first_line, c.last_line])}`));
+}
+
+function unescapeMarkdown(text: string): string {
+  return text.replaceAll('\\_', '_');
+}

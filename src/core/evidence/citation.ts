@@ -1,0 +1,64 @@
+import * as z from 'zod';
+import { sha256Hex } from '../shape.js';
+
+/** One cited range of one source, with its text. */
+export const citationSchema = z.strictObject({
+  source_label: z.string(),
+  source_url: z.string(),
+  source_hash: sha256Hex,
+  first_line: z.int().min(1),
+  last_line: z.int().min(1),
+  heading: z.string().nullable(),
+  text: z.string(),
+});
+export type Citation = z.infer<typeof citationSchema>;
+
+export type LineRange = readonly [first: number, last: number];
+
+export interface Reference {
+  label: string;
+  ranges: LineRange[];
+  /** From `lines 3-4 ("the words")`. */
+  quote?: string | undefined;
+}
+
+const RANGE = String.raw`L?\d+(?:\s*[-–]\s*L?\d+)?`;
+const PART = new RegExp(
+  String.raw`^(.+?)::\s*(?:lines?\s*)?(${RANGE}(?:\s*,\s*${RANGE})*)\s*(?:[([](.*)[)\]])?$`,
+  'is',
+);
+
+/** Reads `label::lines 20-25, 32; other::lines 2-3`. Prose is not a reference. */
+export function parseEvidenceRef(text: string): Reference[] | undefined {
+  const references = text.split(/;(?=[^;"“]*::\s*(?:lines?\s*|L)?\d)/i).map((part): Reference | undefined => {
+    const [, label, ranges, note] = PART.exec(part.trim()) ?? [];
+    if (!label || !ranges) return undefined;
+    const quote = /^\s*["“'‘](.+)["”'’]\s*$/s.exec(note ?? '')?.[1];
+    return { label: label.trim(), ranges: ranges.split(',').map(parseRange), quote };
+  });
+  return references.every((reference) => reference !== undefined) ? references : undefined;
+}
+
+function parseRange(text: string): LineRange {
+  const [first = 0, last = first] = (text.match(/\d+/g) ?? []).map(Number);
+  return [first, last];
+}
+
+export function formatEvidenceRef(label: string, ranges: readonly LineRange[]): string {
+  return `${label}::lines ${ranges.map(formatRange).join(', ')}`;
+}
+
+export function formatRange([first, last]: LineRange): string {
+  return first === last ? String(first) : `${first}-${last}`;
+}
+
+/** Sorted, with ranges that touch or overlap made one. */
+export function mergeRanges(ranges: readonly LineRange[]): LineRange[] {
+  const merged: [number, number][] = [];
+  for (const [first, last] of ranges.toSorted(([a], [b]) => a - b)) {
+    const previous = merged.at(-1);
+    if (previous && first <= previous[1] + 1) previous[1] = Math.max(previous[1], last);
+    else merged.push([first, last]);
+  }
+  return merged;
+}

@@ -1,0 +1,58 @@
+import { compareText } from './text.js';
+
+export type JsonObject = Record<string, unknown>;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function sortKeys(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(sortKeys);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.keys(value)
+      .sort(compareText)
+      .map((key) => [key, sortKeys(value[key])]),
+  );
+}
+
+export function toJsonText(value: unknown): string {
+  return `${JSON.stringify(value, null, 2)}\n`;
+}
+
+export function toSortedJsonText(value: unknown): string {
+  return toJsonText(sortKeys(value));
+}
+
+export function omit(object: JsonObject, keys: readonly string[]): JsonObject {
+  return Object.fromEntries(Object.entries(object).filter(([key]) => !keys.includes(key)));
+}
+
+/** A lookup by a key that came from outside, which may be `constructor`. */
+export function own<T>(record: Readonly<Record<string, T>>, key: string): T | undefined {
+  return Object.hasOwn(record, key) ? record[key] : undefined;
+}
+
+export function formatPath(path: readonly PropertyKey[]): string {
+  return path
+    .map((key, index) => (typeof key === 'number' ? `[${key}]` : `${index === 0 ? '' : '.'}${String(key)}`))
+    .join('');
+}
+
+export interface Difference {
+  path: string;
+  found: unknown;
+  expected: unknown;
+}
+
+/** The places at which two JSON values differ. Key order is no difference. */
+export function differences(found: unknown, expected: unknown, path: PropertyKey[] = []): Difference[] {
+  if (isObject(found) && isObject(expected)) {
+    const keys = new Set([...Object.keys(expected), ...Object.keys(found)]);
+    return [...keys].flatMap((key) => differences(own(found, key), own(expected, key), [...path, key]));
+  }
+  if (Array.isArray(found) && Array.isArray(expected) && found.length === expected.length) {
+    return found.flatMap((item, index) => differences(item, expected[index], [...path, index]));
+  }
+  return found === expected ? [] : [{ path: formatPath(path), found, expected }];
+}

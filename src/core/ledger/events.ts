@@ -1,0 +1,86 @@
+import * as z from 'zod';
+import { statusSchema } from '../gate/decision.js';
+import { approvalSchema, policySchema } from '../gate/policy.js';
+import { count, formatVersion, sha256Hex } from '../shape.js';
+
+const revision = z.int().min(1);
+
+/** One rule as the writer accepted it. `lineage` stays the same through every rewrite and rename. */
+const ruleRecordSchema = z.strictObject({
+  id: z.string(),
+  lineage: z.int().min(1),
+  revision,
+  detector_hash: sha256Hex,
+  rule_hash: sha256Hex,
+  /** Of the whole rule as it stands in the manifest, without its score. */
+  content_hash: sha256Hex,
+  evidence: z.array(z.strictObject({ label: z.string(), source_hash: sha256Hex, first: count, last: count })),
+});
+export type RuleRecord = z.infer<typeof ruleRecordSchema>;
+
+/** An entry of `precision_gate.overrides`, and the rule as it stood when the entry was first seen. */
+const bindingSchema = z.strictObject({
+  key: z.string(),
+  entry_hash: sha256Hex,
+  lineage: z.int().min(1),
+  revision,
+  rule_hash: sha256Hex,
+  approval: approvalSchema,
+});
+export type Binding = z.infer<typeof bindingSchema>;
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.strictObject({
+    schema_version: formatVersion,
+    seq: z.int().min(1),
+    ts: z.string(),
+    type: z.literal(type),
+    ...shape,
+    prev: sha256Hex.nullable(),
+    hash: sha256Hex,
+  });
+
+export const ledgerEntrySchema = z.discriminatedUnion('type', [
+  event('policy', {
+    policy: policySchema,
+    weakened: z.array(z.string()).optional(),
+    approval: approvalSchema.optional(),
+  }),
+  event('source', { label: z.string(), content_hash: sha256Hex, entry_hash: sha256Hex }),
+  event('extraction', {
+    agent: z.string(),
+    sources_hash: sha256Hex,
+    /** Of each rule that the agent gave, as it gave it. */
+    rule_hashes: z.array(sha256Hex),
+    /** Lineages that this reading no longer found. Nobody dropped those, so a later reading may bring them back. */
+    retired: z.array(z.int()),
+  }),
+  event('rules', { header_hash: sha256Hex, evidence_map_hash: sha256Hex, rules: z.array(ruleRecordSchema) }),
+  event('overrides', { bindings: z.array(bindingSchema) }),
+  event('sample', {
+    rule_id: z.string(),
+    lineage: z.int().min(1),
+    revision,
+    detector_hash: sha256Hex,
+    seed: z.string(),
+    size: count,
+    sample_hash: sha256Hex,
+  }),
+  event('score', {
+    rule_id: z.string(),
+    rule_hash: sha256Hex,
+    status: statusSchema,
+    sample_hash: sha256Hex.nullable(),
+    verdicts_hash: sha256Hex.nullable(),
+    false_hits: z.array(z.string()),
+  }),
+  event('seal', { tool_version: z.string() }),
+]);
+
+export type LedgerEntry = z.infer<typeof ledgerEntrySchema>;
+export type EntryOf<Type extends LedgerEntry['type']> = Extract<LedgerEntry, { type: Type }>;
+
+type Unchained<Entry> = Entry extends LedgerEntry
+  ? Omit<Entry, 'schema_version' | 'seq' | 'ts' | 'prev' | 'hash'>
+  : never;
+export type LedgerEvent = Unchained<LedgerEntry>;

@@ -1,0 +1,91 @@
+import { FILES } from '../artifact-names.js';
+import { digest } from '../hash.js';
+import { isObject, omit } from '../json.js';
+import { fail } from '../problems.js';
+import { FORMAT_VERSION, refuseNewerFormat } from '../shape.js';
+import { type EntryOf, type LedgerEntry, type LedgerEvent, ledgerEntrySchema } from './events.js';
+
+export const LEDGER_ALGORITHM = 'sha256-chain-v1';
+
+export const RESTORE_LEDGER = 'Restore it from version control, or start a new run in an empty artifacts directory.';
+
+/** What happened in a run, in order. Each entry holds the hash of the one before it. */
+export class Ledger {
+  readonly #entries: LedgerEntry[] = [];
+  readonly #lines: string[] = [];
+  readonly #byType = new Map<LedgerEntry['type'], LedgerEntry[]>();
+
+  static parse(text: string): Ledger {
+    const ledger = new Ledger();
+    const lines = text.split(/\r?\n/);
+    if (lines.at(-1) === '') lines.pop();
+    for (const line of lines) ledger.#add(parseEntry(line, ledger.head), line);
+    return ledger;
+  }
+
+  get head(): LedgerEntry | undefined {
+    return this.#entries.at(-1);
+  }
+
+  get length(): number {
+    return this.#entries.length;
+  }
+
+  has(hash: string): boolean {
+    return this.#entries.some((entry) => entry.hash === hash);
+  }
+
+  all<Type extends LedgerEntry['type']>(type: Type): readonly EntryOf<Type>[] {
+    return (this.#byType.get(type) ?? []) as EntryOf<Type>[];
+  }
+
+  last<Type extends LedgerEntry['type']>(
+    type: Type,
+    where?: (entry: EntryOf<Type>) => boolean,
+  ): EntryOf<Type> | undefined {
+    return this.all(type).findLast(where ?? (() => true));
+  }
+
+  append(event: LedgerEvent, ts: string): void {
+    const body = {
+      schema_version: FORMAT_VERSION,
+      seq: this.length + 1,
+      ts,
+      ...event,
+      prev: this.head?.hash ?? null,
+    } as const;
+    const entry = { ...body, hash: digest(body) };
+    this.#add(entry, JSON.stringify(entry));
+  }
+
+  toText(): string {
+    return this.#lines.map((line) => `${line}\n`).join('');
+  }
+
+  #add(entry: LedgerEntry, line: string): void {
+    this.#entries.push(entry);
+    this.#lines.push(line);
+    const sameType = this.#byType.get(entry.type) ?? [];
+    sameType.push(entry);
+    this.#byType.set(entry.type, sameType);
+  }
+}
+
+function parseEntry(line: string, previous: LedgerEntry | undefined): LedgerEntry {
+  const seq = (previous?.seq ?? 0) + 1;
+  const corrupt = (what: string) => fail('LEDGER_CORRUPT', `${FILES.ledger} line ${seq} ${what}. ${RESTORE_LEDGER}`);
+  let value: unknown;
+  try {
+    value = JSON.parse(line);
+  } catch {
+    return corrupt('is not JSON');
+  }
+  if (!isObject(value) || value.hash !== digest(omit(value, ['hash'])))
+    return corrupt('was edited: it does not have its hash');
+  refuseNewerFormat(value, `${FILES.ledger} line ${seq}`);
+  const { data: entry } = ledgerEntrySchema.safeParse(value);
+  if (!entry) return corrupt('is not a ledger entry');
+  if (entry.seq !== seq || entry.prev !== (previous?.hash ?? null))
+    return corrupt('does not follow the line before it');
+  return entry;
+}

@@ -1,0 +1,61 @@
+import { type Approval, type Policy, type PrecisionGate, weakenings } from '../gate/policy.js';
+import { digest } from '../hash.js';
+import { fail } from '../problems.js';
+import type { Binding, LedgerEvent, RuleRecord } from './events.js';
+import type { Ledger } from './ledger.js';
+import { lineagesOf } from './lineage.js';
+
+/** The entry that a changed policy needs. Once a sample has been seen, an easier one needs a person's approval. */
+export function policyChange(ledger: Ledger, policy: Policy, approval?: Approval): LedgerEvent | undefined {
+  const recorded = ledger.last('policy')?.policy;
+  if (recorded && digest(recorded) === digest(policy)) return undefined;
+  const weakened = recorded && ledger.last('sample') ? weakenings(recorded, policy) : [];
+  if (weakened.length === 0) return { type: 'policy', policy };
+  if (approval) return { type: 'policy', policy, weakened, approval };
+  const fix =
+    'Restore the settings, or have a person record the change: ruleseal override --policy --reason <why> --approved-by <name>';
+  return fail('POLICY_WEAKENED', `precision_gate was loosened after the first sample: ${weakened.join(', ')}. ${fix}`);
+}
+
+/**
+ * The entry that changed overrides need. An override that the ledger has seen keeps its binding, and so lapses with
+ * its rule; a new or rewritten one, or the one named `anew`, binds to its rule as it stands.
+ */
+export function overridesChange(
+  ledger: Ledger,
+  overrides: PrecisionGate['overrides'],
+  anew?: string,
+): LedgerEvent | undefined {
+  const recorded = ledger.last('overrides')?.bindings ?? [];
+  const bindings = Object.entries(overrides ?? {}).flatMap(([key, entry]): Binding | [] => {
+    const entry_hash = digest(entry);
+    const record = ledger.last('rules')?.rules.find(({ id }) => id === key);
+    // An entry that only moved to the rule's new id was not written anew.
+    const isSame = (old: Binding) =>
+      old.entry_hash === entry_hash && (old.key === key || old.lineage === record?.lineage);
+    const known = key === anew ? undefined : recorded.find(isSame);
+    if (known) return { ...known, key };
+    const target = record ?? [...lineagesOf(ledger).values()].find(({ ids }) => ids.has(key))?.latest;
+    if (!target) return [];
+    const { lineage, revision, rule_hash } = target;
+    return {
+      key,
+      entry_hash,
+      lineage,
+      revision,
+      rule_hash,
+      approval: { reason: entry.reason, approved_by: entry.approved_by },
+    };
+  });
+  const fingerprint = (list: readonly Binding[]) => list.map(digest).sort().join();
+  return fingerprint(bindings) === fingerprint(recorded) ? undefined : { type: 'overrides', bindings };
+}
+
+export function overridesOf(ledger: Ledger, record: RuleRecord): { override?: Approval; lapsedOverride?: Approval } {
+  const own = (ledger.last('overrides')?.bindings ?? []).filter(({ lineage }) => lineage === record.lineage);
+  const standing = own.findLast(
+    ({ revision, rule_hash }) => revision === record.revision && rule_hash === record.rule_hash,
+  );
+  if (standing) return { override: standing.approval };
+  return own[0] ? { lapsedOverride: own[0].approval } : {};
+}

@@ -1,0 +1,83 @@
+import * as z from 'zod';
+import { decisionSchema, isBlocked } from '../gate/decision.js';
+import { approvalSchema, policySchema } from '../gate/policy.js';
+import { count, counts, formatVersion, sha256Hex } from '../shape.js';
+import { falsePositiveClassSchema } from './verdicts.js';
+
+const share = z.number().min(0).max(1);
+const interval = z.tuple([share, share]);
+
+export const counterexampleSchema = z.strictObject({
+  hit_id: z.string(),
+  file: z.string(),
+  line: z.int(),
+  line_text: z.string(),
+  false_positive_class: falsePositiveClassSchema.nullable(),
+  reason: z.string(),
+});
+export type Counterexample = z.infer<typeof counterexampleSchema>;
+
+export const ruleScoreSchema = z.strictObject({
+  ...decisionSchema.shape,
+  queue_eligible: z.boolean(),
+  pattern_precision: share.nullable(),
+  wilson_95: interval.nullable(),
+  judged: count,
+  true_positive: count,
+  false_positive: count,
+  undecidable: count,
+  judged_by: counts,
+  effective_min_precision: share,
+  min_precision_source: z.enum(['rule', 'run-config']),
+  pattern_revision: z.int().min(1),
+  manifest_rule_hash: sha256Hex,
+  sample_artifact: z.string().nullable(),
+  sample_hash: sha256Hex.nullable(),
+  verdicts_artifact: z.string().nullable(),
+  verdicts_hash: sha256Hex.nullable(),
+  population: z.strictObject({ total_hits: count, files_with_hits: count }).nullable(),
+  false_positive_classes: counts,
+  per_pattern: z.record(
+    z.string(),
+    z.strictObject({ judged: count, true_positive: count, precision: share.nullable(), wilson_95: interval }),
+  ),
+  counterexamples: z.array(counterexampleSchema),
+  override: approvalSchema.optional(),
+  suggested_command: z.string().optional(),
+});
+export type RuleScore = z.infer<typeof ruleScoreSchema>;
+
+export const reportWarningSchema = z.strictObject({
+  kind: z.enum(['precision_override', 'override_lapsed', 'identical_reasons', 'verdicts_reversed', 'files_unread']),
+  rule_id: z.string(),
+  reason: z.string().optional(),
+  approved_by: z.string().optional(),
+  count: count.optional(),
+});
+export type ReportWarning = z.infer<typeof reportWarningSchema>;
+
+export const summarySchema = z.strictObject({
+  rules_total: count,
+  passed: count,
+  rejected: count,
+  inconclusive: count,
+  no_population: count,
+  abandoned: count,
+  overridden: count,
+});
+
+export const reportSchema = z.strictObject({
+  schema_version: formatVersion,
+  run_id: z.string(),
+  policy: policySchema.extend({ source: z.string() }),
+  rules: z.record(z.string(), ruleScoreSchema),
+  /** Rules that `--rule-id` left out. A report with any is not enough for a manifest or a seal. */
+  unscored: z.array(z.string()),
+  summary: summarySchema,
+  warnings: z.array(reportWarningSchema),
+});
+export type Report = z.infer<typeof reportSchema>;
+
+export function blockedRules(report: Report): [id: string, score: RuleScore][] {
+  return Object.entries(report.rules).filter(([, score]) => isBlocked(score.status));
+}

@@ -1,0 +1,75 @@
+import * as z from 'zod';
+import { count, counts, formatVersion, sha256Hex } from '../shape.js';
+
+export const sampledHitSchema = z.strictObject({
+  hit_id: z.string(),
+  rank: count,
+  pattern_index: count,
+  file: z.string(),
+  line: z.int().min(1),
+  match_text: z.string(),
+  match_span: z.tuple([count, count]),
+  line_text: z.string(),
+  line_truncated: z.boolean(),
+  line_hash: z.string(),
+  context_before: z.array(z.string()),
+  context_after: z.array(z.string()),
+});
+export type SampledHit = z.infer<typeof sampledHitSchema>;
+
+const scanWarningSchema = z.strictObject({
+  kind: z.enum(['file_read_error', 'file_too_large', 'pattern_timeout', 'no_files']),
+  file: z.string().optional(),
+  line: z.int().optional(),
+  message: z.string(),
+});
+export type ScanWarning = z.infer<typeof scanWarningSchema>;
+
+const populationSchema = z.strictObject({
+  total_hits: count,
+  files_with_hits: count,
+  files_scanned: count,
+  hits_per_pattern: counts,
+  max_hits_in_one_file: count,
+  truncated: z.boolean(),
+  population_signature: sha256Hex,
+  skipped: counts,
+});
+export type Population = z.infer<typeof populationSchema>;
+
+export const sampleSchema = z.strictObject({
+  schema_version: formatVersion,
+  run_id: z.string(),
+  rule_id: z.string(),
+  rule_name: z.string(),
+  rule_description: z.string(),
+  verification_hint: z.string(),
+  manifest_artifact: z.string(),
+  workspace: z.string(),
+  manifest_rule_hash: sha256Hex,
+  pattern_revision: z.int().min(1),
+  status: z.enum(['SAMPLED', 'CENSUS', 'NO_POPULATION', 'INCOMPLETE']),
+  sample_size: count,
+  patterns: z.array(
+    z.strictObject({ index: count, pattern: z.string(), target_extensions: z.array(z.string()), reason: z.string() }),
+  ),
+  sampling: z.strictObject({
+    algorithm: z.string(),
+    seed_scope: z.string(),
+    seed: z.string(),
+    requested_sample_size: count,
+    context_lines: count,
+    max_line_chars: count,
+    nested: z.literal(true),
+  }),
+  population: populationSchema,
+  hits: z.array(sampledHitSchema),
+  warnings: z.array(scanWarningSchema),
+});
+export type Sample = z.infer<typeof sampleSchema>;
+
+export function sampleStatusOf(population: Population, requestedSize: number): Sample['status'] {
+  if (population.truncated) return 'INCOMPLETE';
+  if (population.total_hits === 0) return 'NO_POPULATION';
+  return population.total_hits <= requestedSize ? 'CENSUS' : 'SAMPLED';
+}

@@ -1,0 +1,161 @@
+import { FILES, sampleFile, verdictsFile } from '../artifact-names.js';
+import { decide, reject, type Tally } from '../gate/decide.js';
+import { type Decision, isBlocked, type Status } from '../gate/decision.js';
+import type { Approval, Policy } from '../gate/policy.js';
+import { ruleHashOf } from '../rules/identity.js';
+import type { DraftRule } from '../rules/rule.js';
+import { FORMAT_VERSION } from '../shape.js';
+import { compareText, countBy } from '../text.js';
+import type { Counterexample, Report, ReportWarning, RuleScore } from './report.js';
+import type { Sample, SampledHit } from './sample.js';
+import { UNNAMED_AUTHOR, type Verdict } from './verdicts.js';
+import { round4, wilson } from './wilson.js';
+
+/** A sample that the ledger vouches for, with a verdict on each of its hits. */
+export interface Measured {
+  sample: Sample;
+  sampleHash: string;
+  verdicts: readonly Verdict[];
+  /** Null when there was nothing to judge. */
+  verdictsHash: string | null;
+}
+
+/** All that a rule's score is computed from. Only an overridden rule can do without a measurement. */
+export type Dossier = {
+  rule: DraftRule;
+  lapsedOverride?: Approval;
+  /** Hits that an earlier score of this same rule counted as false. */
+  onceFalse: ReadonlySet<string>;
+} & ({ override: Approval; measured?: Measured } | { override?: undefined; measured: Measured });
+
+export type JudgedHit = SampledHit & Verdict;
+
+const MOST_COUNTEREXAMPLES = 5;
+const IDENTICAL_REASONS_FROM = 5;
+
+export function buildReport(runId: string, policy: Policy, dossiers: readonly Dossier[], unscored: string[]): Report {
+  const sorted = dossiers.toSorted((a, b) => compareText(a.rule.id, b.rule.id));
+  const scores = sorted.map((dossier) => [dossier.rule.id, scoreRule(dossier, policy)] as const);
+  const having = (status: Status) => scores.filter(([, score]) => score.status === status).length;
+  return {
+    schema_version: FORMAT_VERSION,
+    run_id: runId,
+    policy: { ...policy, source: `${FILES.config}#precision_gate` },
+    rules: Object.fromEntries(scores),
+    unscored,
+    summary: {
+      rules_total: scores.length + unscored.length,
+      passed: having('PASS'),
+      rejected: having('REJECTED'),
+      inconclusive: having('INCONCLUSIVE'),
+      no_population: having('NO_POPULATION'),
+      abandoned: having('ABANDONED'),
+      overridden: having('OVERRIDDEN'),
+    },
+    warnings: sorted.flatMap(warningsOf),
+  };
+}
+
+export function scoreRule(dossier: Dossier, policy: Policy): RuleScore {
+  const { rule, measured, override } = dossier;
+  const hits = judgedHitsOf(measured);
+  const tally = tallyOf(hits);
+  const threshold = Math.max(policy.min_precision, rule.min_pattern_precision ?? 0);
+  const perPattern = rule.patterns.map((_, index) => hits.filter((hit) => hit.pattern_index === index));
+  const decision = decisionOf(dossier, policy, threshold, tally, perPattern.map(tallyOf));
+  const falseHits = hits.filter((hit) => hit.verdict === 'FALSE_POSITIVE');
+  const population = measured?.sample.population;
+  return {
+    ...decision,
+    queue_eligible: !isBlocked(decision.status),
+    pattern_precision: precisionOf(tally),
+    wilson_95: hits.length > 0 ? intervalOf(tally) : null,
+    judged: hits.length,
+    true_positive: tally.truths,
+    false_positive: tally.falses,
+    undecidable: tally.undecidable,
+    judged_by: countBy(hits, (hit) => hit.judged_by ?? UNNAMED_AUTHOR),
+    effective_min_precision: threshold,
+    min_precision_source: threshold > policy.min_precision ? 'rule' : 'run-config',
+    pattern_revision: rule.pattern_revision,
+    manifest_rule_hash: ruleHashOf(rule),
+    sample_artifact: measured ? sampleFile(rule.id) : null,
+    sample_hash: measured?.sampleHash ?? null,
+    verdicts_artifact: measured?.verdictsHash ? verdictsFile(rule.id) : null,
+    verdicts_hash: measured?.verdictsHash ?? null,
+    population: population ? { total_hits: population.total_hits, files_with_hits: population.files_with_hits } : null,
+    false_positive_classes: countBy(falseHits, (hit) => hit.false_positive_class ?? 'OTHER'),
+    per_pattern: Object.fromEntries(
+      perPattern.flatMap((own, index) => (own.length ? [[index, patternScore(own)]] : [])),
+    ),
+    counterexamples: falseHits.slice(0, MOST_COUNTEREXAMPLES).map(toCounterexample),
+    ...(override && { override }),
+  };
+}
+
+function decisionOf(dossier: Dossier, policy: Policy, threshold: number, tally: Tally, perPattern: Tally[]): Decision {
+  if (dossier.override) return { status: 'OVERRIDDEN', next_action: 'NONE', reason: 'OVERRIDE' };
+  const { status, population, sampling } = dossier.measured.sample;
+  const revision = dossier.rule.pattern_revision;
+  if (status === 'INCOMPLETE') return reject('PATTERN_TIMEOUT', revision, policy);
+  const context = { population: population.total_hits, contextLines: sampling.context_lines };
+  return decide({ ...tally, ...context, threshold, revision, perPattern }, policy);
+}
+
+/** Each sampled hit with its verdict, by file and line. */
+export function judgedHitsOf(measured: Pick<Measured, 'sample' | 'verdicts'> | undefined): JudgedHit[] {
+  const byHit = new Map(measured?.verdicts.map((verdict) => [verdict.hit_id, verdict]));
+  return (measured?.sample.hits ?? [])
+    .flatMap((hit) => {
+      const verdict = byHit.get(hit.hit_id);
+      // The hit comes last: a judge may add keys of its own, but not move the hit or give it to another pattern.
+      return verdict ? { ...verdict, ...hit } : [];
+    })
+    .sort((a, b) => compareText(a.file, b.file) || a.line - b.line);
+}
+
+export function toCounterexample(hit: JudgedHit): Counterexample {
+  const { hit_id, file, line, line_text, reason } = hit;
+  return { hit_id, file, line, line_text, false_positive_class: hit.false_positive_class ?? null, reason };
+}
+
+function tallyOf(hits: readonly JudgedHit[]): Tally {
+  const having = (verdict: Verdict['verdict']) => hits.filter((hit) => hit.verdict === verdict).length;
+  return { truths: having('TRUE_POSITIVE'), falses: having('FALSE_POSITIVE'), undecidable: having('UNDECIDABLE') };
+}
+
+function precisionOf({ truths, falses }: Tally): number | null {
+  return truths + falses === 0 ? null : round4(truths / (truths + falses));
+}
+
+function intervalOf({ truths, falses }: Tally): [number, number] {
+  const [low, high] = wilson(truths, truths + falses);
+  return [round4(low), round4(high)];
+}
+
+function patternScore(hits: readonly JudgedHit[]): RuleScore['per_pattern'][string] {
+  const tally = tallyOf(hits);
+  return {
+    judged: hits.length,
+    true_positive: tally.truths,
+    precision: precisionOf(tally),
+    wilson_95: intervalOf(tally),
+  };
+}
+
+/** What a reviewer of the seal should see, though it blocks nothing. */
+function warningsOf({ rule, measured, override, lapsedOverride, onceFalse }: Dossier): ReportWarning[] {
+  const verdicts = measured?.verdicts ?? [];
+  const reversed = verdicts.filter((entry) => entry.verdict !== 'FALSE_POSITIVE' && onceFalse.has(entry.hit_id)).length;
+  const unread = measured?.sample.warnings.filter(({ kind }) => kind.startsWith('file_')).length ?? 0;
+  const warnings: ReportWarning[] = [];
+  const rule_id = rule.id;
+  if (override) warnings.push({ kind: 'precision_override', rule_id, ...override });
+  if (lapsedOverride) warnings.push({ kind: 'override_lapsed', rule_id, ...lapsedOverride });
+  if (verdicts.length >= IDENTICAL_REASONS_FROM && new Set(verdicts.map(({ reason }) => reason)).size === 1) {
+    warnings.push({ kind: 'identical_reasons', rule_id, count: verdicts.length });
+  }
+  if (reversed > 0) warnings.push({ kind: 'verdicts_reversed', rule_id, count: reversed });
+  if (unread > 0) warnings.push({ kind: 'files_unread', rule_id, count: unread });
+  return warnings;
+}

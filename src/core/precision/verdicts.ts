@@ -1,0 +1,115 @@
+import * as z from 'zod';
+import { sampleFile, verdictsFile } from '../artifact-names.js';
+import { digest } from '../hash.js';
+import { type Problem, problem } from '../problems.js';
+import { FORMAT_VERSION, formatVersion, nonBlank, sha256Hex } from '../shape.js';
+import { listSome } from '../text.js';
+import type { Sample, SampledHit } from './sample.js';
+
+export const falsePositiveClassSchema = z.enum([
+  'NOT_THE_CONSTRUCT',
+  'RIGHT_CONSTRUCT_WRONG_CONTEXT',
+  'ALREADY_COMPLIANT',
+  'COMMENT_OR_STRING',
+  'TEST_ONLY',
+  'GENERATED_CODE',
+  'OTHER',
+]);
+export type FalsePositiveClass = z.infer<typeof falsePositiveClassSchema>;
+
+export const verdictSchema = z
+  .looseObject({
+    hit_id: z.string(),
+    verdict: z.enum(['TRUE_POSITIVE', 'FALSE_POSITIVE', 'UNDECIDABLE']),
+    false_positive_class: falsePositiveClassSchema.nullish(),
+    reason: z.string().trim().min(20),
+    judged_by: nonBlank.optional(),
+  })
+  .refine((entry) => entry.verdict !== 'FALSE_POSITIVE' || entry.false_positive_class, {
+    path: ['false_positive_class'],
+    error: `is needed for a false positive, as one of ${falsePositiveClassSchema.options.join(', ')}`,
+  });
+export type Verdict = z.infer<typeof verdictSchema>;
+
+export const verdictsSchema = z.looseObject({
+  schema_version: formatVersion.optional(),
+  rule_id: z.string().optional(),
+  sample_artifact: z.string().optional(),
+  sample_hash: sha256Hex,
+  judged_by: nonBlank.optional(),
+  verdicts: z.array(verdictSchema),
+});
+export type VerdictsFile = z.infer<typeof verdictsSchema>;
+
+/** Whoever writes a file without naming themselves took the work over by handoff. */
+export const UNNAMED_AUTHOR = 'handoff';
+
+/** The file's verdicts, each naming its judge. */
+export function verdictsOf(file: VerdictsFile): Verdict[] {
+  return file.verdicts.map((entry) => ({ ...entry, judged_by: entry.judged_by ?? file.judged_by ?? UNNAMED_AUTHOR }));
+}
+
+export function toVerdictsFile(sample: Sample, sampleHash: string, verdicts: readonly Verdict[]): VerdictsFile {
+  const byHit = new Map(verdicts.map((verdict) => [verdict.hit_id, verdict]));
+  return {
+    schema_version: FORMAT_VERSION,
+    rule_id: sample.rule_id,
+    sample_artifact: sampleFile(sample.rule_id),
+    sample_hash: sampleHash,
+    verdicts: sample.hits.flatMap((hit) => byHit.get(hit.hit_id) ?? []),
+  };
+}
+
+/** What is wrong with a verdicts file, apart from hits that it has not judged yet. */
+export function checkVerdicts(file: VerdictsFile, sample: Sample, sampleHash: string): Problem[] {
+  const name = verdictsFile(sample.rule_id);
+  if (file.sample_hash !== sampleHash) {
+    const cause = `${name} was written for another sample: ${sampleFile(sample.rule_id)} has the hash ${sampleHash}`;
+    return [problem('VERDICTS_STALE', `${cause}. Judge the hits of that sample, or delete the verdicts file.`)];
+  }
+  const faults = strayVerdicts(file.verdicts, sample.hits);
+  if (file.rule_id !== undefined && file.rule_id !== sample.rule_id) {
+    faults.push(`rule_id is ${file.rule_id}, not ${sample.rule_id}`);
+  }
+  return faults.map((fault) =>
+    problem('VERDICTS_INVALID', `${name}: ${fault}. Give one verdict for each sampled hit.`),
+  );
+}
+
+/** Verdicts on hits that nobody asked about, or twice on the same one. */
+export function strayVerdicts(verdicts: readonly { hit_id: string }[], hits: readonly { hit_id: string }[]): string[] {
+  const asked = new Set(hits.map((hit) => hit.hit_id));
+  const open = new Set(asked);
+  const ids = verdicts.map((verdict) => verdict.hit_id);
+  const invented = ids.filter((id) => !asked.has(id));
+  const repeated = ids.filter((id) => asked.has(id) && !open.delete(id));
+  return [
+    ...(invented.length > 0 ? [`the sample has no hit ${listSome(invented)}`] : []),
+    ...(repeated.length > 0 ? [`hit ${listSome(repeated)} is judged more than once`] : []),
+  ];
+}
+
+export function unjudged<Hit extends { hit_id: string }>(hits: readonly Hit[], verdicts: readonly Verdict[]): Hit[] {
+  const judged = new Set(verdicts.map((verdict) => verdict.hit_id));
+  return hits.filter((hit) => !judged.has(hit.hit_id));
+}
+
+export interface JudgedSample {
+  sample: Sample;
+  verdicts: readonly Verdict[];
+}
+
+/** The earlier verdicts that still hold: same rule, pattern, hit and context. Of two, the later one in the list wins. */
+export function carryVerdicts(sample: Sample, earlier: readonly JudgedSample[]): Verdict[] {
+  const question = (hit: SampledHit) =>
+    digest([hit.hit_id, hit.match_text, hit.line_text, hit.context_before, hit.context_after]);
+  const answers = new Map<string, Verdict>();
+  for (const old of earlier.filter((judged) => judged.sample.manifest_rule_hash === sample.manifest_rule_hash)) {
+    const byHit = new Map(old.verdicts.map((verdict) => [verdict.hit_id, verdict]));
+    for (const hit of old.sample.hits) {
+      const verdict = byHit.get(hit.hit_id);
+      if (verdict) answers.set(question(hit), verdict);
+    }
+  }
+  return answers.size === 0 ? [] : sample.hits.flatMap((hit) => answers.get(question(hit)) ?? []);
+}

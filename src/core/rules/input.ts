@@ -1,0 +1,51 @@
+import * as z from 'zod';
+import { rejectedCandidateSchema, unreadSchema } from '../evidence/evidence-map.js';
+import { isObject, type JsonObject, omit } from '../json.js';
+import { LIMITS } from '../limits.js';
+import { fail, type Problem } from '../problems.js';
+import { formatVersion, parseShape } from '../shape.js';
+import { findForgedFields, forged } from './forged.js';
+import { ruleSchema } from './rule.js';
+
+const envelopeSchema = z.looseObject({
+  schema_version: formatVersion.optional(),
+  run_id: z.string().optional(),
+  source_version: z.string().optional(),
+  target_version: z.string().optional(),
+  rules: z.array(z.unknown()),
+  rejected_candidates: z.array(rejectedCandidateSchema).optional(),
+  unread: z.array(unreadSchema).optional(),
+});
+
+/** The writer's input, as published. The writer itself checks each rule apart, to report all of them at once. */
+export const extractedRulesSchema = z.union([
+  z.array(ruleSchema),
+  envelopeSchema.extend({ rules: z.array(ruleSchema) }),
+]);
+
+export type RulesInput = z.infer<typeof envelopeSchema>;
+
+export function parseRulesInput(value: unknown, where: string): RulesInput {
+  const envelope = Array.isArray(value) ? { rules: value } : value;
+  if (!isObject(envelope) || envelope.rules === undefined) {
+    fail('INPUT_MALFORMED', `${where} has no list of rules. Write an array of rules, or {"rules": [...]}.`);
+  }
+  const input = parseShape(envelopeSchema, envelope, 'INPUT_MALFORMED', where);
+  if (input.rules.length > LIMITS.rules) {
+    fail(
+      'LIMIT_EXCEEDED',
+      `${where} has ${input.rules.length} rules, and the limit is ${LIMITS.rules}. Split the run.`,
+    );
+  }
+  return input;
+}
+
+/** Top-level keys of the user's own, which pass through to the manifest. */
+export function extraKeysOf(input: RulesInput): JsonObject {
+  return omit(input, Object.keys(envelopeSchema.shape));
+}
+
+export function findForgedKeys(input: RulesInput, where: string): Problem[] {
+  const stamps = ['generated_at', 'citation'].filter((key) => key in input).map((key) => forged(where, [key]));
+  return [...stamps, ...findForgedFields(omit(input, ['rules']), where)];
+}

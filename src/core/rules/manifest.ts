@@ -1,0 +1,128 @@
+import * as z from 'zod';
+import { decisionSchema, isBlocked } from '../gate/decision.js';
+import { approvalSchema } from '../gate/policy.js';
+import { omit, own } from '../json.js';
+import { counterexampleSchema, type Report, type RuleScore, ruleScoreSchema } from '../precision/report.js';
+import { type Dossier, judgedHitsOf, toCounterexample } from '../precision/score.js';
+import { verdictSchema } from '../precision/verdicts.js';
+import { count, formatVersion, nonBlank } from '../shape.js';
+import { SCORED_FIELDS } from './forged.js';
+import { type DraftRule, draftRuleSchema } from './rule.js';
+
+const score = ruleScoreSchema.shape;
+
+const precisionBlockSchema = z.strictObject({
+  value: score.pattern_precision,
+  status: score.status,
+  judged: count,
+  true_positive: count,
+  false_positive: count,
+  undecidable: count,
+  sample_size: count,
+  population_total_hits: count.nullable(),
+  wilson_95: score.wilson_95,
+  effective_min_precision: score.effective_min_precision,
+  pattern_revision: score.pattern_revision,
+  seed: z.string().nullable(),
+  sample_artifact: score.sample_artifact,
+  sample_hash: score.sample_hash,
+  verdicts_artifact: score.verdicts_artifact,
+  verdicts_hash: score.verdicts_hash,
+  report_artifact: z.string(),
+  false_positive_classes: score.false_positive_classes,
+  counterexamples: z.array(
+    counterexampleSchema.extend({
+      verdict: verdictSchema.shape.verdict.optional(),
+      context_before: z.array(z.string()).optional(),
+      context_after: z.array(z.string()).optional(),
+    }),
+  ),
+  judged_by: score.judged_by,
+});
+export type PatternPrecision = z.infer<typeof precisionBlockSchema>;
+
+const manifestRuleSchema = draftRuleSchema.extend({
+  pattern_precision: precisionBlockSchema.optional(),
+  queue_eligible: z.boolean().optional(),
+  precision_override: approvalSchema.optional(),
+  withheld_reason: decisionSchema.pick({ status: true, next_action: true, reason: true }).optional(),
+});
+export type ManifestRule = z.infer<typeof manifestRuleSchema>;
+
+export const manifestSchema = z.looseObject({
+  schema_version: formatVersion,
+  run_id: nonBlank,
+  generated_at: z.string(),
+  source_version: nonBlank,
+  target_version: nonBlank,
+  citation: z.string(),
+  rules: z.array(manifestRuleSchema),
+  withheld_rules: z.array(manifestRuleSchema).optional(),
+});
+export type Manifest = z.infer<typeof manifestSchema>;
+
+/** The manifest before any score is folded in. Every rule is in `rules`. */
+export type Draft = Manifest & { rules: DraftRule[] };
+
+export function withoutScore(rule: ManifestRule): DraftRule {
+  return omit(rule, SCORED_FIELDS) as DraftRule;
+}
+
+/** The manifest that a draft and its report give. It holds no clock time of its own, so the bytes repeat. */
+export function foldReport(draft: Draft, report: Report, dossiers: readonly Dossier[], reportName: string): Manifest {
+  const dossierOf = new Map(dossiers.map((dossier) => [dossier.rule.id, dossier]));
+  const withhold = report.policy.on_reject === 'withhold';
+  const rules = draft.rules.map((rule): ManifestRule => {
+    const scored = own(report.rules, rule.id);
+    const dossier = dossierOf.get(rule.id);
+    if (!scored || !dossier) throw new Error(`the report does not cover rule ${rule.id}`);
+    const { status, next_action, reason, queue_eligible, override } = scored;
+    return {
+      ...rule,
+      pattern_precision: precisionBlock(scored, dossier, report, reportName),
+      queue_eligible,
+      ...(override && { precision_override: override }),
+      ...(withhold && isBlocked(status) && { withheld_reason: { status, next_action, reason } }),
+    };
+  });
+  return {
+    ...draft,
+    rules: rules.filter((rule) => !rule.withheld_reason),
+    ...(withhold && { withheld_rules: rules.filter((rule) => rule.withheld_reason) }),
+  };
+}
+
+function precisionBlock(
+  scored: RuleScore,
+  { measured }: Dossier,
+  report: Report,
+  reportName: string,
+): PatternPrecision {
+  const everyHit = () =>
+    judgedHitsOf(measured).map((hit) => {
+      const { verdict, context_before, context_after } = hit;
+      return { ...toCounterexample(hit), verdict, context_before, context_after };
+    });
+  return {
+    value: scored.pattern_precision,
+    status: scored.status,
+    judged: scored.judged,
+    true_positive: scored.true_positive,
+    false_positive: scored.false_positive,
+    undecidable: scored.undecidable,
+    sample_size: measured?.sample.sample_size ?? 0,
+    population_total_hits: scored.population?.total_hits ?? null,
+    wilson_95: scored.wilson_95,
+    effective_min_precision: scored.effective_min_precision,
+    pattern_revision: scored.pattern_revision,
+    seed: measured?.sample.sampling.seed ?? null,
+    sample_artifact: scored.sample_artifact,
+    sample_hash: scored.sample_hash,
+    verdicts_artifact: scored.verdicts_artifact,
+    verdicts_hash: scored.verdicts_hash,
+    report_artifact: reportName,
+    false_positive_classes: scored.false_positive_classes,
+    counterexamples: report.policy.manifest_evidence === 'full' ? everyHit() : scored.counterexamples,
+    judged_by: scored.judged_by,
+  };
+}

@@ -1,0 +1,81 @@
+import * as z from 'zod';
+import { citationSchema } from '../evidence/citation.js';
+import { LIMITS } from '../limits.js';
+import { count, nonBlank } from '../shape.js';
+
+export const SEVERITIES = ['BLOCKER', 'ERROR', 'HIGH', 'MEDIUM', 'LOW', 'WARNING', 'INFO'] as const;
+
+export const CATEGORIES = [
+  'API_REMOVAL',
+  'DEPRECATION',
+  'BEHAVIOR_CHANGE',
+  'NAMESPACE',
+  'BYTECODE',
+  'BUILD',
+  'LANGUAGE_CHANGE',
+] as const;
+
+/** The id becomes part of file names, and a key of the report. */
+export const ruleIdSchema = z
+  .string()
+  .regex(/^(?!__proto__$)[A-Za-z0-9_.-]{1,120}$/, 'must be 1 to 120 letters, digits, "_", "." or "-"');
+
+/** The host pastes a pattern's reason and confidence into a comment in the user's code, unescaped. */
+const commentText = z.string().regex(/^[^\r\n\u2028\u2029\u0085]*$/, 'must be one line');
+
+export const extensionSchema = z
+  .string()
+  .regex(/^\s*(?:\*?\.)?[A-Za-z0-9_+-]+\s*$/, 'must be the last extension of a file name, such as ".java"');
+
+export const patternSchema = z.looseObject({
+  type: z.literal('regex').optional(),
+  pattern: nonBlank.max(LIMITS.patternChars),
+  target_extensions: z.array(extensionSchema).min(1),
+  reason: commentText,
+  confidence: z.union([z.number(), commentText]).optional(),
+  multiline: z.boolean().optional(),
+  scope: z.enum(['code', 'all']).optional(),
+});
+export type Pattern = z.infer<typeof patternSchema>;
+
+export const symbolSchema = z.strictObject({
+  language: nonBlank,
+  module: nonBlank,
+  name: nonBlank.optional(),
+  arity: count.optional(),
+  kind: z.enum(['reference', 'call', 'override']).optional(),
+});
+export type ApiSymbol = z.infer<typeof symbolSchema>;
+
+/** A rule as an agent or a person writes it. Other keys pass through. */
+export const ruleSchema = z.looseObject({
+  id: ruleIdSchema,
+  name: nonBlank,
+  description: z.string().optional(),
+  severity: z.enum(SEVERITIES),
+  category: z.enum(CATEGORIES).optional(),
+  confidence: z.number().min(0.7).max(1),
+  fix_strategy: z.string().regex(/^recipe:\s*\S/, 'must be "recipe:" followed by a name'),
+  patterns: z.array(patternSchema).min(1).max(LIMITS.patternsPerRule),
+  match_pattern: z.string().optional(),
+  pattern_revision: z.int().min(1).optional(),
+  min_pattern_precision: z.number().gt(0).max(1).optional(),
+  verification_hint: z.string().optional(),
+  evidence_ref: nonBlank,
+  evidence_hash: nonBlank,
+  evidence_quote: nonBlank.optional(),
+  examples: z
+    .strictObject({ match: z.array(z.string()).optional(), no_match: z.array(z.string()).optional() })
+    .optional(),
+  symbols: z.array(symbolSchema).optional(),
+});
+export type Rule = z.infer<typeof ruleSchema>;
+
+/** A rule that the writer accepted, before any score is folded in. */
+export const draftRuleSchema = ruleSchema.extend({
+  pattern_revision: z.int().min(1),
+  evidence_text: z.array(citationSchema).min(1),
+  unanchored: z.literal(true).optional(),
+  extracted_by: z.string(),
+});
+export type DraftRule = z.infer<typeof draftRuleSchema>;

@@ -1,0 +1,131 @@
+import { checkEvidence, type Evidence, type SourceShelf } from '../evidence/check.js';
+import { isObject } from '../json.js';
+import { collecting, type Problem, problem, type Warning } from '../problems.js';
+import { checkShape, showValue } from '../shape.js';
+import { type DetectorPattern, detectorOf, normaliseExtensions } from './detector.js';
+import { findForgedFields } from './forged.js';
+import { type CompiledPattern, compilePattern } from './pattern.js';
+import { type Pattern, type Rule, ruleSchema } from './rule.js';
+
+export interface RuleChecks {
+  sources: SourceShelf;
+  minPrecision: number;
+  /** The scanner's own matcher, which the core cannot run itself because it needs a clock. */
+  tryExample(detector: DetectorPattern[], example: string): 'hit' | 'miss' | 'timeout';
+}
+
+export interface AcceptedRule {
+  rule: Rule;
+  evidence: Evidence;
+}
+
+export interface RuleOutcome {
+  /** Set when there are no problems. */
+  accepted?: AcceptedRule;
+  problems: Problem[];
+}
+
+export function validateRules(candidates: readonly unknown[], checks: RuleChecks) {
+  const outcomes = candidates.map((candidate, index) => validateRule(candidate, index, checks));
+  const accepted = outcomes.flatMap((outcome) => outcome.accepted ?? []);
+  const ids = candidates.flatMap((candidate) => idOf(candidate) ?? []);
+  const problems = [...outcomes.flatMap((outcome) => outcome.problems), ...findDuplicateIds(ids)];
+  return { accepted, problems, warnings: findPrefixIds(ids) };
+}
+
+/** Each check runs on the fields that it needs, so one wrong field does not hide the faults of the others. */
+export function validateRule(candidate: unknown, index: number, checks: RuleChecks): RuleOutcome {
+  const where = `rule ${idOf(candidate) ?? `number ${index + 1}`}`;
+  const { value, issues } = checkShape(ruleSchema, candidate);
+  const problems = [
+    ...findForgedFields(candidate, where),
+    ...issues.map(({ path, text }) =>
+      problem(path[0] === 'id' ? 'INVALID_RULE_ID' : 'RULE_INVALID', `${where}: ${text}.`),
+    ),
+  ];
+  if (!isObject(candidate)) return { problems };
+
+  const broken = new Set(issues.map(({ path }) => path[0]));
+  const sound: Partial<Rule> = Object.fromEntries(Object.entries(candidate).filter(([key]) => !broken.has(key)));
+  const compiled = compileAll(candidate.patterns, where, problems);
+  if (sound.match_pattern)
+    collecting(problems, () => compilePattern(sound.match_pattern ?? '', false, `${where}: match_pattern`));
+  if (sound.patterns) problems.push(...checkReasons(sound.patterns, where));
+  if (sound.patterns && compiled) problems.push(...runExamples(sound.patterns, sound.examples, where, checks));
+  problems.push(...checkThreshold(sound.min_pattern_precision, checks.minPrecision, where));
+  const evidence = collecting(problems, () => checkEvidence(sound, compiled, checks.sources, where));
+  if (!value || !evidence || problems.length > 0) return { problems };
+
+  // Built from the candidate and not from zod's copy, to keep the writer's order of keys.
+  const patterns = (sound.patterns ?? []).map((p) => ({
+    ...p,
+    target_extensions: normaliseExtensions(p.target_extensions),
+  }));
+  return { accepted: { rule: { ...candidate, ...value, patterns }, evidence }, problems };
+}
+
+function idOf(candidate: unknown): string | undefined {
+  return isObject(candidate) && typeof candidate.id === 'string' && candidate.id !== '' ? candidate.id : undefined;
+}
+
+function compileAll(patterns: unknown, where: string, problems: Problem[]): CompiledPattern[] | undefined {
+  if (!Array.isArray(patterns) || patterns.length === 0) return undefined;
+  const compiled = patterns.map((entry: unknown, index) => {
+    if (!isObject(entry) || !ruleSchema.shape.patterns.element.shape.pattern.safeParse(entry.pattern).success)
+      return undefined;
+    const place = `${where}: patterns[${index}]`;
+    return collecting(problems, () => compilePattern(String(entry.pattern), entry.multiline === true, place));
+  });
+  return compiled.every((pattern) => pattern !== undefined) ? compiled : undefined;
+}
+
+function checkReasons(patterns: readonly Pattern[], where: string): Problem[] {
+  return patterns.flatMap(({ reason, target_extensions }, index) =>
+    reason.includes('--') && normaliseExtensions(target_extensions).includes('.xml')
+      ? problem('RULE_INVALID', `${where}: patterns[${index}].reason goes into an XML comment. Remove its "--".`)
+      : [],
+  );
+}
+
+function runExamples(patterns: Pattern[], examples: Rule['examples'], where: string, checks: RuleChecks): Problem[] {
+  const detector = detectorOf(patterns);
+  return (['match', 'no_match'] as const).flatMap((list) =>
+    (examples?.[list] ?? []).flatMap((example, index) => {
+      const place = `${where}: examples.${list}[${index}] ${showValue(example)}`;
+      const result = checks.tryExample(detector, example);
+      if (result === 'timeout') {
+        return problem('PATTERN_TIMEOUT', `${place} makes a pattern run out of time. Remove its nested repetition.`);
+      }
+      if ((result === 'hit') === (list === 'match')) return [];
+      const fault = result === 'hit' ? 'is matched' : 'is matched by no pattern';
+      return problem('EXAMPLE_FAILED', `${place} ${fault}. Correct the pattern or the example.`);
+    }),
+  );
+}
+
+export function checkThreshold(own: number | undefined, run: number, where: string): Problem[] {
+  if (own === undefined || own >= run) return [];
+  const cause = `${where}: min_pattern_precision ${own} is below the run's min_precision ${run}`;
+  return [problem('THRESHOLD_WEAKENED', `${cause}. A rule may only raise the threshold; raise or remove it.`)];
+}
+
+/** Ids name files, and some file systems ignore case. */
+function findDuplicateIds(ids: readonly string[]): Problem[] {
+  const seen = new Map<string, string>();
+  return ids.flatMap((id) => {
+    const first = seen.get(id.toLowerCase());
+    seen.set(id.toLowerCase(), id);
+    if (first === undefined) return [];
+    const clash = first === id ? 'is used more than once' : `differs from ${first} only in case`;
+    return problem('DUPLICATE_RULE_ID', `rule ${id}: the id ${clash}. Give each rule its own id.`);
+  });
+}
+
+function findPrefixIds(ids: readonly string[]): Warning[] {
+  return ids.toSorted().flatMap((id, index, sorted) => {
+    const next = sorted[index + 1];
+    if (!next?.startsWith(id) || next === id) return [];
+    const message = `rule ${id}: its id is the start of ${next}. A host that finds its flags by substring will confuse the two; rename one.`;
+    return { code: 'RULE_ID_PREFIX', message };
+  });
+}

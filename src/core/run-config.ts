@@ -1,0 +1,54 @@
+import * as z from 'zod';
+import { precisionGateSchema } from './gate/policy.js';
+import { formatVersion, nonBlank } from './shape.js';
+
+export const AGENT_NAMES = ['builtin', 'handoff'] as const;
+export type AgentName = (typeof AGENT_NAMES)[number];
+
+export const sourcePolicyModeSchema = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .pipe(z.enum(['production', 'development']));
+
+/** Unknown keys belong to the host orchestrator and are left alone. */
+export const runConfigSchema = z.looseObject({
+  schema_version: formatVersion.optional(),
+  run_id: nonBlank.optional(),
+  artifacts_path: nonBlank.optional(),
+  workspace_path: nonBlank.optional(),
+  source_version: nonBlank.optional(),
+  target_version: nonBlank.optional(),
+  source_policy_mode: sourcePolicyModeSchema.optional(),
+  source_allowlist: nonBlank.optional(),
+  sources: z.array(z.looseObject({ url: nonBlank, label: nonBlank.optional() })).optional(),
+  agent: z.enum(AGENT_NAMES).optional(),
+  module_aliases: z.record(z.string(), z.union([nonBlank, z.array(nonBlank)])).optional(),
+  scan: z.strictObject({ include_vendored: z.boolean().optional(), exclude: z.array(nonBlank).optional() }).optional(),
+  precision_gate: precisionGateSchema.nullish(),
+});
+
+export type RunConfig = z.infer<typeof runConfigSchema>;
+
+export const scanSettingsSchema = z.strictObject({ include_vendored: z.boolean(), exclude: z.array(z.string()) });
+export type ScanSettings = z.infer<typeof scanSettingsSchema>;
+
+export function scanSettingsOf(config: RunConfig): ScanSettings {
+  return { include_vendored: config.scan?.include_vendored ?? false, exclude: config.scan?.exclude ?? [] };
+}
+
+/** Maps each drop-in module to the module that it stands for. */
+export type ModuleAliases = ReadonlyMap<string, string>;
+
+/** The config may say `{"fs": ["memfs"]}` or `{"memfs": "fs"}`. */
+export function moduleAliasesOf(config: RunConfig): ModuleAliases {
+  const aliases = new Map([
+    ['graceful-fs', 'fs'],
+    ['fs-extra', 'fs'],
+  ]);
+  for (const [key, value] of Object.entries(config.module_aliases ?? {})) {
+    if (typeof value === 'string') aliases.set(key, value);
+    else for (const dropIn of value) aliases.set(dropIn, key);
+  }
+  return aliases;
+}

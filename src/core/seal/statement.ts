@@ -1,0 +1,152 @@
+import * as z from 'zod';
+import { isArtifactName } from '../artifact-names.js';
+import { QUOTE_ALGORITHM } from '../evidence/quote.js';
+import type { SourceEntry } from '../evidence/source.js';
+import { statusSchema } from '../gate/decision.js';
+import { approvalSchema, type Policy, policySchema } from '../gate/policy.js';
+import { own } from '../json.js';
+import type { EntryOf } from '../ledger/events.js';
+import { LEDGER_ALGORITHM, type Ledger } from '../ledger/ledger.js';
+import { SAMPLING_ALGORITHM } from '../precision/rank.js';
+import { type Report, reportWarningSchema, ruleScoreSchema, summarySchema } from '../precision/report.js';
+import type { Dossier } from '../precision/score.js';
+import type { Draft } from '../rules/manifest.js';
+import { type ScanSettings, scanSettingsSchema } from '../run-config.js';
+import { count, counts, FORMAT_VERSION, formatVersion, sha256Hex } from '../shape.js';
+
+const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
+const PREDICATE_TYPE = 'urn:ruleseal:seal:v1';
+
+const sealedRuleSchema = z.strictObject({
+  id: z.string(),
+  revision: z.int().min(1),
+  status: z.union([statusSchema, z.literal('NOT_MEASURED')]),
+  withheld: z.boolean(),
+  precision: ruleScoreSchema.shape.pattern_precision,
+  wilson_95: ruleScoreSchema.shape.wilson_95,
+  judged_by: counts,
+  total_hits: count.nullable(),
+  /** The digest of the hits' content in the workspace that was measured. */
+  population_signature: sha256Hex.nullable(),
+  override: approvalSchema.optional(),
+});
+
+export const statementSchema = z.strictObject({
+  _type: z.literal(STATEMENT_TYPE),
+  subject: z
+    .array(
+      z.strictObject({
+        name: z.string().refine(isArtifactName, 'must name a file of the run'),
+        digest: z.strictObject({ sha256: sha256Hex }),
+      }),
+    )
+    .min(1),
+  predicateType: z.literal(PREDICATE_TYPE),
+  predicate: z.strictObject({
+    schema_version: formatVersion,
+    run_id: z.string(),
+    source_version: z.string(),
+    target_version: z.string(),
+    sealed_at: z.string(),
+    tool: z.strictObject({ name: z.literal('ruleseal'), version: z.string() }),
+    algorithms: z.record(z.string(), z.string()),
+    claim: z.enum(['precision measured', 'precision not measured']),
+    policy: policySchema,
+    policy_changes: z.array(approvalSchema.extend({ weakened: z.array(z.string()), at: z.string() })),
+    source_policy_mode: z.enum(['production', 'development']),
+    scan: scanSettingsSchema,
+    sources: z.array(
+      z.strictObject({
+        label: z.string(),
+        url: z.string(),
+        content_hash: sha256Hex.nullable(),
+        error_type: z.string().nullable(),
+      }),
+    ),
+    rules: z.array(sealedRuleSchema),
+    summary: summarySchema.nullable(),
+    warnings: z.array(reportWarningSchema),
+    ledger: z.strictObject({ length: count, head: sha256Hex }),
+  }),
+});
+export type Statement = z.infer<typeof statementSchema>;
+
+export interface SealContent {
+  /** The hash of each file, by name. */
+  subjects: ReadonlyMap<string, string>;
+  draft: Draft;
+  sources: readonly SourceEntry[];
+  policy: Policy;
+  production: boolean;
+  scan: ScanSettings;
+  ledger: Ledger;
+  sealEntry: EntryOf<'seal'>;
+  /** Absent when the gate is off. */
+  scored?: { report: Report; dossiers: readonly Dossier[] } | undefined;
+}
+
+/** Every field follows from the run's files, so `verify` builds the statement again and compares. */
+export function buildStatement(content: SealContent): Statement {
+  const { draft, policy, ledger, sealEntry, scored } = content;
+  return {
+    _type: STATEMENT_TYPE,
+    subject: [...content.subjects].map(([name, sha256]) => ({ name, digest: { sha256 } })),
+    predicateType: PREDICATE_TYPE,
+    predicate: {
+      schema_version: FORMAT_VERSION,
+      run_id: draft.run_id,
+      source_version: draft.source_version,
+      target_version: draft.target_version,
+      sealed_at: sealEntry.ts,
+      tool: { name: 'ruleseal', version: sealEntry.tool_version },
+      algorithms: algorithmsOf(policy),
+      claim: scored ? 'precision measured' : 'precision not measured',
+      policy,
+      policy_changes: ledger
+        .all('policy')
+        .flatMap(({ approval, weakened = [], ts }) => (approval ? { ...approval, weakened, at: ts } : [])),
+      source_policy_mode: content.production ? 'production' : 'development',
+      scan: content.scan,
+      sources: content.sources.map(({ source_label, source_url, content_hash, error_type }) => {
+        return { label: source_label, url: source_url, content_hash, error_type };
+      }),
+      rules: sealedRulesOf(content),
+      summary: scored?.report.summary ?? null,
+      warnings: scored?.report.warnings ?? [],
+      ledger: { length: sealEntry.seq, head: sealEntry.hash },
+    },
+  };
+}
+
+function algorithmsOf(policy: Policy): Record<string, string> {
+  return {
+    hash: 'sha256',
+    signature: 'ed25519',
+    ledger: LEDGER_ALGORITHM,
+    evidence: QUOTE_ALGORITHM,
+    scan: 'line-regex-lexed-comments-v1',
+    hits_digest: 'sha256-hit-content-v1',
+    sampling: SAMPLING_ALGORITHM,
+    interval: 'wilson-95-v1',
+    gate: policy.risk_limit === null ? 'wilson-table-v1' : 'wilson-and-e-value-v1',
+  };
+}
+
+function sealedRulesOf({ draft, scored }: SealContent): Statement['predicate']['rules'] {
+  const populations = new Map(scored?.dossiers.map(({ rule, measured }) => [rule.id, measured?.sample.population]));
+  return draft.rules.map(({ id, pattern_revision }) => {
+    const score = scored && own(scored.report.rules, id);
+    return {
+      id,
+      revision: pattern_revision,
+      status: score?.status ?? 'NOT_MEASURED',
+      withheld: score?.queue_eligible === false,
+      precision: score?.pattern_precision ?? null,
+      wilson_95: score?.wilson_95 ?? null,
+      judged_by: score?.judged_by ?? {},
+      total_hits: populations.get(id)?.total_hits ?? null,
+      population_signature: populations.get(id)?.population_signature ?? null,
+      ...(score?.override && { override: score.override }),
+    };
+  });
+}

@@ -1,0 +1,88 @@
+import * as z from 'zod';
+import { type Difference, formatPath, isObject } from './json.js';
+import { type ErrorCode, fail, type Problem, problem, RulesealError } from './problems.js';
+import { clip, listSome } from './text.js';
+
+/** The version of every stored format that this release writes. */
+export const FORMAT_VERSION = 1;
+
+export const formatVersion = z.literal(FORMAT_VERSION);
+export const sha256Hex = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 hash: 64 lowercase hex digits');
+export const nonBlank = z.string().regex(/\S/, 'must not be blank');
+export const count = z.int().min(0);
+export const counts = z.record(z.string(), count);
+
+export function showValue(value: unknown): string {
+  return value === undefined ? 'absent' : clip(JSON.stringify(value), 80);
+}
+
+export function describeDifferences(found: readonly Difference[], expectedFrom: string): string {
+  const parts = found.map((d) => `${d.path} is ${showValue(d.found)} (${expectedFrom}: ${showValue(d.expected)})`);
+  return listSome(parts, 3);
+}
+
+export interface ShapeIssue {
+  path: PropertyKey[];
+  /** For instance `patterns[0].reason is missing; add it`. */
+  text: string;
+}
+
+export function checkShape<T>(schema: z.ZodType<T>, value: unknown): { value?: T; issues: ShapeIssue[] } {
+  const result = schema.safeParse(value, { reportInput: true, error: wordIssue });
+  if (result.success) return { value: result.data, issues: [] };
+  const issues = result.error.issues.map(({ path, message, input, code }) => {
+    const subject = path.length > 0 ? formatPath(path) : 'the top level';
+    if (input === undefined) return { path, text: `${subject} is missing; add it` };
+    const found = code === 'unrecognized_keys' ? '' : `, but is ${showValue(input)}`;
+    return { path, text: `${subject} ${message}${found}` };
+  });
+  return { issues };
+}
+
+/** The value as its schema types it, or an error that lists all that is wrong with it. */
+export function parseShape<T>(schema: z.ZodType<T>, input: unknown, code: ErrorCode, where: string, fix = ''): T {
+  refuseNewerFormat(input, where);
+  const { value, issues } = checkShape(schema, input);
+  if (value !== undefined) return value;
+  const problems: Problem[] = issues.map(({ text }) => problem(code, `${where}: ${text}. ${fix}`.trim()));
+  throw new RulesealError(problems);
+}
+
+export function refuseNewerFormat(value: unknown, where: string): void {
+  if (isObject(value) && typeof value.schema_version === 'number' && value.schema_version > FORMAT_VERSION) {
+    fail(
+      'FORMAT_UNSUPPORTED',
+      `${where} has schema_version ${value.schema_version}, and this ruleseal reads up to ${FORMAT_VERSION}. Upgrade ruleseal.`,
+    );
+  }
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  int: 'a whole number',
+  array: 'an array',
+  object: 'an object',
+  record: 'an object',
+  boolean: 'true or false',
+};
+
+function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
+  switch (issue.code) {
+    case 'invalid_type':
+      return `must be ${TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`}`;
+    case 'invalid_value':
+      return `must be ${issue.values.length > 1 ? 'one of ' : ''}${issue.values.map(String).join(', ')}`;
+    case 'too_small':
+      return wordBound(issue.origin, issue.inclusive ? 'at least' : 'more than', issue.minimum);
+    case 'too_big':
+      return wordBound(issue.origin, issue.inclusive ? 'at most' : 'less than', issue.maximum);
+    case 'unrecognized_keys':
+      return `has the unknown key ${issue.keys.join(', ')}; correct or remove it`;
+    default:
+      return 'has the wrong form';
+  }
+}
+
+function wordBound(origin: string, relation: string, bound: number | bigint): string {
+  if (origin === 'array') return `must have ${relation} ${bound} ${bound === 1 ? 'item' : 'items'}`;
+  return origin === 'string' ? `must have ${relation} ${bound} characters` : `must be ${relation} ${bound}`;
+}

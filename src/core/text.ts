@@ -1,0 +1,56 @@
+/** Orders by UTF-16 code unit, so that no locale changes an artifact. */
+export function compareText(a: string, b: string): number {
+  if (a === b) return 0;
+  return a < b ? -1 : 1;
+}
+
+/** `text.slice` that never cuts a surrogate pair in two. */
+export function sliceWhole(text: string, start: number, end: number): string {
+  const inPair = (index: number) => index > 0 && (text.charCodeAt(index) & 0xfc00) === 0xdc00;
+  return text.slice(inPair(start) ? start - 1 : start, inPair(end) ? end - 1 : end);
+}
+
+export function clip(text: string, limit: number): string {
+  return text.length <= limit ? text : `${sliceWhole(text, 0, limit - 1)}…`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** The first few items, and how many more there are. */
+export function listSome(items: readonly string[], most = 5): string {
+  const shown = items.slice(0, most).join(', ');
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
+
+export function escapeRegex(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
+/** Whether `word` stands in `text`, and not as part of a longer name. */
+export function hasWord(text: string, word: string, ignoreCase = false): boolean {
+  return new RegExp(`(?<![\\w$])${escapeRegex(word)}(?![\\w$])`, ignoreCase ? 'i' : '').test(text);
+}
+
+/** One argument of a command that we suggest, safe to paste into a POSIX shell. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+/** Spells out control and direction characters, which would otherwise steer a terminal or hide text. */
+export function printable(text: string): string {
+  return text.replace(/(?![\t\n])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) => {
+    return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  });
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, ' ').trim();
+}
+
+export function countBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Record<string, number> {
+  const counts = new Map<string, number>();
+  for (const item of items) counts.set(keyOf(item), (counts.get(keyOf(item)) ?? 0) + 1);
+  return Object.fromEntries([...counts].sort(([a], [b]) => compareText(a, b)));
+}
