@@ -1,0 +1,89 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type * as z from 'zod';
+import { HISTORY_FOLDER, historyFile, isArtifactName } from '../core/artifact-names.js';
+import { sha256 } from '../core/hash.js';
+import { type ErrorCode, fail } from '../core/problems.js';
+import { parseShape } from '../core/shape.js';
+import { jsonOf, readIfPresent } from './files.js';
+import { commitChanges } from './transaction.js';
+
+/** The files of one run. Writes are held back, and seen by reads, until `commit` makes them all at once. */
+export class Artifacts {
+  readonly dir: string;
+  readonly #onDisk = new Map<string, Buffer | null>();
+  readonly #pending = new Map<string, Buffer | null>();
+
+  constructor(dir: string) {
+    this.dir = dir;
+  }
+
+  pathOf(name: string): string {
+    if (!isArtifactName(name))
+      fail('INPUT_MALFORMED', `${JSON.stringify(name)} is not a file of the run in ${this.dir}.`);
+    return join(this.dir, name);
+  }
+
+  read(name: string): Buffer | undefined {
+    return (this.#pending.has(name) ? this.#pending.get(name) : this.#stored(name)) ?? undefined;
+  }
+
+  hashOf(name: string): string | undefined {
+    const content = this.read(name);
+    return content && sha256(content);
+  }
+
+  readJson(name: string): unknown {
+    const content = this.read(name);
+    return content && jsonOf(content, name);
+  }
+
+  readShape<T>(name: string, schema: z.ZodType<T>, code: ErrorCode, fix: string): T | undefined {
+    const value = this.readJson(name);
+    return value === undefined ? undefined : parseShape(schema, value, code, name, fix);
+  }
+
+  /** Writing what is already there is no change. */
+  write(name: string, content: string | Buffer): void {
+    const bytes = typeof content === 'string' ? Buffer.from(content) : content;
+    if (this.#stored(name)?.equals(bytes)) this.#pending.delete(name);
+    else this.#pending.set(name, bytes);
+  }
+
+  remove(name: string): void {
+    if (this.#stored(name)) this.#pending.set(name, null);
+    else this.#pending.delete(name);
+  }
+
+  /** Keeps a copy of the file in the history folder, and returns the copy's name. */
+  archive(name: string): string | undefined {
+    const content = this.read(name);
+    if (!content) return undefined;
+    const copy = historyFile(name, sha256(content));
+    this.write(copy, content);
+    return copy;
+  }
+
+  history(): string[] {
+    const folder = join(this.dir, HISTORY_FOLDER);
+    const stored = existsSync(folder) ? readdirSync(folder).map((name) => `${HISTORY_FOLDER}/${name}`) : [];
+    const pending = this.changed.filter((name) => name.startsWith(`${HISTORY_FOLDER}/`));
+    return [...new Set([...stored, ...pending])].filter(isArtifactName).sort();
+  }
+
+  get changed(): string[] {
+    return [...this.#pending.keys()];
+  }
+
+  commit(): void {
+    if (this.#pending.size > 0) commitChanges(this.dir, this.#pending);
+    for (const [name, content] of this.#pending) this.#onDisk.set(name, content);
+    this.#pending.clear();
+  }
+
+  /** Each file is read once, so that a hash and a parse of it see the same bytes. */
+  #stored(name: string): Buffer | null {
+    if (!this.#onDisk.has(name)) this.#onDisk.set(name, readIfPresent(this.pathOf(name)) ?? null);
+    return this.#onDisk.get(name) ?? null;
+  }
+}

@@ -1,0 +1,128 @@
+import { randomUUID } from 'node:crypto';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
+import { hostname } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { h16 } from '../core/hash.js';
+import { fail, systemCodeOf } from '../core/problems.js';
+import { failToWrite } from './files.js';
+
+export const LOCK_FOLDER = '.ruleseal-lock';
+
+const HEARTBEAT_MS = 5000;
+/** For a holder whose process cannot be looked up, or whose number another process has taken since. */
+const STALE_AFTER_MS = 120_000;
+const PATIENCE_MS = 150_000;
+
+export interface Lock {
+  /** Fails if the lock was taken over, as after a long suspension. */
+  confirm(): void;
+  release(): void;
+}
+
+/**
+ * The lock is a folder with one file, named for its holder. It is taken by renaming a prepared folder into place,
+ * which fails while another holder's file is inside. A dead holder's file is removed by its own name, so two
+ * processes that both find it dead cannot remove each other's. A lock that waits out a timer instead would delay
+ * every resume after a kill.
+ */
+export async function acquireLock(
+  dir: string,
+  onWait: (holder: string) => void,
+  patienceMs = PATIENCE_MS,
+): Promise<Lock> {
+  const folder = join(dir, LOCK_FOLDER);
+  const name = `${process.pid}.${h16(hostname())}.${randomUUID()}`;
+  const started = Date.now();
+  for (let told = false; !tryToTake(dir, name); await sleep(10 + Math.random() * 30)) {
+    const holder = clearDeadHolders(folder);
+    const waited = Date.now() - started;
+    if (waited > patienceMs) {
+      fail(
+        'RUN_LOCKED',
+        `process ${holder} is working in ${dir}. Wait for it to end; if it is gone, delete ${folder}.`,
+      );
+    }
+    if (holder !== undefined && waited > 2000 && !told) {
+      onWait(holder);
+      told = true;
+    }
+  }
+  clearDeadPreparations(dir);
+  const own = join(folder, name);
+  const heartbeat = setInterval(() => ignoring(() => utimesSync(own, new Date(), new Date())), HEARTBEAT_MS).unref();
+  return {
+    confirm() {
+      if (!existsSync(own)) fail('RUN_LOCKED', `another process took over ${dir}. Run the command again.`);
+    },
+    release() {
+      clearInterval(heartbeat);
+      ignoring(() => rmSync(own));
+      ignoring(() => rmdirSync(folder));
+    },
+  };
+}
+
+function tryToTake(dir: string, name: string): boolean {
+  const folder = join(dir, LOCK_FOLDER);
+  const prepared = `${folder}.${name}`;
+  try {
+    mkdirSync(prepared, { recursive: true });
+    writeFileSync(join(prepared, name), '');
+    renameSync(prepared, folder);
+    return true;
+  } catch (error) {
+    ignoring(() => rmSync(prepared, { recursive: true }));
+    const code = systemCodeOf(error);
+    if (code === 'ENOTEMPTY' || ((code === 'EEXIST' || code === 'EPERM') && existsSync(folder))) return false;
+    return failToWrite(dir, error);
+  }
+}
+
+/** Returns the process number of a holder that is still alive. */
+function clearDeadHolders(folder: string): string | undefined {
+  for (const name of ignoring(() => readdirSync(folder)) ?? []) {
+    if (isAlive(name, join(folder, name))) return name.split('.')[0];
+    ignoring(() => rmSync(join(folder, name), { recursive: true }));
+  }
+  ignoring(() => rmdirSync(folder));
+  return undefined;
+}
+
+function clearDeadPreparations(dir: string): void {
+  for (const entry of readdirSync(dir).filter((name) => name.startsWith(`${LOCK_FOLDER}.`))) {
+    const path = join(dir, entry);
+    if (!isAlive(entry.slice(LOCK_FOLDER.length + 1), path)) ignoring(() => rmSync(path, { recursive: true }));
+  }
+}
+
+function isAlive(name: string, path: string): boolean {
+  const [pid, host] = name.split('.');
+  if (Date.now() - (ignoring(() => statSync(path).mtimeMs) ?? 0) > STALE_AFTER_MS) return false;
+  if (host !== h16(hostname())) return true;
+  try {
+    process.kill(Number(pid), 0);
+    return true;
+  } catch (error) {
+    return systemCodeOf(error) === 'EPERM';
+  }
+}
+
+/** For steps that another process may have done first. */
+function ignoring<T>(step: () => T): T | undefined {
+  try {
+    return step();
+  } catch {
+    return undefined;
+  }
+}
