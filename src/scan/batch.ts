@@ -1,0 +1,147 @@
+import { extname } from 'node:path';
+import { messageOf, systemCodeOf } from '../core/problems.js';
+import { diskLine, toCodeText } from './code-text.js';
+import { finishesWithin, RULE_TIME_LIMIT_MS } from './guard.js';
+import { type FileHits, HitReader } from './hits.js';
+import { Comments } from './languages/comments.js';
+import { type Candidates, type Match, Matcher } from './matcher.js';
+import type { PlannedRule } from './plan.js';
+import { readCode } from './read-code.js';
+
+/** A scan as every thread sees it. The typed arrays are shared between threads. */
+export interface Job {
+  root: string;
+  files: readonly string[];
+  rules: readonly PlannedRule[];
+  maxLineChars: number;
+  /** One number: the next file that no thread has taken. */
+  nextFile: Int32Array;
+  /** By rule: 1 once it has run out of time. */
+  stopped: Int32Array;
+  /** By rule: the worst draw that can still enter its sample, times `CUTOFF_SCALE`, rounded up. */
+  cutoffs: Int32Array;
+}
+
+export const CUTOFF_SCALE = 2 ** 30;
+
+export interface Timeout {
+  rule: number;
+  pattern: number;
+  file: string;
+  line: number;
+}
+
+export interface Unscanned {
+  file: string;
+  reason: 'unreadable' | 'too_large' | 'binary';
+  detail?: string;
+}
+
+export interface BatchResult {
+  files: number;
+  found: FileHits[];
+  unscanned: Unscanned[];
+  timeouts: Timeout[];
+}
+
+interface OpenFile {
+  file: string;
+  candidates: Candidates;
+  matches: Map<number, Match[]>;
+}
+
+const FILES_PER_BATCH = 32;
+/** Starting the guard costs about as much as scanning a file, so one guard covers many. */
+const CHARS_PER_GUARD = 2 ** 20;
+const SHARED_GUARD_MS = 500;
+
+export function extensionOf(file: string): string {
+  return extname(file).toLowerCase();
+}
+
+/** Scans the files of a job, a batch at a time, on the thread that calls it. */
+export class BatchScanner {
+  readonly #job: Job;
+  readonly #matcher: Matcher;
+
+  constructor(job: Job) {
+    this.#job = job;
+    this.#matcher = new Matcher(job.rules);
+  }
+
+  /** Undefined when no file is left. */
+  next(): BatchResult | undefined {
+    const first = Atomics.add(this.#job.nextFile, 0, FILES_PER_BATCH);
+    const files = this.#job.files.slice(first, first + FILES_PER_BATCH);
+    if (files.length === 0) return undefined;
+    const result: BatchResult = { files: files.length, found: [], unscanned: [], timeouts: [] };
+    const waiting: OpenFile[] = [];
+    let chars = 0;
+    for (const file of files) {
+      const candidates = this.#open(file, result);
+      if (!candidates?.byRule.size) continue;
+      waiting.push({ file, candidates, matches: new Map() });
+      chars += candidates.code.text.length;
+      if (chars < CHARS_PER_GUARD) continue;
+      this.#confirm(waiting.splice(0), result);
+      chars = 0;
+    }
+    if (waiting.length > 0) this.#confirm(waiting, result);
+    return result;
+  }
+
+  #open(file: string, { unscanned }: BatchResult): Candidates | undefined {
+    let content: Buffer | undefined;
+    try {
+      content = readCode(`${this.#job.root}/${file}`);
+    } catch (error) {
+      unscanned.push({ file, reason: 'unreadable', detail: systemCodeOf(error) ?? messageOf(error) });
+      return undefined;
+    }
+    const code = content && toCodeText(content);
+    if (code) return this.#matcher.findCandidates(code, extensionOf(file));
+    unscanned.push({ file, reason: content ? 'binary' : 'too_large' });
+    return undefined;
+  }
+
+  #confirm(open: readonly OpenFile[], result: BatchResult): void {
+    const finished = finishesWithin(SHARED_GUARD_MS, () => {
+      for (const one of open) for (const rule of one.candidates.byRule.keys()) this.#confirmRule(one, rule);
+    });
+    for (const one of open) {
+      if (!finished) this.#confirmOneByOne(one, result);
+      const reader = new HitReader(one.file, one.candidates.code, this.#job.maxLineChars);
+      for (const [rule, matches] of one.matches) {
+        const planned = this.#job.rules[rule];
+        if (!planned || matches.length === 0) continue;
+        result.found.push(reader.read(rule, planned, matches, Atomics.load(this.#job.cutoffs, rule) / CUTOFF_SCALE));
+      }
+    }
+  }
+
+  /** The shared guard may have fired through load alone. A rule is stopped only if it is too slow on its own. */
+  #confirmOneByOne(open: OpenFile, { timeouts }: BatchResult): void {
+    const { code, byRule } = open.candidates;
+    // An interrupted lexer may be half way through a step.
+    const restartLexer = () => {
+      open.candidates.comments = new Comments(code.text, extensionOf(open.file));
+    };
+    restartLexer();
+    for (const rule of [...byRule.keys()].filter((candidate) => !open.matches.has(candidate))) {
+      if (finishesWithin(RULE_TIME_LIMIT_MS, () => this.#confirmRule(open, rule))) continue;
+      Atomics.store(this.#job.stopped, rule, 1);
+      const { pattern, offset } = this.#matcher.cursor;
+      timeouts.push({
+        rule,
+        pattern,
+        file: open.file,
+        line: diskLine(code, code.text.slice(0, offset).split('\n').length),
+      });
+      restartLexer();
+    }
+  }
+
+  #confirmRule({ candidates, matches }: OpenFile, rule: number): void {
+    if (Atomics.load(this.#job.stopped, rule) === 0) matches.set(rule, this.#matcher.confirm(candidates, rule));
+  }
+}

@@ -1,0 +1,27 @@
+import { createContext, Script } from 'node:vm';
+import { systemCodeOf } from '../core/problems.js';
+
+/** How long one rule may take on one file. */
+export const RULE_TIME_LIMIT_MS = 2000;
+
+const sandbox: { work?: () => void } = {};
+let call: Script | undefined;
+
+/**
+ * Runs `work` and says whether it finished. Only a `vm` timeout can stop V8 inside a regex. A regex that overflows
+ * its stack counts as not finishing too.
+ */
+export function finishesWithin(milliseconds: number, work: () => void): boolean {
+  if (!call) {
+    createContext(sandbox);
+    call = new Script('work()');
+  }
+  sandbox.work = work;
+  try {
+    call.runInContext(sandbox, { timeout: milliseconds });
+    return true;
+  } catch (error) {
+    if (systemCodeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT' || error instanceof RangeError) return false;
+    throw error;
+  }
+}

@@ -1,0 +1,132 @@
+import { h16 } from '../core/hash.js';
+import { byRank, fileSignature, type Ranked, rankHit } from '../core/precision/rank.js';
+import { clip, sliceWhole } from '../core/text.js';
+import { type CodeText, diskLine, lineEndAt, lineStartAt } from './code-text.js';
+import type { Match } from './matcher.js';
+import type { PlannedRule } from './plan.js';
+
+/** One (rule, file, line). */
+export interface Hit {
+  file: string;
+  line: number;
+  /** From 1, in UTF-16 units of the whole line. */
+  column: number;
+  pattern: number;
+  /** The line, cut around the match if it is long. */
+  text: string;
+}
+
+export interface RankedHit extends Hit, Ranked {
+  matchText: string;
+  /** Within `text`. */
+  span: [number, number];
+  truncated: boolean;
+  lineHash: string;
+  before: string[];
+  after: string[];
+}
+
+/** What one rule found in one file. */
+export interface FileHits {
+  rule: number;
+  /** By pattern. */
+  counts: number[];
+  /** All of them, unless the rule is being sampled. */
+  hits: Hit[];
+  /** For a sampled rule: the hits that may belong to its sample, and the digest of all. */
+  ranked: RankedHit[];
+  signature?: string;
+}
+
+/** Turns one file's matches into hits. */
+export class HitReader {
+  readonly #file: string;
+  readonly #code: CodeText;
+  readonly #maxChars: number;
+  /** The start of each line that has been passed so far. */
+  readonly #lineStarts = [0];
+
+  constructor(file: string, code: CodeText, maxChars: number) {
+    this.#file = file;
+    this.#code = code;
+    this.#maxChars = maxChars;
+  }
+
+  /** A hit whose draw is above `cutoff` is known to be outside the sample, and is only counted. */
+  read(rule: number, { patterns, sample }: PlannedRule, matches: readonly Match[], cutoff: number): FileHits {
+    const counts = patterns.map((_, index) => matches.reduce((sum, match) => sum + Number(match.pattern === index), 0));
+    if (!sample) return { rule, counts, hits: matches.map((match) => this.#hit(match)), ranked: [] };
+
+    const lines = matches.map((match) => this.#lineAt(match.lineStart));
+    const repeats = new Map<string, number>();
+    const ranked = matches
+      .flatMap((match, index) => {
+        const line = lines[index] ?? '';
+        const repeat = repeats.get(line) ?? 0;
+        repeats.set(line, repeat + 1);
+        const rank = rankHit(sample.seed, this.#file, line, repeat);
+        return rank.draw <= cutoff ? { ...rank, match } : [];
+      })
+      .sort(byRank)
+      .slice(0, sample.size)
+      .map(({ match, ...rank }) => ({ ...rank, ...this.#hit(match), ...this.#details(match, sample.contextLines) }));
+    return { rule, counts, hits: [], ranked, signature: fileSignature(this.#file, lines) };
+  }
+
+  #hit(match: Match): Hit {
+    const { pattern, start, lineStart } = match;
+    const line = diskLine(this.#code, this.#lineNumberOf(lineStart));
+    return { file: this.#file, line, column: start - lineStart + 1, pattern, text: detach(this.#excerpt(match).text) };
+  }
+
+  #details(match: Match, contextLines: number) {
+    const { text } = this.#code;
+    const line = this.#lineAt(match.lineStart);
+    const excerpt = this.#excerpt(match);
+    const spanStart = match.start - match.lineStart - excerpt.from;
+    const span: [number, number] = [spanStart, Math.min(spanStart + match.end - match.start, excerpt.text.length)];
+    const context = (start: number) => detach(clip(this.#lineAt(start), this.#maxChars));
+    const before: string[] = [];
+    for (let start = match.lineStart; start > 0 && before.length < contextLines; ) {
+      start = lineStartAt(text, start - 1);
+      before.unshift(context(start));
+    }
+    const after: string[] = [];
+    for (let start = match.lineStart + line.length + 1; start < text.length && after.length < contextLines; ) {
+      after.push(context(start));
+      start = lineEndAt(text, start) + 1;
+    }
+    const matchText = detach(clip(text.slice(match.start, match.end), this.#maxChars));
+    return { matchText, span, truncated: line.length > this.#maxChars, lineHash: h16(line), before, after };
+  }
+
+  #excerpt({ lineStart, start }: Match): { text: string; from: number } {
+    const line = this.#lineAt(lineStart);
+    if (line.length <= this.#maxChars) return { text: line, from: 0 };
+    const wanted = Math.max(0, Math.min(start - lineStart - (this.#maxChars >> 2), line.length - this.#maxChars));
+    const from = sliceWhole(line, 0, wanted).length;
+    return { text: sliceWhole(line, from, from + this.#maxChars), from };
+  }
+
+  #lineAt(lineStart: number): string {
+    return this.#code.text.slice(lineStart, lineEndAt(this.#code.text, lineStart));
+  }
+
+  #lineNumberOf(lineStart: number): number {
+    const starts = this.#lineStarts;
+    for (let last = starts.at(-1) ?? 0; last < lineStart; starts.push(last))
+      last = lineEndAt(this.#code.text, last) + 1;
+    let [low, high] = [0, starts.length - 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((starts[middle] ?? 0) < lineStart) low = middle + 1;
+      else high = middle;
+    }
+    return low + 1;
+  }
+}
+
+/** V8 keeps a whole file alive for as long as a slice of it lives. Joining and slicing again makes a copy. */
+function detach(slice: string): string {
+  return ` ${slice}`.slice(1);
+}

@@ -1,0 +1,106 @@
+/** One kind of comment or literal. Literals matter because a comment sign inside one starts no comment. */
+export interface Form {
+  /** The source of a regex, without capturing groups, that finds where it opens. */
+  open: string;
+  comment?: boolean;
+  /** The offset just past its end. `from` is just past the opener. */
+  end(text: string, from: number, opener: string, skipCode: (from: number) => number): number;
+}
+
+function after(text: string, closer: string, from: number): number {
+  const at = text.indexOf(closer, from);
+  return at < 0 ? text.length : at + closer.length;
+}
+
+function lineEnd(text: string, from: number): number {
+  const at = text.indexOf('\n', from);
+  return at < 0 ? text.length : at;
+}
+
+export function lineComment(open: string): Form {
+  return { open, comment: true, end: lineEnd };
+}
+
+export function blockComment(open: string, closer: string): Form {
+  return { open, comment: true, end: (text, from) => after(text, closer, from) };
+}
+
+export const nestedComment: Form = {
+  open: String.raw`/\*`,
+  comment: true,
+  end(text, from) {
+    const marks = /\/\*|\*\//g;
+    marks.lastIndex = from;
+    for (let depth = 1; depth > 0; ) {
+      const mark = marks.exec(text);
+      if (!mark) return text.length;
+      depth += mark[0] === '/*' ? 1 : -1;
+    }
+    return marks.lastIndex;
+  },
+};
+
+/** A literal that the opener's regex matches whole. */
+export function token(open: string): Form {
+  return { open, end: (_text, from) => from };
+}
+
+/** A literal without escapes. Its closer may depend on how it opened. */
+export function raw(open: string, closer: string | ((opener: string) => string)): Form {
+  return { open, end: (text, from, opener) => after(text, typeof closer === 'string' ? closer : closer(opener), from) };
+}
+
+/** A string with backslash escapes. A one-line string that never closes was a stray quote. */
+export function quoted(quote: string, options: { multiline?: boolean; interpolation?: string } = {}): Form {
+  const { multiline = false, interpolation } = options;
+  return {
+    open: quote,
+    end(text, from, _opener, skipCode) {
+      for (let at = from; at < text.length; at++) {
+        const character = text[at];
+        if (character === '\\') at++;
+        else if (character === quote[0] && text.startsWith(quote, at)) return at + quote.length;
+        else if (character === '\n' && !multiline) return from;
+        else if (interpolation && character === interpolation[0] && text.startsWith(interpolation, at)) {
+          at = skipCode(at + interpolation.length) - 1;
+        }
+      }
+      return multiline ? text.length : from;
+    },
+  };
+}
+
+/** The opener ends in the word that closes the document. Without such a line it was a shift operator. */
+export function heredoc(open: string): Form {
+  return {
+    open,
+    end(text, from, opener) {
+      const closer = new RegExp(String.raw`^[ \t]*${/\w+/.exec(opener)?.[0]}(?:$|[;,)])`, 'gm');
+      closer.lastIndex = lineEnd(text, from);
+      return closer.test(text) ? closer.lastIndex : from;
+    },
+  };
+}
+
+/** A slash opens a regex only where a value is due. */
+export const regexLiteral: Form = token(
+  String.raw`/(?![*/])(?<=(?:^|[=(,:;!&|?{[+*%~^]|=>|\b(?:return|typeof|case|when|if))\s{0,80}/)(?:[^\\/\n[]|\\.|\[(?:[^\\\]\n]|\\.){0,500}\]){1,2000}/`,
+);
+
+/** YAML's `|` and `>`: the lines that follow are text for as long as they keep their indent. */
+export const blockScalar: Form = {
+  open: String.raw`(?<=[:-] +)[|>][-+\d]{0,2}[ \t]*(?=\n)`,
+  end(text, from) {
+    const indentAt = (start: number) => text.slice(start, lineEnd(text, start)).search(/\S/);
+    let least = indentAt(text.lastIndexOf('\n', from - 1) + 1) + 1;
+    let settled = false;
+    let end = from;
+    for (; end < text.length; end = lineEnd(text, end + 1)) {
+      const indent = indentAt(end + 1);
+      if (indent < 0) continue;
+      if (indent < least) break;
+      if (!settled) [least, settled] = [indent, true];
+    }
+    return end;
+  },
+};

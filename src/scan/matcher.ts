@@ -1,0 +1,134 @@
+import { type CodeText, lineEndAt, lineStartAt } from './code-text.js';
+import { Comments } from './languages/comments.js';
+import type { PlannedPattern, PlannedRule } from './plan.js';
+import { Prefilter } from './prefilter.js';
+
+/** The first match of a rule on one line. All offsets are into the file's text. */
+export interface Match {
+  pattern: number;
+  lineStart: number;
+  start: number;
+  end: number;
+}
+
+interface Probe extends PlannedPattern {
+  rule: number;
+  index: number;
+  regex: RegExp;
+}
+
+/** One file, with the places where each pattern could match. */
+export interface Candidates {
+  code: CodeText;
+  comments: Comments;
+  /** By rule, then in the order of its patterns. No offsets means anywhere. */
+  byRule: Map<number, { probe: Probe; offsets: number[] | undefined }[]>;
+}
+
+/** The one matcher, for sampling, `verify`, `check` and a rule's examples. */
+export class Matcher {
+  readonly #probes: Probe[];
+  readonly #withoutLiterals: number[];
+  readonly #prefilter: Prefilter;
+  /** Where the matcher is at work, for the time guard to report. */
+  readonly cursor = { pattern: 0, offset: 0 };
+
+  constructor(rules: readonly PlannedRule[]) {
+    this.#probes = rules.flatMap(({ patterns }, rule) =>
+      patterns.map((pattern, index) => ({
+        ...pattern,
+        rule,
+        index,
+        regex: new RegExp(pattern.source, `${pattern.flags}g`),
+      })),
+    );
+    this.#withoutLiterals = this.#probes.flatMap(({ literals }, owner) => (literals ? [] : owner));
+    this.#prefilter = new Prefilter(
+      this.#probes.flatMap(({ literals = [], flags }, owner) =>
+        literals.map((text) => ({ text, ignoreCase: flags.includes('i'), owner })),
+      ),
+    );
+  }
+
+  /** Takes time in proportion to the file, whatever the patterns. */
+  findCandidates(code: CodeText, extension: string): Candidates {
+    const found = new Map<number, number[] | undefined>(this.#withoutLiterals.map((owner) => [owner, undefined]));
+    this.#prefilter.search(code.bytes, (owner, offset) => {
+      const offsets = found.get(owner);
+      if (offsets) offsets.push(offset);
+      else found.set(owner, [offset]);
+    });
+    const byRule: Candidates['byRule'] = new Map();
+    for (const owner of [...found.keys()].sort((a, b) => a - b)) {
+      const probe = this.#probes[owner];
+      if (!probe?.target_extensions.includes(extension)) continue;
+      const own = byRule.get(probe.rule) ?? [];
+      own.push({ probe, offsets: found.get(owner) });
+      byRule.set(probe.rule, own);
+    }
+    return { code, comments: new Comments(code.text, extension), byRule };
+  }
+
+  /** Runs the rule's regexes, so call it under the time guard. The matches come in order of their lines. */
+  confirm({ code, comments, byRule }: Candidates, rule: number): Match[] {
+    const candidates = byRule.get(rule) ?? [];
+    const matches: Match[] = [];
+    for (const { probe, offsets } of candidates) {
+      this.cursor.pattern = probe.index;
+      const skipped = probe.scope === 'code' ? comments : undefined;
+      if (probe.multiline) this.#matchFile(code.text, probe, offsets?.[0] ?? 0, skipped, matches);
+      else this.#matchLines(code.text, probe, offsets, skipped, matches);
+    }
+    if (candidates.length > 1) matches.sort((a, b) => a.lineStart - b.lineStart);
+    return matches.filter((match, index) => match.lineStart !== matches[index - 1]?.lineStart);
+  }
+
+  #matchLines(
+    text: string,
+    probe: Probe,
+    offsets: number[] | undefined,
+    comments: Comments | undefined,
+    into: Match[],
+  ): void {
+    const matchLine = (lineStart: number): number => {
+      const lineEnd = lineEndAt(text, lineStart);
+      this.cursor.offset = lineStart;
+      const found = firstInCode(probe.regex, text.slice(lineStart, lineEnd), 0, lineStart, comments);
+      if (found) {
+        const start = lineStart + found.index;
+        into.push({ pattern: probe.index, lineStart, start, end: start + found[0].length });
+      }
+      return lineEnd + 1;
+    };
+    let done = 0;
+    if (!offsets) while (done < text.length) done = matchLine(done);
+    for (const offset of offsets ?? []) {
+      if (offset >= done) done = matchLine(lineStartAt(text, offset));
+    }
+  }
+
+  #matchFile(text: string, probe: Probe, firstCandidate: number, comments: Comments | undefined, into: Match[]): void {
+    let [lineStart, lineEnd] = [0, -1];
+    this.cursor.offset = firstCandidate;
+    for (let found = firstInCode(probe.regex, text, 0, 0, comments); found; ) {
+      const [start, end] = [found.index, found.index + found[0].length];
+      if (start > lineEnd) {
+        [lineStart, lineEnd] = [lineStartAt(text, start), lineEndAt(text, start)];
+        into.push({ pattern: probe.index, lineStart, start, end });
+      }
+      this.cursor.offset = end;
+      found = firstInCode(probe.regex, text, end, 0, comments);
+    }
+  }
+}
+
+/** The first match from `from` on that does not start in a comment. `subject` begins at `base` in the file. */
+function firstInCode(regex: RegExp, subject: string, from: number, base: number, comments: Comments | undefined) {
+  regex.lastIndex = from;
+  for (let found = regex.exec(subject); found; found = regex.exec(subject)) {
+    const commentEnd = comments?.endOfCommentAt(base + found.index) ?? -1;
+    if (commentEnd < 0) return found;
+    regex.lastIndex = commentEnd - base;
+  }
+  return undefined;
+}

@@ -1,0 +1,155 @@
+import { LIMITS, mebibytes } from '../core/limits.js';
+import { byRank, populationSignature } from '../core/precision/rank.js';
+import type { Population, ScanWarning } from '../core/precision/sample.js';
+import { collecting, failOn, type Problem } from '../core/problems.js';
+import { compareText, countBy } from '../core/text.js';
+import { CUTOFF_SCALE, extensionOf, type Job, type Timeout } from './batch.js';
+import { RULE_TIME_LIMIT_MS } from './guard.js';
+import type { FileHits, Hit, RankedHit } from './hits.js';
+import { planRule, type ScanRule } from './plan.js';
+import { runJob, threadsFor } from './threads.js';
+import { type Skip, type Tree, walk } from './walk.js';
+
+export interface ScanOptions {
+  maxLineChars: number;
+  /** By default, as many as the cores and the size of the tree warrant. */
+  threads?: number | undefined;
+  onProgress?: ((scanned: number, total: number) => void) | undefined;
+}
+
+export interface RuleScan {
+  /** `truncated` when a pattern ran out of time. The rule then has no hits, not some of them. */
+  population: Population;
+  /** Every hit, in no set order, for a rule that is not sampled. */
+  hits: Hit[];
+  /** The best-ranked hits, best first, for a rule that is. */
+  ranked: RankedHit[];
+  warnings: ScanWarning[];
+}
+
+export interface Scan {
+  /** In the order in which they were given. */
+  rules: RuleScan[];
+  filesScanned: number;
+  skipped: Record<string, number>;
+  /** Files that should have been scanned and could not be. */
+  unread: ScanWarning[];
+}
+
+class Findings {
+  readonly hits: Hit[] = [];
+  readonly ranked: RankedHit[] = [];
+  readonly counts: number[] = [];
+  readonly signatures: string[] = [];
+  files = 0;
+  mostInOneFile = 0;
+  timeout: Timeout | undefined;
+
+  add({ counts, hits, ranked, signature }: FileHits): void {
+    for (const hit of hits) this.hits.push(hit);
+    for (const hit of ranked) this.ranked.push(hit);
+    for (const [pattern, count] of counts.entries()) this.counts[pattern] = (this.counts[pattern] ?? 0) + count;
+    if (signature) this.signatures.push(signature);
+    this.files++;
+    this.mostInOneFile = Math.max(this.mostInOneFile, sum(counts));
+  }
+
+  keepBest(size: number): RankedHit[] {
+    this.ranked.sort(byRank).splice(size);
+    return this.ranked;
+  }
+}
+
+/** Applies all rules to a tree in one pass. The result does not depend on the order of files or on the threads. */
+export async function scan(tree: Tree, rules: readonly ScanRule[], options: ScanOptions): Promise<Scan> {
+  const problems: Problem[] = [];
+  const planned = rules.flatMap((rule) => collecting(problems, () => planRule(rule)) ?? []);
+  failOn(problems);
+  const { files, skips } = walk(tree, new Set(rules.flatMap(extensionsOf)));
+  const shared = (length: number) => new Int32Array(new SharedArrayBuffer(4 * length));
+  const job: Job = {
+    root: tree.root,
+    files,
+    rules: planned,
+    maxLineChars: options.maxLineChars,
+    nextFile: shared(1),
+    stopped: shared(rules.length),
+    cutoffs: shared(rules.length).fill(CUTOFF_SCALE),
+  };
+
+  const findings = rules.map(() => new Findings());
+  const filesByExtension = new Map(Object.entries(countBy(files, extensionOf)));
+  let scanned = 0;
+  await runJob(job, options.threads ?? threadsFor(files.length), (batch) => {
+    for (const found of batch.found) collect(job, found, findings[found.rule]);
+    for (const timeout of batch.timeouts) findings[timeout.rule] = Object.assign(new Findings(), { timeout });
+    for (const unscanned of batch.unscanned) {
+      const extension = extensionOf(unscanned.file);
+      skips.push({ ...unscanned, extension });
+      filesByExtension.set(extension, (filesByExtension.get(extension) ?? 0) - 1);
+    }
+    scanned += batch.files;
+    options.onProgress?.(scanned, files.length);
+  });
+
+  skips.sort((a, b) => compareText(a.file, b.file));
+  return {
+    rules: rules.map((rule, index) => summarise(rule, findings[index] ?? new Findings(), filesByExtension, skips)),
+    filesScanned: sum([...filesByExtension.values()]),
+    skipped: countBy(skips, ({ reason }) => reason),
+    unread: skips.flatMap(warningFor),
+  };
+}
+
+function collect(job: Job, found: FileHits, findings: Findings | undefined): void {
+  if (!findings || findings.timeout) return;
+  findings.add(found);
+  const size = job.rules[found.rule]?.sample?.size;
+  if (size === undefined || findings.ranked.length < size * 1.5) return;
+  const worst = findings.keepBest(size).at(-1)?.draw ?? 0;
+  Atomics.store(job.cutoffs, found.rule, Math.ceil(worst * CUTOFF_SCALE));
+}
+
+function summarise(
+  rule: ScanRule,
+  findings: Findings,
+  filesByExtension: Map<string, number>,
+  allSkips: readonly Skip[],
+): RuleScan {
+  const extensions = [...new Set(extensionsOf(rule))];
+  const skips = allSkips.filter(({ extension }) => extension === undefined || extensions.includes(extension));
+  const filesScanned = sum(extensions.map((extension) => filesByExtension.get(extension) ?? 0));
+  const warnings = skips.flatMap(warningFor);
+  if (filesScanned === 0) warnings.push({ kind: 'no_files', message: `no ${extensions.join(', ')} file was scanned` });
+  if (findings.timeout) {
+    const { pattern, file, line } = findings.timeout;
+    const message = `patterns[${pattern}] ran for more than ${RULE_TIME_LIMIT_MS / 1000} s at ${file}:${line}`;
+    warnings.push({ kind: 'pattern_timeout', file, line, message });
+  }
+  const population = {
+    total_hits: sum(findings.counts),
+    files_with_hits: findings.files,
+    files_scanned: filesScanned,
+    hits_per_pattern: Object.fromEntries(rule.detector.map((_, index) => [index, findings.counts[index] ?? 0])),
+    max_hits_in_one_file: findings.mostInOneFile,
+    truncated: findings.timeout !== undefined,
+    population_signature: populationSignature(findings.signatures),
+    skipped: countBy(skips, ({ reason }) => reason),
+  };
+  return { population, hits: findings.hits, ranked: findings.keepBest(rule.sample?.size ?? 0), warnings };
+}
+
+function warningFor({ file, reason, detail }: Skip): ScanWarning | [] {
+  if (reason === 'unreadable')
+    return { kind: 'file_read_error', file, message: `${file} could not be read (${detail})` };
+  if (reason !== 'too_large') return [];
+  return { kind: 'file_too_large', file, message: `${file} is larger than ${mebibytes(LIMITS.scannedFileBytes)}` };
+}
+
+function extensionsOf(rule: ScanRule): string[] {
+  return rule.detector.flatMap((pattern) => pattern.target_extensions);
+}
+
+function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, number) => total + number, 0);
+}

@@ -1,0 +1,46 @@
+import { availableParallelism } from 'node:os';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import { fail, messageOf } from '../core/problems.js';
+import { type BatchResult, BatchScanner, type Job } from './batch.js';
+
+/** A worker takes some 50 ms to start, so it has to be given at least that much to do. */
+const FILES_PER_THREAD = 1000;
+
+export function threadsFor(files: number): number {
+  return Math.max(1, Math.min(availableParallelism(), Math.floor(files / FILES_PER_THREAD)));
+}
+
+/** Scans on this thread and `threads - 1` workers. It resolves only when every file has been accounted for. */
+export async function runJob(job: Job, threads: number, onBatch: (result: BatchResult) => void): Promise<void> {
+  let left = job.files.length;
+  const failures: unknown[] = [];
+  const take = (result: BatchResult) => {
+    left -= result.files;
+    onBatch(result);
+  };
+  const workers = Array.from({ length: threads - 1 }, () =>
+    new Worker(new URL('./worker.js', import.meta.url), { workerData: job, execArgv: [] })
+      .on('message', take)
+      .on('error', (error) => failures.push(error)),
+  );
+  const exits = workers.map((worker) => new Promise((resolve) => worker.once('exit', resolve)));
+  try {
+    const scanner = new BatchScanner(job);
+    for (let result = scanner.next(); result; result = scanner.next()) {
+      take(result);
+      await nextTurn();
+    }
+    if (left > 0) await Promise.all(exits);
+  } finally {
+    await Promise.all(workers.map((worker) => worker.terminate()));
+  }
+  if (left > 0) {
+    const cause = `a scanner thread stopped with ${left} files unscanned (${failures.map(messageOf).join('; ')})`;
+    fail(
+      'SCANNER_UNAVAILABLE',
+      `${cause}. Free some memory, or reinstall ruleseal, and run the command again.`,
+      failures[0],
+    );
+  }
+}
