@@ -1,0 +1,68 @@
+import { lookup } from 'node:dns/promises';
+import { LIMITS } from '../core/limits.js';
+import { entersPrivateNetwork, type HostResolver, toRawUrl } from './address.js';
+import { checkDestination } from './dead-page.js';
+import { type Document, toDocument } from './document.js';
+import { SourceFailure } from './failure.js';
+import { get, openDispatcher, type Session } from './http.js';
+import { checkPaywall, checkPolicy, type SourcePolicy } from './source-policy.js';
+
+export interface DownloadOptions {
+  policy: SourcePolicy;
+  timeoutSeconds: number;
+  allowRedirectHosts: readonly string[];
+  userAgent: string;
+  /** Stand-ins for the network. */
+  dispatcher?: Session['dispatcher'] | undefined;
+  resolveHost?: HostResolver | undefined;
+}
+
+/** A name that does not resolve here may still resolve at a proxy; without one, the request fails by itself. */
+const resolveByDns: HostResolver = async (hostname) =>
+  (await lookup(hostname, { all: true }).catch(() => [])).map(({ address }) => address);
+
+/** Follows redirects and meta refreshes. Every address on the way meets the same checks as the first. */
+export async function download(
+  requested: URL,
+  options: DownloadOptions,
+): Promise<Document & { finalUrl: URL; status: number }> {
+  const { timeoutSeconds, userAgent, resolveHost = resolveByDns } = options;
+  const dispatcher = options.dispatcher ?? openDispatcher();
+  const session = { dispatcher, timeoutSeconds, userAgent, deadline: Date.now() + timeoutSeconds * 1000 };
+  const start = toRawUrl(requested);
+  try {
+    for (let url = start, hops = 0; hops <= LIMITS.redirects; hops++) {
+      checkPolicy(hops === 0 ? requested : url, options.policy);
+      checkPaywall(url);
+      const { status, location, body, contentType } = await get(url, session);
+      const document = location
+        ? undefined
+        : await toDocument(body, { name: url.pathname, contentType, fromNetwork: true });
+      if (document && document.refreshTo === undefined) {
+        checkDestination(start, url, document.title, options.allowRedirectHosts);
+        return { ...document, finalUrl: url, status };
+      }
+      url = await nextAddress(start, url, location ?? document?.refreshTo ?? '', resolveHost);
+    }
+    throw new SourceFailure(
+      'REDIRECT_REFUSED',
+      `${requested.href} redirects more than ${LIMITS.redirects} times. Give the final address.`,
+    );
+  } finally {
+    if (!options.dispatcher) await dispatcher.destroy();
+  }
+}
+
+async function nextAddress(start: URL, current: URL, location: string, resolveHost: HostResolver): Promise<URL> {
+  const refuse = (what: string) =>
+    new SourceFailure(
+      'REDIRECT_REFUSED',
+      `${current.href} redirects to ${what}. If you trust that, give it as the source itself.`,
+    );
+  if (!URL.canParse(location, current.href)) throw refuse(`"${location}", which is no address`);
+  const target = new URL(location, current);
+  if (target.protocol !== 'http:' && target.protocol !== 'https:')
+    throw refuse(`${target.href}, which is not a web address`);
+  if (await entersPrivateNetwork(start, target, resolveHost)) throw refuse(`the private address ${target.href}`);
+  return target;
+}
