@@ -11,7 +11,7 @@ export interface CodeText {
 }
 
 const FLAG_MARK = 'JADE-FLAG:';
-const FLAG_LINE = /^\s*(?:\/\/|#|<!--)\s*JADE-FLAG:/;
+export const FLAG_LINE = /^\s*(?:\/\/|#|<!--)\s*JADE-FLAG:/;
 const BINARY_PROBE = 8000;
 
 /** Undefined for a binary file, by git's test: a NUL near the start. */

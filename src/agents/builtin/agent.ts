@@ -1,0 +1,17 @@
+import type { Agent, AgentContext } from '../agent.js';
+import { isJavaScriptSymbol, JavaScriptJudge } from './javascript/judge.js';
+import { readStructure } from './read.js';
+
+/** No model, key or network: it reads what a document's structure states, and judges by resolving names. */
+export function builtinAgent(context: AgentContext): Agent {
+  let judge: JavaScriptJudge | undefined;
+  return {
+    name: 'builtin',
+    suits: (task) => task.kind === 'extract' || task.input.rule.symbols.some(isJavaScriptSymbol),
+    async answer(task) {
+      if (task.kind === 'extract') return readStructure(task.input.sources, context);
+      judge ??= new JavaScriptJudge(context.workspace().root, context.aliases);
+      return { verdicts: judge.judge(task.input) };
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import { escapeRegex } from '../../../core/text.js';
+import { kindOf, type Node } from './parse.js';
+import { type Write, writeAt } from './writes.js';
+
+const NAME_KINDS = /identifier|^string_fragment$/;
+const VARIABLE_KINDS = /^(?:identifier|type_identifier|shorthand_property_identifier_pattern)$/;
+
+/** All that gives one variable its value. A global has no scope. */
+export interface Binding {
+  scope: Node | undefined;
+  writes: Write[];
+}
+
+/** One parsed file, and the scopes of its names. */
+export class Script {
+  readonly path: string;
+  readonly root: Node;
+  readonly #occurrences = new Map<string, Node[]>();
+  readonly #writes = new Map<string, Write[]>();
+  readonly #bindings = new Map<string, Binding>();
+
+  constructor(path: string, root: Node) {
+    this.path = path;
+    this.root = root;
+  }
+
+  /** Every name, and every string, that is spelled just so. */
+  occurrencesOf(name: string): Node[] {
+    return remember(this.#occurrences, name, () =>
+      this.root.findAll({ rule: { regex: `^${escapeRegex(name)}$` } }).filter((node) => NAME_KINDS.test(kindOf(node))),
+    );
+  }
+
+  /** The variable that `name` means at that place. */
+  bindingAt(place: Node, name: string): Binding {
+    const scope = this.#scopeAt(place, name);
+    return remember(this.#bindings, `${scope?.id()} ${name}`, () => {
+      const isOwn = (write: Write) => (write.scope ?? this.#scopeAt(write.node, name))?.id() === scope?.id();
+      return { scope, writes: this.#writesOf(name).filter(isOwn) };
+    });
+  }
+
+  #scopeAt(place: Node, name: string): Node | undefined {
+    const scopes = new Set(this.#writesOf(name).map((write) => write.scope?.id()));
+    return scopes.size === 0 ? undefined : place.ancestors().find((outer) => scopes.has(outer.id()));
+  }
+
+  #writesOf(name: string): Write[] {
+    return remember(this.#writes, name, () =>
+      this.occurrencesOf(name).flatMap((node) => (VARIABLE_KINDS.test(kindOf(node)) && writeAt(node)) || []),
+    );
+  }
+}
+
+export function remember<Key, Value>(cache: Map<Key, Value>, key: Key, compute: () => Value): Value {
+  if (!cache.has(key)) cache.set(key, compute());
+  return cache.get(key) as Value;
+}

@@ -1,0 +1,12 @@
+import type { AgentName } from '../core/run-config.js';
+import type { Agent, AgentContext } from './agent.js';
+
+/** Each is loaded only when it is asked for. */
+const AGENTS: Record<AgentName, (context: AgentContext) => Promise<Agent>> = {
+  builtin: async (context) => (await import('./builtin/agent.js')).builtinAgent(context),
+  handoff: async () => (await import('./handoff/agent.js')).handoffAgent,
+};
+
+export function loadAgent(name: AgentName, context: AgentContext): Promise<Agent> {
+  return AGENTS[name](context);
+}
