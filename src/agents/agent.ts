@@ -7,6 +7,8 @@ import type { Task } from './tasks.js';
 /** Who reads and judges. */
 export interface Agent {
   name: string;
+  /** Finding no rule then says nothing about the sources, so the reading is handed off. */
+  readsOnlyStructure?: boolean;
   /** A task that the agent is not suited to is handed off by `run`, to be answered in files. */
   suits(task: Task): boolean;
   /** Untrusted; take it through `ask`. Undefined means that the answer will come later, in files. */

@@ -1,4 +1,4 @@
-import type { AgentName } from '../core/run-config.js';
+import type { AgentName } from '../core/agent-names.js';
 import type { Agent, AgentContext } from './agent.js';
 
 /** Each is loaded only when it is asked for. */

@@ -1,9 +1,8 @@
 import * as z from 'zod';
+import { AGENT_NAMES } from './agent-names.js';
 import { precisionGateSchema } from './gate/policy.js';
+import { digest } from './hash.js';
 import { formatVersion, nonBlank } from './shape.js';
-
-export const AGENT_NAMES = ['builtin', 'handoff'] as const;
-export type AgentName = (typeof AGENT_NAMES)[number];
 
 export const sourcePolicyModeSchema = z
   .string()
@@ -29,6 +28,21 @@ export const runConfigSchema = z.looseObject({
 });
 
 export type RunConfig = z.infer<typeof runConfigSchema>;
+
+export function configHashOf(config: RunConfig): string {
+  const { run_id, source_version, target_version, source_policy_mode, module_aliases, scan, precision_gate } = config;
+  const labels = config.sources?.map(({ label }) => label ?? null);
+  return digest({
+    run_id,
+    source_version,
+    target_version,
+    source_policy_mode,
+    module_aliases,
+    scan,
+    precision_gate,
+    labels,
+  });
+}
 
 export const scanSettingsSchema = z.strictObject({ include_vendored: z.boolean(), exclude: z.array(z.string()) });
 export type ScanSettings = z.infer<typeof scanSettingsSchema>;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { formatVersion, sha256Hex } from './shape.js';
 
 export const PHASES = ['INIT', 'SOURCES_READY', 'MANIFEST_READY', 'PRECISION_GATE_READY', 'SEALED'] as const;
 export type Phase = (typeof PHASES)[number];
@@ -12,6 +13,15 @@ export const runStateSchema = z.looseObject({
   phase: z.enum(PHASES).optional(),
   updated_at: z.string().optional(),
   failure_reason: z.string().nullish(),
+  ruleseal: z
+    .looseObject({
+      schema_version: formatVersion,
+      /** A hash chain cannot show that its own end was cut off, so its head is noted here too. */
+      ledger_head: sha256Hex,
+      /** Of the tmp file that the writer last accepted. */
+      rules_input_hash: sha256Hex.optional(),
+    })
+    .optional(),
 });
 
 export type RunState = z.infer<typeof runStateSchema>;

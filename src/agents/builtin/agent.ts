@@ -7,6 +7,7 @@ export function builtinAgent(context: AgentContext): Agent {
   let judge: JavaScriptJudge | undefined;
   return {
     name: 'builtin',
+    readsOnlyStructure: true,
     suits: (task) => task.kind === 'extract' || task.input.rule.symbols.some(isJavaScriptSymbol),
     async answer(task) {
       if (task.kind === 'extract') return readStructure(task.input.sources, context);

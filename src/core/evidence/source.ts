@@ -45,6 +45,10 @@ export const sourceEntrySchema = z.looseObject({
   charset: z.string().optional(),
   /** For a declaration file: the module that it describes. */
   module: z.string().optional(),
+  /** The label of what was asked for: the source's own, or that of its folder. */
+  origin: z.string().optional(),
+  /** It came from the config's `sources`, and goes when it is taken out there. */
+  from_config: z.literal(true).optional(),
   content_snippet: z.string().nullish(),
   content: z.string().optional(),
 });

@@ -74,6 +74,7 @@ export const ledgerEntrySchema = z.discriminatedUnion('type', [
     verdicts_hash: sha256Hex.nullable(),
     false_hits: z.array(z.string()),
   }),
+  event('report', { report_hash: sha256Hex }),
   event('seal', { tool_version: z.string() }),
 ]);
 

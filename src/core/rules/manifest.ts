@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { FILES } from '../artifact-names.js';
 import { decisionSchema, isBlocked } from '../gate/decision.js';
 import { approvalSchema } from '../gate/policy.js';
-import { omit, own } from '../json.js';
+import { type JsonObject, omit, own } from '../json.js';
 import { counterexampleSchema, type Report, type RuleScore, ruleScoreSchema } from '../precision/report.js';
 import { type Dossier, judgedHitsOf, toCounterexample } from '../precision/score.js';
 import { verdictSchema } from '../precision/verdicts.js';
@@ -62,14 +63,14 @@ export const manifestSchema = z.looseObject({
 export type Manifest = z.infer<typeof manifestSchema>;
 
 /** The manifest before any score is folded in. Every rule is in `rules`. */
-export type Draft = Manifest & { rules: DraftRule[] };
+export type Draft = Pick<Manifest, keyof typeof manifestSchema.shape> & JsonObject & { rules: DraftRule[] };
 
 export function withoutScore(rule: ManifestRule): DraftRule {
   return omit(rule, SCORED_FIELDS) as DraftRule;
 }
 
 /** The manifest that a draft and its report give. It holds no clock time of its own, so the bytes repeat. */
-export function foldReport(draft: Draft, report: Report, dossiers: readonly Dossier[], reportName: string): Manifest {
+export function foldReport(draft: Draft, report: Report, dossiers: readonly Dossier[]): Manifest {
   const dossierOf = new Map(dossiers.map((dossier) => [dossier.rule.id, dossier]));
   const withhold = report.policy.on_reject === 'withhold';
   const rules = draft.rules.map((rule): ManifestRule => {
@@ -79,7 +80,7 @@ export function foldReport(draft: Draft, report: Report, dossiers: readonly Doss
     const { status, next_action, reason, queue_eligible, override } = scored;
     return {
       ...rule,
-      pattern_precision: precisionBlock(scored, dossier, report, reportName),
+      pattern_precision: precisionBlock(scored, dossier, report),
       queue_eligible,
       ...(override && { precision_override: override }),
       ...(withhold && isBlocked(status) && { withheld_reason: { status, next_action, reason } }),
@@ -92,12 +93,7 @@ export function foldReport(draft: Draft, report: Report, dossiers: readonly Doss
   };
 }
 
-function precisionBlock(
-  scored: RuleScore,
-  { measured }: Dossier,
-  report: Report,
-  reportName: string,
-): PatternPrecision {
+function precisionBlock(scored: RuleScore, { measured }: Dossier, report: Report): PatternPrecision {
   const everyHit = () =>
     judgedHitsOf(measured).map((hit) => {
       const { verdict, context_before, context_after } = hit;
@@ -120,7 +116,7 @@ function precisionBlock(
     sample_hash: scored.sample_hash,
     verdicts_artifact: scored.verdicts_artifact,
     verdicts_hash: scored.verdicts_hash,
-    report_artifact: reportName,
+    report_artifact: FILES.report,
     false_positive_classes: scored.false_positive_classes,
     counterexamples: report.policy.manifest_evidence === 'full' ? everyHit() : scored.counterexamples,
     judged_by: scored.judged_by,

@@ -51,6 +51,8 @@ export const statementSchema = z.strictObject({
     tool: z.strictObject({ name: z.literal('ruleseal'), version: z.string() }),
     algorithms: z.record(z.string(), z.string()),
     claim: z.enum(['precision measured', 'precision not measured']),
+    /** Of the config's settings that bear on the result. Paths are not among them, so that a run can move. */
+    config_hash: sha256Hex,
     policy: policySchema,
     policy_changes: z.array(approvalSchema.extend({ weakened: z.array(z.string()), at: z.string() })),
     source_policy_mode: z.enum(['production', 'development']),
@@ -76,6 +78,7 @@ export interface SealContent {
   subjects: ReadonlyMap<string, string>;
   draft: Draft;
   sources: readonly SourceEntry[];
+  configHash: string;
   policy: Policy;
   production: boolean;
   scan: ScanSettings;
@@ -101,6 +104,7 @@ export function buildStatement(content: SealContent): Statement {
       tool: { name: 'ruleseal', version: sealEntry.tool_version },
       algorithms: algorithmsOf(policy),
       claim: scored ? 'precision measured' : 'precision not measured',
+      config_hash: content.configHash,
       policy,
       policy_changes: ledger
         .all('policy')

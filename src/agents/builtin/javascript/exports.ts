@@ -10,7 +10,10 @@ export function exportOrigins(script: Script, name: string): Origin[] {
     ...assignedTo(script, [`exports.${name}`, `module.exports.${name}`], []),
   ];
   if (named.length > 0) return named;
-  return [...statements.flatMap((statement) => starExport(statement, name)), ...assignedTo(script, ['module.exports'], [name])];
+  return [
+    ...statements.flatMap((statement) => starExport(statement, name)),
+    ...assignedTo(script, ['module.exports'], [name]),
+  ];
 }
 
 function namedExports(statement: Node, name: string): Origin[] {
@@ -29,18 +32,24 @@ function namedExports(statement: Node, name: string): Origin[] {
   return partsOf(clause).flatMap((part): Origin[] => {
     const inner = fieldOf(part, 'name');
     if (keyOf(fieldOf(part, 'alias') ?? inner ?? part) !== name) return [];
-    return specifier === undefined ? expression(inner) : [{ kind: 'import', specifier, members: inner ? [inner.text()] : [] }];
+    return specifier === undefined
+      ? expression(inner)
+      : [{ kind: 'import', specifier, members: inner ? [inner.text()] : [] }];
   });
 }
 
 function starExport(statement: Node, name: string): Origin[] {
   const specifier = stringOf(fieldOf(statement, 'source'));
-  return specifier !== undefined && partsOf(statement).length === 1 ? [{ kind: 'import', specifier, members: [name] }] : [];
+  return specifier !== undefined && partsOf(statement).length === 1
+    ? [{ kind: 'import', specifier, members: [name] }]
+    : [];
 }
 
 function assignedTo(script: Script, targets: readonly string[], members: string[]): Origin[] {
   return script.root.findAll({ rule: { kind: 'assignment_expression' } }).flatMap((assignment) => {
     const node = fieldOf(assignment, 'right');
-    return node && targets.includes(fieldOf(assignment, 'left')?.text() ?? '') ? { kind: 'expression', node, members } : [];
+    return node && targets.includes(fieldOf(assignment, 'left')?.text() ?? '')
+      ? { kind: 'expression', node, members }
+      : [];
   });
 }

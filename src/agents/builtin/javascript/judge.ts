@@ -85,7 +85,9 @@ export class JavaScriptJudge {
       const [value] = specifier.startsWith('.') ? [] : this.#resolver.module(script, specifier);
       const loads = `The code on line ${lineOf(node)} loads "${specifier}"`;
       if (value?.kind === 'unknown') return open(`${loads}, and ${value.why}.`);
-      return value?.kind === 'api' && startsWithPath(value.path, wanted) ? is(`${loads}.`) : isNot(`${loads}, not ${show(wanted)}.`);
+      return value?.kind === 'api' && startsWithPath(value.path, wanted)
+        ? is(`${loads}.`)
+        : isNot(`${loads}, not ${show(wanted)}.`);
     });
   }
 
@@ -103,14 +105,17 @@ function checkCall(expression: Node | undefined, { kind, arity, name }: ApiSymbo
   if (kind !== 'call' && name !== '<init>' && arity === undefined) return is(`${resolved}.`);
   const callee = expression && outermostWrapper(expression);
   const passed = callee && passedArguments(callee);
-  const isApplied = callee && isField(callee.parent(), 'object', callee) && fieldOf(callee.parent(), 'property')?.text() === 'apply';
+  const isApplied =
+    callee && isField(callee.parent(), 'object', callee) && fieldOf(callee.parent(), 'property')?.text() === 'apply';
   if (!passed && !isApplied) return isNot(`${resolved}, but is not called there.`, 'RIGHT_CONSTRUCT_WRONG_CONTEXT');
   if (arity === undefined) return is(`${resolved}, and is called.`);
   if (!passed || passed.some((argument) => kindOf(argument) === 'spread_element')) {
     return open(`${resolved}, but the number of its arguments is not fixed.`);
   }
   const called = `${resolved}, and the number of its arguments is ${passed.length}`;
-  return passed.length === arity ? is(`${called}.`) : isNot(`${called}, not ${arity}.`, 'RIGHT_CONSTRUCT_WRONG_CONTEXT');
+  return passed.length === arity
+    ? is(`${called}.`)
+    : isNot(`${called}, not ${arity}.`, 'RIGHT_CONSTRUCT_WRONG_CONTEXT');
 }
 
 function withoutCandidates(script: Script, hit: HitToJudge): Finding {
@@ -118,7 +123,8 @@ function withoutCandidates(script: Script, hit: HitToJudge): Finding {
   const covering = script.root
     .findAll({ rule: { any: kinds } })
     .filter((node) => lineOf(node) <= hit.line && hit.line <= lastLineOf(node));
-  if (covering.some((node) => kindOf(node) === 'ERROR')) return open(`Line ${hit.line} stands in code that does not parse.`);
+  if (covering.some((node) => kindOf(node) === 'ERROR'))
+    return open(`Line ${hit.line} stands in code that does not parse.`);
   return covering.some((node) => node.text().includes(hit.match_text.trim()))
     ? isNot(`The match on line ${hit.line} stands in a string or a comment.`, 'COMMENT_OR_STRING')
     : isNot(`Nothing on line ${hit.line} refers to the API that the rule names.`);

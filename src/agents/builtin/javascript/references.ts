@@ -13,7 +13,9 @@ export function unwrap(node: Node): Node | undefined {
 
 export function outermostWrapper(node: Node): Node {
   const parent = node.parent();
-  return parent && WRAPPER.test(kindOf(parent)) && unwrap(parent)?.id() === unwrap(node)?.id() ? outermostWrapper(parent) : node;
+  return parent && WRAPPER.test(kindOf(parent)) && unwrap(parent)?.id() === unwrap(node)?.id()
+    ? outermostWrapper(parent)
+    : node;
 }
 
 export function argumentsOf(call: Node): Node[] {
@@ -40,7 +42,10 @@ export function referenceAt(node: Node): Reference | undefined {
   const whole = kindOf(node) === 'string_fragment' ? node.parent() : node;
   const parent = whole?.parent();
   if (!whole || !parent) return undefined;
-  const expression = (found: Node): Reference => ({ origin: { kind: 'expression', node: found, members: [] }, expression: found });
+  const expression = (found: Node): Reference => ({
+    origin: { kind: 'expression', node: found, members: [] },
+    expression: found,
+  });
   if (ACCESS.test(kindOf(parent)) && partsOf(parent).at(-1)?.id() === whole.id()) {
     return expression(kindOf(parent) === 'subscript_expression' && whole === node ? node : parent);
   }
@@ -52,7 +57,9 @@ export function referenceAt(node: Node): Reference | undefined {
   }
   if (kindOf(parent) === 'pair_pattern' && isField(parent, 'key', whole)) return takenByKey(parent, node.text());
   if (kindOf(node) === 'shorthand_property_identifier_pattern') return writeAt(node);
-  return /^(?:identifier|type_identifier|shorthand_property_identifier)$/.test(kindOf(node)) ? expression(node) : undefined;
+  return /^(?:identifier|type_identifier|shorthand_property_identifier)$/.test(kindOf(node))
+    ? expression(node)
+    : undefined;
 }
 
 function takenByKey(pair: Node, key: string): Reference {

@@ -95,7 +95,8 @@ export class Resolver {
   /** The specifier that a call of `require` or `import` loads. A bundler's `require` parameter counts too. */
   loadedBy(script: Script, call: Node): string | undefined {
     const callee = fieldOf(call, 'function');
-    const isRequire = () => callee && !script.bindingAt(callee, 'require').writes.some(({ origin }) => origin.kind === 'definition');
+    const isRequire = () =>
+      callee && !script.bindingAt(callee, 'require').writes.some(({ origin }) => origin.kind === 'definition');
     const loads = kindOf(callee) === 'import' || (/^(?:module\.)?require$/.test(callee?.text() ?? '') && isRequire());
     return loads ? stringOf(argumentsOf(call)[0]) : undefined;
   }
@@ -123,8 +124,12 @@ export class Resolver {
 
   /** Where two assignments disagree, only the order of execution could tell which one a use sees. */
   #written(script: Script, writes: readonly Write[]): Value[] {
-    const each = writes.map(({ origin, node }) => this.origin(script, origin, node)).filter((values) => values.length > 0);
-    const apis = each.map((values) => values.flatMap((value) => (value.kind === 'api' ? value.path.join('.') : [])).join());
+    const each = writes
+      .map(({ origin, node }) => this.origin(script, origin, node))
+      .filter((values) => values.length > 0);
+    const apis = each.map((values) =>
+      values.flatMap((value) => (value.kind === 'api' ? value.path.join('.') : [])).join(),
+    );
     return new Set(apis).size > 1 ? [unknown('it is assigned different things in different places')] : each.flat();
   }
 
@@ -151,7 +156,9 @@ export class Resolver {
     const parts = partsOf(literal?.node);
     const given = parts.findLast((part) => keyOf(fieldOf(part, 'key') ?? fieldOf(part, 'name') ?? part) === name);
     if (literal && given && kindOf(given) !== 'method_definition') {
-      return this.#once(`${literal.script.path} ${given.id()}`, () => this.expression(literal.script, fieldOf(given, 'value') ?? given));
+      return this.#once(`${literal.script.path} ${given.id()}`, () =>
+        this.expression(literal.script, fieldOf(given, 'value') ?? given),
+      );
     }
     const spreads = !given && parts.some((part) => kindOf(part) === 'spread_element');
     return [spreads ? unknown('it belongs to an object that copies another') : { kind: 'own', why, isMember: true }];
@@ -163,7 +170,9 @@ export class Resolver {
       exportOrigins(script, name).flatMap((origin) => this.origin(script, origin, script.root)),
     );
     if (values.length > 0) return values.map((value) => (value.kind === 'own' ? { ...value, why } : value));
-    return [name === 'default' ? { kind: 'file', script } : unknown(`${script.path} does not show where ${name} comes from`)];
+    return [
+      name === 'default' ? { kind: 'file', script } : unknown(`${script.path} does not show where ${name} comes from`),
+    ];
   }
 
   #once(key: string, follow: () => Value[]): Value[] {

@@ -19,7 +19,8 @@ export interface Write {
 export const FUNCTION = /^(?:(?:generator_)?function(?:_declaration|_expression)?|arrow_function|method_definition)$/;
 const VAR_SCOPE = new RegExp(`${FUNCTION.source}|^(?:program|class_static_block|internal_module)$`);
 const BLOCK_SCOPE = /^(?:program|statement_block|switch_body|for_statement|for_in_statement)$/;
-const DECLARED = /^(?:(?:generator_)?function|(?:abstract_)?class|enum|interface|type_alias)_declaration$|^internal_module$/;
+const DECLARED =
+  /^(?:(?:generator_)?function|(?:abstract_)?class|enum|interface|type_alias)_declaration$|^internal_module$/;
 const NAMED_EXPRESSION = /^(?:function_expression|generator_function|class)$/;
 
 /** What this occurrence of a name declares or assigns, if anything. */
@@ -36,7 +37,11 @@ function importAt(node: Node): Write | undefined {
   const isSpecifier = kindOf(parent) === 'import_specifier';
   if (isSpecifier && fieldOf(parent, 'alias') && !isField(parent, 'alias', node)) return undefined;
   const specifier = stringOf(fieldOf(statement, 'source') ?? fieldOf(parent, 'source')) ?? '';
-  const members = isSpecifier ? [keyOf(fieldOf(parent, 'name')) ?? ''] : kindOf(parent) === 'import_clause' ? ['default'] : [];
+  const members = isSpecifier
+    ? [keyOf(fieldOf(parent, 'name')) ?? '']
+    : kindOf(parent) === 'import_clause'
+      ? ['default']
+      : [];
   return { node, scope: nearest(node, BLOCK_SCOPE), origin: { kind: 'import', specifier, members } };
 }
 
@@ -64,19 +69,28 @@ function targetAt(node: Node): Write | undefined {
   switch (kindOf(holder)) {
     case 'variable_declarator':
       if (!isField(holder, 'name', target)) return undefined;
-      return { node, scope: scopeFor(kindOf(holder.parent()) === 'variable_declaration'), origin: from(fieldOf(holder, 'value')) };
+      return {
+        node,
+        scope: scopeFor(kindOf(holder.parent()) === 'variable_declaration'),
+        origin: from(fieldOf(holder, 'value')),
+      };
     case 'assignment_expression':
     case 'augmented_assignment_expression':
       return isField(holder, 'left', target) ? { node, origin: from(fieldOf(holder, 'right')) } : undefined;
     case 'formal_parameters':
-      return parameter(holder.parent(), partsOf(holder).findIndex((part) => part.id() === target.id()));
+      return parameter(
+        holder.parent(),
+        partsOf(holder).findIndex((part) => part.id() === target.id()),
+      );
     case 'arrow_function':
       return isField(holder, 'parameter', target) ? parameter(holder, 0) : undefined;
     case 'catch_clause':
       return isField(holder, 'parameter', target) ? { node, scope: holder, origin: { kind: 'definition' } } : undefined;
     case 'for_in_statement': {
       const keyword = fieldOf(holder, 'kind')?.text();
-      return isField(holder, 'left', target) ? { node, scope: keyword ? scopeFor(keyword === 'var') : undefined, origin: { kind: 'opaque' } } : undefined;
+      return isField(holder, 'left', target)
+        ? { node, scope: keyword ? scopeFor(keyword === 'var') : undefined, origin: { kind: 'opaque' } }
+        : undefined;
     }
     default:
       return undefined;

@@ -1,0 +1,20 @@
+// Compiles src/ into dist/. In a fresh clone it installs the dependencies first.
+import { spawnSync } from 'node:child_process';
+import { chmodSync, existsSync, rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+function mustRun(command, args) {
+  const { status } = spawnSync(command, args, {
+    stdio: ['ignore', 2, 2],
+    shell: process.platform === 'win32' && command === 'npm',
+  });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+if (!existsSync('node_modules/typescript'))
+  mustRun('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
+rmSync('dist', { recursive: true, force: true });
+mustRun(process.execPath, ['node_modules/typescript/bin/tsc']);
+chmodSync('dist/cli/main.js', 0o755);

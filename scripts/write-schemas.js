@@ -1,0 +1,26 @@
+// Writes schemas/ from the zod types. With --check it only says whether they are current.
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import * as z from 'zod';
+import { ARTIFACT_SCHEMAS } from '../dist/core/artifact-schemas.js';
+
+const folder = new URL('../schemas/', import.meta.url);
+const wanted = new Map(
+  Object.entries(ARTIFACT_SCHEMAS).map(([key, { file, schema }]) => {
+    const { $schema, ...rest } = z.toJSONSchema(schema, { io: 'input' });
+    return [`${key}.schema.json`, `${JSON.stringify({ $schema, title: file, ...rest }, null, 2)}\n`];
+  }),
+);
+mkdirSync(folder, { recursive: true });
+const stored = (name) => (existsSync(new URL(name, folder)) ? readFileSync(new URL(name, folder), 'utf8') : undefined);
+const outdated = [...new Set([...wanted.keys(), ...readdirSync(folder)])].filter(
+  (name) => stored(name) !== wanted.get(name),
+);
+
+if (process.argv.includes('--check')) {
+  for (const name of outdated) console.error(`schemas/${name} is not current. Run: npm run schemas`);
+  process.exit(outdated.length > 0 ? 1 : 0);
+}
+for (const name of outdated) {
+  if (wanted.has(name)) writeFileSync(new URL(name, folder), wanted.get(name));
+  else rmSync(new URL(name, folder));
+}

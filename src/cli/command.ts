@@ -1,0 +1,48 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { Problem } from '../core/problems.js';
+import type { CommonOptions } from '../pipeline/environment.js';
+import type { Result } from '../pipeline/results.js';
+
+/** What a command's action is given. */
+export interface Session {
+  common: CommonOptions;
+  /** Prints the result, as text or as JSON, and sets the exit code. */
+  finish<R extends Result & { errors?: Problem[] }>(result: R, asText: (result: R) => string[], json?: boolean): void;
+}
+
+/** Adds one command. Its action imports the work itself, so that `--help` loads none of it. */
+export type CommandSetup = (program: Command, session: Session) => Command;
+
+export const runConfigOption = () => new Option('--run-config <file>', 'the run config').makeOptionMandatory();
+
+export const publicKeyOption = () => new Option('--public-key <file>', 'demand a signature by this Ed25519 key (PEM)');
+
+export const includeVendoredOption = () =>
+  new Option('--include-vendored', 'also scan node_modules, vendor and minified files');
+
+export function asNumber(text: string): number {
+  if (text.trim() === '' || !Number.isFinite(Number(text))) throw new InvalidArgumentError('Give a number.');
+  return Number(text);
+}
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function withFetchOptions(command: Command): Command {
+  return command
+    .option('--timeout <seconds>', 'how long one source may take (default: 30)', asNumber)
+    .option(
+      '--allow-redirect-host <host>',
+      'a host on which a redirect may end; repeat it, or separate by commas',
+      repeated,
+    );
+}
+
+export function redirectHostsOf({ allowRedirectHost = [] }: { allowRedirectHost?: string[] }): string[] {
+  return allowRedirectHost.flatMap((hosts) => hosts.split(',')).map((host) => host.trim().toLowerCase());
+}
+
+export function example(...lines: string[]): string {
+  return `\nExample:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+}

@@ -1,0 +1,25 @@
+import type { OverrideOptions } from '../../pipeline/commands/override.js';
+import { type CommandSetup, example, runConfigOption } from '../command.js';
+
+export const overrideCommand: CommandSetup = (program, session) =>
+  program
+    .command('override')
+    .description("record a person's decision to let a rule past the gate, or to loosen the gate")
+    .argument('[rule]', 'the id of the rule')
+    .option('--run-config <file>', runConfigOption().description, 'artifacts/00-run-config.json')
+    .option('--policy', 'approve the loosened precision_gate of the config')
+    .requiredOption('--reason <why>', 'shown in the manifest and the seal')
+    .requiredOption('--approved-by <name>', 'who decided')
+    .addHelpText(
+      'after',
+      example('ruleseal override OLD_CALL --reason "each hit is reviewed anyway" --approved-by "$USER"'),
+    )
+    .action(async (ruleId: string | undefined, flags: OverrideOptions) => {
+      const { override } = await import('../../pipeline/commands/override.js');
+      session.finish(await override({ ...flags, ...session.common, ruleId }), ({ rule_id, weakened, next }) => [
+        rule_id === null
+          ? `Recorded the looser gate: ${weakened.join(', ')}.`
+          : `Rule ${rule_id} is overridden until its patterns, description or symbols change.`,
+        `Next: ${next}`,
+      ]);
+    });

@@ -1,0 +1,21 @@
+import { runCli } from './program.js';
+
+/** Runs one command as this process. A reader that closes the pipe early, as `head` does, is no failure. */
+export async function runProcess(argv: readonly string[]): Promise<void> {
+  const writerFor = (stream: NodeJS.WriteStream) => {
+    stream.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code === 'EPIPE') return;
+      if (stream !== process.stderr)
+        process.stderr.write(
+          `ERROR [WRITE_FAILED] the output could not be written: ${error.message}. Mend that and run the command again.\n`,
+        );
+      process.exit(3);
+    });
+    return (text: string) => void stream.write(text);
+  };
+  process.exitCode = await runCli(argv, {
+    out: writerFor(process.stdout),
+    err: writerFor(process.stderr),
+    isTerminal: process.stderr.isTTY,
+  });
+}

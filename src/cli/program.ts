@@ -1,0 +1,99 @@
+import { Command, CommanderError } from 'commander';
+import { messageOf, problem, RulesealError } from '../core/problems.js';
+import { VERSION } from '../pipeline/environment.js';
+import { type CommandSetup, example, type Session } from './command.js';
+import { checkCommand } from './commands/check.js';
+import { fetchSourceCommand } from './commands/fetch-source.js';
+import { judgeCommand } from './commands/judge.js';
+import { overrideCommand } from './commands/override.js';
+import { runCommand } from './commands/run.js';
+import { sampleCommand } from './commands/sample-pattern-hits.js';
+import { scoreCommand } from './commands/score-pattern-precision.js';
+import { sealCommand } from './commands/seal.js';
+import { statusCommand } from './commands/status.js';
+import { verifyCommand } from './commands/verify.js';
+import { writeManifestCommand } from './commands/write-manifest.js';
+import { type Streams, Terminal } from './terminal.js';
+
+const COMMANDS: CommandSetup[] = [
+  runCommand,
+  statusCommand,
+  checkCommand,
+  verifyCommand,
+  sealCommand,
+  judgeCommand,
+  overrideCommand,
+  fetchSourceCommand,
+  writeManifestCommand,
+  sampleCommand,
+  scoreCommand,
+];
+
+const EXIT_CODES_HELP =
+  '\nExit codes: 0 done; 1 needs attention; 2 invalid input, nothing written; 3 missing input or environment.';
+
+/** Runs one command line, and gives its exit code. It never throws. */
+export async function runCli(argv: readonly string[], streams: Streams): Promise<number> {
+  const terminal = new Terminal(streams);
+  const wantsJson = argv.includes('--json') || /(?:^|\0)--format[=\0]json(?:\0|$)/.test(argv.join('\0'));
+  let exitCode = 0;
+  const session: Session = {
+    common: { cwd: streams.cwd, onProgress: terminal.progress },
+    finish(result, asText, json = wantsJson) {
+      terminal.warnings(result.warnings);
+      terminal.errors(result.errors ?? []);
+      if (json) terminal.json(result);
+      else terminal.lines(asText(result));
+      exitCode = result.ok ? 0 : 1;
+    },
+  };
+  try {
+    await buildProgram(session, streams).parseAsync(argv, { from: 'user' });
+    return exitCode;
+  } catch (thrown) {
+    if (thrown instanceof CommanderError && (thrown.exitCode === 0 || thrown.code === 'commander.help'))
+      return thrown.exitCode === 0 ? 0 : 2;
+    const error = toRulesealError(thrown, argv);
+    terminal.errors(error.problems);
+    if (wantsJson) terminal.json({ ok: false, errors: error.problems });
+    return error.exitCode;
+  }
+}
+
+function buildProgram(session: Session, streams: Streams): Command {
+  const program = new Command('ruleseal')
+    .description(
+      'Turn migration guides into detection rules that cite their source, are measured on your code, and are sealed.',
+    )
+    .version(VERSION)
+    .exitOverride()
+    .configureOutput({ writeOut: streams.out, writeErr: streams.err, outputError: () => {} })
+    .addHelpText(
+      'after',
+      `${example('ruleseal run --source MIGRATION.md --workspace .', 'ruleseal check')}\n${EXIT_CODES_HELP}`,
+    );
+  for (const setUp of COMMANDS) setUp(program, session).option('--json', 'print one machine-readable result');
+  return program;
+}
+
+function toRulesealError(thrown: unknown, [name = '']: readonly string[]): RulesealError {
+  if (thrown instanceof RulesealError) return thrown;
+  if (thrown instanceof CommanderError) {
+    const help =
+      thrown.code === 'commander.unknownCommand' || name.startsWith('-')
+        ? 'ruleseal --help'
+        : `ruleseal ${name} --help`;
+    const cause = thrown.message
+      .replace(/^error: /, '')
+      .replace(/\s+/g, ' ')
+      .replace(/\.$/, '');
+    return new RulesealError([problem('USAGE', `${cause}. See: ${help}`)]);
+  }
+  const detail = process.env.RULESEAL_DEBUG && thrown instanceof Error ? thrown.stack : messageOf(thrown);
+  return new RulesealError([
+    problem(
+      'INTERNAL',
+      `ruleseal failed unexpectedly: ${detail}. No artifact is damaged. Please report it, with RULESEAL_DEBUG=1 set.`,
+    ),
+  ]);
+}

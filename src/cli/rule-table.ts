@@ -1,0 +1,62 @@
+import { compareText, plural } from '../core/text.js';
+import { showInterval, showShare } from '../outputs/figures.js';
+import type { RuleSummary, SourceSummary } from '../pipeline/results.js';
+
+const HEADER = ['Rule', 'Hits', 'Judged', 'Precision', '95% interval', 'Result'];
+const IS_NUMERIC = [false, true, true, true, false, false];
+
+/** The rules that have something to show, most hits first, and then a count of all. */
+export function ruleTable(rules: readonly RuleSummary[]): string[] {
+  const isUnmeasured = ({ status }: RuleSummary) => status === 'NO_POPULATION' || status === 'NOT_MEASURED';
+  const shown = rules
+    .filter((rule) => !isUnmeasured(rule))
+    .sort((a, b) => (b.hits ?? 0) - (a.hits ?? 0) || compareText(a.id, b.id));
+  const rows = shown.map((rule) => [
+    rule.id,
+    rule.hits?.toLocaleString('en-US') ?? '-',
+    String(rule.judged),
+    showShare(rule.precision),
+    showInterval(rule.wilson_95),
+    resultOf(rule),
+  ]);
+  return [...(rows.length > 0 ? [...aligned([HEADER, ...rows]), ''] : []), totals(rules)];
+}
+
+function resultOf({ status, next_action, reason, withheld }: RuleSummary): string {
+  if (status === 'PASS') return reason === 'CENSUS' ? 'PASS (all hits judged)' : 'PASS';
+  return next_action === 'NONE' ? status : `${status}: ${next_action}${withheld ? ' (withheld)' : ''}`;
+}
+
+function totals(rules: readonly RuleSummary[]): string {
+  const groups: [string, (rule: RuleSummary) => boolean][] = [
+    ['passed', ({ status }) => status === 'PASS'],
+    ['overridden', ({ status }) => status === 'OVERRIDDEN'],
+    ['withheld', ({ withheld }) => withheld],
+    ['blocked', ({ next_action, withheld }) => next_action !== 'NONE' && !withheld],
+    ['unmeasured (NO_POPULATION: no hits in this code)', ({ status }) => status === 'NO_POPULATION'],
+    ['with precision not measured', ({ status }) => status === 'NOT_MEASURED'],
+  ];
+  const parts = groups.flatMap(([words, belongs]) =>
+    rules.some(belongs) ? `${rules.filter(belongs).length} ${words}` : [],
+  );
+  return `${plural(rules.length, 'rule')}${parts.length > 0 ? `: ${parts.join(', ')}` : ''}.`;
+}
+
+function aligned(rows: readonly string[][]): string[] {
+  const widths = HEADER.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  const pad = (cell: string, column: number) =>
+    IS_NUMERIC[column] ? cell.padStart(widths[column] ?? 0) : cell.padEnd(widths[column] ?? 0);
+  return rows.map((row) => row.map(pad).join('  ').trimEnd());
+}
+
+export function sourceLines({
+  fetch_status,
+  source_label,
+  source_url,
+  error_type,
+  error_message,
+}: SourceSummary): string[] {
+  return fetch_status === 'success'
+    ? [`[OK] ${source_label}: ${source_url}`]
+    : [`[FAIL] ${source_label}: ${source_url}`, `  ${error_type}: ${error_message}`];
+}

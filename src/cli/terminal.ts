@@ -1,0 +1,65 @@
+import type { Problem, Warning } from '../core/problems.js';
+import { printable } from '../core/text.js';
+
+export interface Streams {
+  out(text: string): void;
+  err(text: string): void;
+  /** Whether stderr is a terminal, on which a line can be drawn over. */
+  isTerminal?: boolean;
+  cwd?: string;
+}
+
+const REDRAW_MS = { terminal: 100, log: 3000 };
+const CLEAR_LINE = '\r\u001b[K';
+
+/** Results go to stdout; progress, warnings and errors to stderr. Text from guides and code cannot steer either. */
+export class Terminal {
+  readonly #streams: Streams;
+  #drawnAt = Date.now();
+  #hasOpenLine = false;
+
+  constructor(streams: Streams) {
+    this.#streams = streams;
+  }
+
+  readonly progress = (message: string, transient = false): void => {
+    const { isTerminal } = this.#streams;
+    if (transient && Date.now() - this.#drawnAt < (isTerminal ? REDRAW_MS.terminal : REDRAW_MS.log)) return;
+    this.#drawnAt = Date.now();
+    this.#note(message, transient && isTerminal);
+  };
+
+  warnings(warnings: readonly Warning[]): void {
+    for (const { code, message } of warnings) this.#note(`WARNING [${code}] ${message}`);
+  }
+
+  errors(problems: readonly Problem[]): void {
+    for (const { code, message } of problems) this.#note(`ERROR [${code}] ${message}`);
+  }
+
+  lines(lines: readonly string[]): void {
+    this.#closeLine();
+    if (lines.length > 0) this.#streams.out(`${lines.map(asOneLine).join('\n')}\n`);
+  }
+
+  json(value: unknown): void {
+    this.#closeLine();
+    this.#streams.out(`${JSON.stringify(value)}\n`);
+  }
+
+  #note(message: string, leaveOpen = false): void {
+    this.#closeLine();
+    this.#streams.err(asOneLine(message) + (leaveOpen ? '' : '\n'));
+    this.#hasOpenLine = leaveOpen;
+  }
+
+  #closeLine(): void {
+    if (this.#hasOpenLine) this.#streams.err(CLEAR_LINE);
+    this.#hasOpenLine = false;
+  }
+}
+
+/** A line break in a file's name could otherwise begin a line that CI takes for a command. */
+function asOneLine(text: string): string {
+  return printable(text).replaceAll('\n', '\\n');
+}

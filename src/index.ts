@@ -1,0 +1,35 @@
+export type { AgentName } from './core/agent-names.js';
+export type { NextAction, Status } from './core/gate/decision.js';
+export type { Report, RuleScore } from './core/precision/report.js';
+export type { Sample } from './core/precision/sample.js';
+export type { Verdict } from './core/precision/verdicts.js';
+export { wilson } from './core/precision/wilson.js';
+export { type ErrorCode, type Problem, RulesealError, type Warning } from './core/problems.js';
+export type { Manifest, ManifestRule } from './core/rules/manifest.js';
+export type { Rule } from './core/rules/rule.js';
+export type { RunConfig } from './core/run-config.js';
+export type { Phase } from './core/run-state.js';
+export { type CheckOptions, type CheckResult, check, type Finding } from './pipeline/commands/check.js';
+export { type FetchSourceOptions, type FetchSourceResult, fetchSource } from './pipeline/commands/fetch-source.js';
+export { type JudgeOptions, type JudgeResult, judge } from './pipeline/commands/judge.js';
+export { type OverrideOptions, type OverrideResult, override } from './pipeline/commands/override.js';
+export { type RunOptions, type RunResult, run } from './pipeline/commands/run.js';
+export {
+  type SamplePatternHitsOptions,
+  type SamplePatternHitsResult,
+  samplePatternHits,
+} from './pipeline/commands/sample-pattern-hits.js';
+export {
+  type ScorePatternPrecisionOptions,
+  type ScorePatternPrecisionResult,
+  scorePatternPrecision,
+} from './pipeline/commands/score-pattern-precision.js';
+export { type SealOptions, type SealResult, seal } from './pipeline/commands/seal.js';
+export { type StatusOptions, type StatusResult, status } from './pipeline/commands/status.js';
+export { type VerifyOptions, type VerifyResult, verify } from './pipeline/commands/verify.js';
+export {
+  type WriteManifestOptions,
+  type WriteManifestResult,
+  writeManifest,
+} from './pipeline/commands/write-manifest.js';
+export type { RuleSummary } from './pipeline/results.js';

@@ -1,0 +1,25 @@
+import { oneLine, printable } from '../core/text.js';
+
+/** Users' text as a code span, which no backtick, tag or line break inside it can leave. */
+export function codeSpan(text: string): string {
+  const content = printable(oneLine(text)) || ' ';
+  const fence = fenceFor(content, 1);
+  const padding = content.startsWith('`') || content.endsWith('`') ? ' ' : '';
+  return fence + padding + content + padding + fence;
+}
+
+export function codeBlock(text: string, language = ''): string {
+  const fence = fenceFor(text, 3);
+  return `${fence}${language}\n${printable(text)}\n${fence}`;
+}
+
+function fenceFor(text: string, shortest: number): string {
+  return '`'.repeat(Math.max(shortest, ...(text.match(/`+/g) ?? []).map((run) => run.length + 1)));
+}
+
+export function paragraphs(...parts: (string | false | undefined)[]): string {
+  return `${parts
+    .filter(Boolean)
+    .map((part) => String(part).trimEnd())
+    .join('\n\n')}\n`;
+}

@@ -1,0 +1,74 @@
+import type { AgentName } from '../../core/agent-names.js';
+import { FILES } from '../../core/artifact-names.js';
+import { overridesOf } from '../../core/ledger/policy-record.js';
+import { buildReport } from '../../core/precision/score.js';
+import { collecting, failOn, type Problem } from '../../core/problems.js';
+import { agentFor } from '../agent-for.js';
+import { askForVerdicts } from '../handoff.js';
+import { changeRun } from '../open.js';
+import { type ConfigOptions, placeOfConfig } from '../place.js';
+import { syncPolicy } from '../policy-sync.js';
+import type { Result } from '../results.js';
+import { save } from '../save.js';
+import { drawSamples, storeSample } from '../steps/draw-samples.js';
+import { judgeSamples } from '../steps/judge-samples.js';
+import { redraw, Survey } from '../steps/survey.js';
+import { pickRules, readDraft } from '../stored/draft.js';
+import { lastDrawOf, readSample } from '../stored/samples.js';
+
+export interface JudgeOptions extends ConfigOptions {
+  /** By default, the agent of the run config. */
+  agent?: AgentName | undefined;
+  /** By default, every rule. */
+  ruleIds?: readonly string[] | undefined;
+}
+
+export interface JudgeResult extends Result {
+  /** For each rule with hits: the verdicts written now, and the hits that still have none. */
+  rules: { id: string; written: number; open: number }[];
+  next: string;
+}
+
+/** Writes the verdicts that are missing. A rule that has never been sampled is sampled first. */
+export async function judge(options: JudgeOptions): Promise<JudgeResult> {
+  return changeRun(placeOfConfig(options), options, async (run) => {
+    syncPolicy(run);
+    const stored = readDraft(run);
+    const asked = options.ruleIds?.length ? pickRules(stored, options.ruleIds) : stored.rules;
+    const rules = asked.filter(({ record }) => !overridesOf(run.ledger, record).override);
+    const survey = new Survey(run);
+    for (const drawn of await drawSamples(
+      run,
+      stored,
+      survey,
+      rules.filter((tracked) => !lastDrawOf(run, tracked)),
+    ))
+      storeSample(run, drawn);
+
+    const problems: Problem[] = [];
+    const samples = rules.flatMap(
+      (tracked) => collecting(problems, () => ({ rule: tracked.rule, measured: readSample(run, tracked) })) ?? [],
+    );
+    failOn(problems);
+    const fresh = await redraw(run, survey, samples, 'WORKSPACE_CHANGED');
+    failOn(fresh.problems);
+    const hitsOf = new Map(fresh.drawn.map(({ rule, hits }) => [rule.id, hits]));
+    const toJudge = samples.map(({ rule, measured }) => ({ rule, ...measured, hits: hitsOf.get(rule.id) ?? [] }));
+    const judged = await judgeSamples(run, await agentFor(run, options.agent), toJudge, false);
+
+    const waiting = judged.filter(({ open }) => open > 0);
+    const isWaiting = askForVerdicts(run, waiting, buildReport(run.id, run.policy, [], []), false);
+    await save(run, {
+      message: isWaiting ? 'waiting for verdicts' : 'judged',
+      halt: isWaiting ? 'AWAITING_AGENT' : null,
+    });
+    return {
+      ok: !isWaiting,
+      rules: judged
+        .filter(({ hits }) => hits.length > 0)
+        .map(({ rule, written, open }) => ({ id: rule.id, written, open })),
+      next: isWaiting ? `Do what ${run.pathOf(FILES.awaitingAgent)} asks` : run.command('score-pattern-precision'),
+      warnings: run.warnings,
+    };
+  });
+}

@@ -1,0 +1,72 @@
+import type { Agent } from '../../agents/agent.js';
+import { FILES } from '../../core/artifact-names.js';
+import { evidenceMapSchema } from '../../core/evidence/evidence-map.js';
+import { collecting, fail } from '../../core/problems.js';
+import { agentFor } from '../agent-for.js';
+import { configure, type RunSettings } from '../configure.js';
+import type { CommonOptions } from '../environment.js';
+import { readKey } from '../keys.js';
+import { advance } from '../machine.js';
+import { changeRun } from '../open.js';
+import { placeOfConfig, placeOfFolder } from '../place.js';
+import { syncPolicy } from '../policy-sync.js';
+import { warnOfReport } from '../results.js';
+import type { Run } from '../run-context.js';
+import { save } from '../save.js';
+import type { FetchSettings } from '../steps/read-sources.js';
+import { readReport } from '../stored/report.js';
+import { type StatusResult, statusOf } from './status.js';
+
+export interface RunOptions extends CommonOptions, RunSettings, FetchSettings {
+  /** Resumes that run. Without it, the run lives in `artifactsDir`. */
+  runConfig?: string | undefined;
+  /** `artifacts` by default. */
+  artifactsDir?: string | undefined;
+  /** Reads the sources and measures the code again, also if the run is sealed. */
+  remeasure?: boolean | undefined;
+  /** The path of an Ed25519 private key in PEM form, to sign the seal with. */
+  key?: string | undefined;
+}
+
+export interface RunResult extends StatusResult {
+  /** Set once sealed. */
+  manifest: string | null;
+  /** What the agent did not turn into rules. The evidence map has the details. */
+  left_out: { unread_lines: number; rejected_candidates: number; evidence_map: string } | null;
+}
+
+/** Goes from sources to a sealed manifest, or as far as it can. The same call resumes it. */
+export async function run(options: RunOptions): Promise<RunResult> {
+  const { runConfig, artifactsDir = 'artifacts', remeasure = false } = options;
+  if (runConfig !== undefined && options.artifactsDir !== undefined) {
+    fail('USAGE', 'the run config says where its artifacts are. Give --run-config or --artifacts-dir, not both.');
+  }
+  const key = readKey(options.key, 'private', options);
+  const place =
+    runConfig === undefined ? placeOfFolder(artifactsDir, options) : placeOfConfig({ ...options, runConfig });
+  return changeRun(place, options, async (opened) => {
+    configure(opened, options, artifactsDir);
+    if (opened.state.phase !== 'SEALED' && opened.policy.enabled) opened.workspace();
+    syncPolicy(opened);
+    if (!opened.state.phase) await save(opened, { message: 'the run began' });
+    let agent: Promise<Agent> | undefined;
+    await advance(opened, { ...options, remeasure, key, agent: () => (agent ??= agentFor(opened)) });
+    return resultOf(opened);
+  });
+}
+
+async function resultOf(opened: Run): Promise<RunResult> {
+  const standing = await statusOf(opened);
+  const isSealed = standing.phase === 'SEALED';
+  if (standing.rules.length > 0) warnOfReport(opened, collecting([], () => readReport(opened))?.warnings ?? []);
+  const map = evidenceMapSchema.safeParse(collecting([], () => opened.artifacts.readJson(FILES.evidenceMap))).data;
+  const left_out = map && {
+    unread_lines: map.entries
+      .flatMap(({ unread_lines }) => unread_lines)
+      .reduce((sum, [first, last]) => sum + last - first + 1, 0),
+    rejected_candidates: map.entries.flatMap(({ rejected_candidates }) => rejected_candidates).length,
+    evidence_map: opened.pathOf(FILES.evidenceMap),
+  };
+  const ok = isSealed && standing.sources.every(({ fetch_status }) => fetch_status === 'success');
+  return { ...standing, ok, manifest: isSealed ? opened.pathOf(FILES.manifest) : null, left_out: left_out ?? null };
+}

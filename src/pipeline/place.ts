@@ -1,0 +1,70 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { FILES } from '../core/artifact-names.js';
+import type { ErrorCode } from '../core/problems.js';
+import { type RunConfig, runConfigSchema } from '../core/run-config.js';
+import { parseShape } from '../core/shape.js';
+import { jsonOf, readRequired } from '../store/files.js';
+import type { CommonOptions } from './environment.js';
+
+/** Where a run lives. All paths are absolute. */
+export interface Place {
+  cwd: string;
+  dir: string;
+  /** It need not exist. */
+  configPath: string;
+}
+
+export interface ConfigOptions extends CommonOptions {
+  /** The path of the run config. */
+  runConfig: string;
+}
+
+export function parseConfig(value: unknown, where: string): RunConfig {
+  return parseShape(runConfigSchema, value, 'CONFIG_INVALID', where);
+}
+
+/** A config that lies beside a ledger belongs to that folder, whatever it says: a copy of a run is its own run. */
+export function placeOfConfig(options: ConfigOptions, missing: ErrorCode = 'INPUT_NOT_FOUND'): Place {
+  const cwd = resolve(options.cwd ?? '.');
+  const configPath = resolve(cwd, options.runConfig);
+  const config = parseConfig(
+    jsonOf(readRequired(configPath, 'run config', missing), options.runConfig),
+    options.runConfig,
+  );
+  const folder = dirname(configPath);
+  const isAtHome = basename(configPath) === FILES.config && existsSync(join(folder, FILES.ledger));
+  return { cwd, configPath, dir: isAtHome || !config.artifacts_path ? folder : resolve(cwd, config.artifacts_path) };
+}
+
+export function placeOfFolder(artifactsDir: string, options: CommonOptions): Place {
+  const cwd = resolve(options.cwd ?? '.');
+  const dir = resolve(cwd, artifactsDir);
+  return { cwd, dir, configPath: join(dir, FILES.config) };
+}
+
+/**
+ * A path from the config. It is relative to the working directory; but if the artifacts are not where the config
+ * says, as in a clone or from another directory, what lay beside them is first looked for beside them.
+ */
+export function locate(place: Place, config: RunConfig, path: string): string {
+  const asWritten = resolve(place.cwd, path);
+  const { artifacts_path } = config;
+  if (artifacts_path === undefined || isAbsolute(artifacts_path) !== isAbsolute(path)) return asWritten;
+  const from = resolve(place.cwd, artifacts_path);
+  const way = relative(from, asWritten);
+  const climbed = way.split(sep).filter((part) => part === '..').length;
+  const tailOf = (dir: string) => (climbed === 0 ? '' : dir.split(sep).slice(-climbed).join(sep));
+  const moved = resolve(place.dir, way);
+  return tailOf(from) === tailOf(place.dir) && existsSync(moved) ? moved : asWritten;
+}
+
+/** A path as a message shows it: relative if it lies below the working directory. */
+export function shown({ cwd }: Pick<Place, 'cwd'>, path: string): string {
+  return isInside(cwd, path) ? relative(cwd, path) || '.' : path;
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}

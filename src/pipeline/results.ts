@@ -1,0 +1,93 @@
+import { FILES } from '../core/artifact-names.js';
+import type { SourceEntry } from '../core/evidence/source.js';
+import { isBlocked, type NextAction, type Reason, type Status } from '../core/gate/decision.js';
+import type { Report } from '../core/precision/report.js';
+import type { Warning } from '../core/problems.js';
+import type { Statement } from '../core/seal/statement.js';
+import type { Run } from './run-context.js';
+import { readReport } from './stored/report.js';
+
+/** What every function of the API returns, and `--json` prints. */
+export interface Result {
+  /** False when something needs attention: the command then exits with 1. */
+  ok: boolean;
+  warnings: Warning[];
+}
+
+/** One line of the table of rules. */
+export interface RuleSummary {
+  id: string;
+  status: Status | 'NOT_MEASURED';
+  next_action: NextAction;
+  reason: Reason | null;
+  withheld: boolean;
+  hits: number | null;
+  judged: number;
+  undecidable: number;
+  precision: number | null;
+  wilson_95: [number, number] | null;
+}
+
+export function summariseReport(report: Report): RuleSummary[] {
+  return Object.entries(report.rules).map(([id, score]) => ({
+    id,
+    status: score.status,
+    next_action: score.next_action,
+    reason: score.reason,
+    withheld: report.policy.on_reject === 'withhold' && isBlocked(score.status),
+    hits: score.population?.total_hits ?? null,
+    judged: score.judged,
+    undecidable: score.undecidable,
+    precision: score.pattern_precision,
+    wilson_95: score.wilson_95,
+  }));
+}
+
+export interface SealSummary {
+  manifest: string;
+  seal: string;
+  claim: Statement['predicate']['claim'];
+  rules: RuleSummary[];
+}
+
+export function summariseSeal(run: Run, { predicate }: Statement): SealSummary {
+  const unmeasured = {
+    status: 'NOT_MEASURED',
+    next_action: 'NONE',
+    reason: null,
+    withheld: false,
+    hits: null,
+    judged: 0,
+    undecidable: 0,
+    precision: null,
+    wilson_95: null,
+  } as const;
+  const rules = predicate.summary
+    ? summariseReport(readReport(run))
+    : predicate.rules.map(({ id }) => ({ id, ...unmeasured }));
+  return { manifest: run.pathOf(FILES.manifest), seal: run.pathOf(FILES.seal), claim: predicate.claim, rules };
+}
+
+export type SourceSummary = Pick<
+  SourceEntry,
+  'source_label' | 'source_url' | 'fetch_status' | 'error_type' | 'error_message' | 'content_hash' | 'content_file'
+>;
+
+export function summariseSource(entry: SourceEntry): SourceSummary {
+  const { source_label, source_url, fetch_status, error_type, error_message, content_hash, content_file } = entry;
+  return { source_label, source_url, fetch_status, error_type, error_message, content_hash, content_file };
+}
+
+/** A report's warnings, in words. */
+export function warnOfReport(run: Run, warnings: Report['warnings']): void {
+  for (const { kind, rule_id, count, approved_by, reason } of warnings) {
+    const what = {
+      precision_override: `is overridden by ${approved_by}: ${reason}`,
+      override_lapsed: `has changed since ${approved_by} overrode it, so the override has lapsed. To renew it, write its entry anew`,
+      identical_reasons: `has the same reason on all ${count} verdicts. Check that each hit was looked at`,
+      verdicts_reversed: `has hits (${count}) that were scored as false before and no longer are`,
+      files_unread: `was measured without files (${count}) that could not be read; its sample names them`,
+    }[kind];
+    run.warn(kind.toUpperCase(), `rule ${rule_id} ${what}.`);
+  }
+}
