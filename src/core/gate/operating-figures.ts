@@ -1,5 +1,6 @@
 import { decide } from './decide.js';
 import type { Policy } from './policy.js';
+import { largestCountBelow } from './sequential.js';
 
 export interface OperatingFigures {
   /** The chance that one revision passes, over all its looks. */
@@ -35,6 +36,12 @@ export function operatingFigures(policy: Policy, population: number, trueHits: n
     });
   }
   return figures;
+}
+
+/** The chance that a rule just under the threshold passes in any of its revisions, each one drawn anew. */
+export function worstFalsePass(policy: Policy, population: number): number {
+  const { pass } = operatingFigures(policy, population, largestCountBelow(policy.min_precision, population));
+  return 1 - (1 - pass) ** (policy.max_revisions + 1);
 }
 
 /** `chances[k]` is the chance of k true verdicts so far, with the rule still unsettled. */
