@@ -2,8 +2,9 @@ import { createServer } from 'node:http';
 import { onTestFinished } from 'vitest';
 
 /** A loopback server for one test. It gives its address. */
-export async function serve(handle) {
+export async function serve(handle, tunnel) {
   const server = createServer(handle);
+  if (tunnel) server.on('connect', tunnel);
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   onTestFinished(() => {
     server.closeAllConnections();

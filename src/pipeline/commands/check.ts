@@ -94,7 +94,7 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
     ),
   );
   const ok = findings.length === 0 && warnings.length === 0;
-  if (found.filesScanned === 0 && rules.length > 0)
+  if (ok && found.filesScanned === 0 && rules.length > 0)
     warnings.push({ code: 'NO_FILES', message: `${dir} holds no file that a rule applies to. Check the path.` });
   return {
     ok,

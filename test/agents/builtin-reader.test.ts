@@ -1,0 +1,88 @@
+import { expect, test } from 'vitest';
+import { Folder } from '../support/folder.js';
+import { TMP } from '../support/project.js';
+
+async function read(name, text) {
+  const folder = new Folder({ [name]: text, 'code/a.js': "require('left-pad');\n" });
+  await folder.cli('run', '--source', name, '--workspace', 'code');
+  const { rules = [], rejected_candidates = [] } = folder.has(TMP) ? folder.json(TMP) : {};
+  const apis = rules.map(({ symbols: [{ module, name, kind }], category }) =>
+    [module, name, kind, category === 'API_REMOVAL' && 'removed'].filter(Boolean).join(' '),
+  );
+  return { apis, rejected: rejected_candidates.map(({ suspected_change }) => suspected_change) };
+}
+
+const SECTIONS = [
+  ['`util.isThing()`', 'Type: Runtime'],
+  ['`os.oldDir()`', 'Type: End-of-Life'],
+  ['`Buffer()` constructor', 'Type: Runtime'],
+  ["`require('node:sys')`", 'Type: Runtime'],
+  ['`zlib.one` and `zlib.two`', 'Type: Runtime'],
+  ['`leftPad.fill()`', 'Type: Runtime'],
+  ['`fs.kept()`', 'Type: Deprecation revoked'],
+  ['`fs.read` with a string', 'Type: Runtime'],
+  ['`fs.rmdir(path, { recursive: true })`', 'Type: Runtime'],
+  ['`socket.size`', 'Type: Runtime'],
+];
+const APIS = [
+  'util isThing',
+  'os oldDir removed',
+  'globalThis Buffer call',
+  'sys',
+  'zlib one',
+  'zlib two',
+  'left-pad fill',
+];
+
+test('headings that name one API become rules; revoked, narrowed and ownerless ones are left to a reader', async () => {
+  const markdown = SECTIONS.map(([title, status]) => `## ${title}\n\n${status}\n\nUse \`fs.better()\` instead.\n`).join(
+    '\n',
+  );
+  const { apis, rejected } = await read('guide.md', `# Deprecated APIs of Node.js\n\n${markdown}`);
+  expect(apis).toEqual(APIS);
+  expect(rejected).toEqual(SECTIONS.slice(-4).map(([title]) => title));
+});
+
+test('the HTML form of a guide gives the same rules', async () => {
+  const html = SECTIONS.map(
+    ([title, status]) => `<h2>${title.replace(/`(.*?)`/g, '<code>$1</code>')}<a href="#x">#</a></h2><p>${status}</p>`,
+  ).join('');
+  expect(
+    (await read('guide.html', `<html><body><h1>Deprecated APIs of Node.js</h1>${html}</body></html>`)).apis,
+  ).toEqual(APIS);
+});
+
+test('a heading in a code block, under new features, or about Python is no rule', async () => {
+  expect(
+    (
+      await read(
+        'a.md',
+        '# Node.js\n\n## Deprecated\n\n```md\n### `fs.exists()`\n```\n\n## New features\n\n### `fs.glob()`\n',
+      )
+    ).apis,
+  ).toEqual([]);
+  expect((await read('a.md', '# Removed in Python 3\n\n## `os.popen2()`\n')).apis).toEqual([]);
+});
+
+test('@deprecated declarations become rules, unless only one overload or an instance member is meant', async () => {
+  const declarations = `declare module 'kit' {
+  /** @deprecated Use {@link fresh}. */
+  export function stale(): void;
+  export function fresh(): void;
+  /** @deprecated */
+  export function partly(old: string): void;
+  export function partly(): void;
+  export class Tool {
+    /** @deprecated */
+    static make(): Tool;
+    /** @deprecated */
+    use(): void;
+  }
+}
+/** @deprecated */
+declare module 'old-kit' {}
+`;
+  const { apis, rejected } = await read('kit.d.ts', declarations);
+  expect(apis).toEqual(['kit stale', 'kit Tool.make', 'old-kit']);
+  expect(rejected).toHaveLength(2);
+});

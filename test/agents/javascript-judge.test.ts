@@ -1,0 +1,106 @@
+import { expect, test } from 'vitest';
+import { JavaScriptJudge } from '../../src/agents/builtin/javascript/judge.js';
+import { moduleAliasesOf } from '../../src/core/run-config.js';
+import { Folder } from '../support/folder.js';
+
+const [TRUE, FALSE, OPEN] = ['TRUE_POSITIVE', 'FALSE_POSITIVE', 'UNDECIDABLE'];
+const parse = { module: 'url', name: 'parse' };
+const buffer = { module: 'globalThis', name: 'Buffer', kind: 'call' };
+
+const NEIGHBOURS = {
+  'own.js': 'exports.parse = function () {};',
+  'passes.js': "module.exports = require('url');",
+  'named.ts': "export { parse } from 'node:url';",
+  'opaque.js': 'Object.assign(exports, load());',
+};
+
+/** Judges the last line of the code. */
+function judged(code, symbol, file = 'a.js', match_text = code.split('\n').at(-1)) {
+  const { root } = new Folder({ ...NEIGHBOURS, [file]: code });
+  const hit = {
+    hit_id: 'h',
+    file,
+    line: code.split('\n').length,
+    match_text,
+    line_text: '',
+    context_before: [],
+    context_after: [],
+  };
+  const rule = { id: 'R', description: '', symbols: [{ language: 'javascript', ...symbol }] };
+  return new JavaScriptJudge(root, moduleAliasesOf({ module_aliases: { url: ['fast-url'] } })).judge({
+    rule,
+    hits: [hit],
+  })[0];
+}
+
+test.each([
+  ["const url = require('url');\nurl.parse(x)", TRUE],
+  ["require('node:url').parse(x)", TRUE],
+  ["const u = require('fast-url'), v = u;\nv?.parse(x)", TRUE],
+  ["const { parse: p } = require('url');\np(x)", TRUE],
+  ["const { parse } = require('url')", TRUE],
+  ["const { parse: p = f } = require('url')", TRUE],
+  ["import * as u from 'url';\nu['parse'](x)", TRUE],
+  ["import u, { parse as p } from 'url';\np(x)", TRUE],
+  ["export { parse } from 'url'", TRUE],
+  ["const u = await import('url');\nu.default.parse(x)", TRUE],
+  ["var url; try { url = require('fast-url') } catch { url = require('url') }\nurl.parse(x)", TRUE],
+  ["var _url = _interopRequireDefault(require('url'));\n(0, _url.default.parse)(x)", TRUE],
+  ["function f() {\nurl.parse(x) } var url = require('url')", TRUE],
+  ["(function (url) {\nurl.parse(x) }).call(this, require('url'))", TRUE],
+  ["const deps = { url: require('url') };\ndeps.url.parse(x)", TRUE],
+  ["const url = require('./passes');\nurl.parse(x)", TRUE],
+  ["import { parse } from './named.js';\nparse(x)", TRUE],
+  ["const url = require('url'); { const url = 1; }\nurl.parse(x)", TRUE],
+  ["const url = require('other');\nurl.parse(x)", FALSE],
+  ["const url = require('./own');\nurl.parse(x)", FALSE],
+  ["const url = require('url'); function f(url) {\nurl.parse(x) }", FALSE],
+  ["const url = require('url'); { const url = { parse() {} };\nurl.parse(x) }", FALSE],
+  ["const url = require('url'); try {} catch (url) {\nurl.parse(x) }", FALSE],
+  ['JSON.parse(x)', FALSE],
+  ['function parse() {}\nparse(x)', FALSE],
+  ['function f(url) {\nurl.parse(x) }', OPEN],
+  ['url.parse(x)', OPEN],
+  ['this.url.parse(x)', OPEN],
+  ["let url = require('url'); url = {};\nurl.parse(x)", OPEN],
+  ["const url = require('./opaque');\nurl.parse(x)", OPEN],
+  ["const url = require('./missing');\nurl.parse(x)", OPEN],
+  ['var a = b, b = a;\na.parse(x)', OPEN],
+  ['for (const url of all)\nurl.parse(x)', OPEN],
+])('url.parse in %j is %s', (code, verdict) => {
+  expect(judged(code, parse).verdict).toBe(verdict);
+});
+
+test.each([
+  ['new Buffer(1)', buffer, TRUE],
+  ["const B = require('buffer').Buffer;\nB(1)", buffer, TRUE],
+  ['Buffer.from(x)', buffer, FALSE],
+  ['class Buffer {}\nnew Buffer(1)', buffer, FALSE],
+  ["const { Buffer } = require('safe');\nnew Buffer(1)", buffer, FALSE],
+  ['process.umask()', { module: 'process', name: 'umask', arity: 0 }, TRUE],
+  ['process.umask(1)', { module: 'process', name: 'umask', arity: 0 }, FALSE],
+  ['process.umask(...all)', { module: 'process', name: 'umask', arity: 0 }, OPEN],
+  ["require('graceful-fs').exists(x)", { module: 'fs', name: 'exists' }, TRUE],
+  ["import x from 'node:domain'", { module: 'domain' }, TRUE],
+  ["require('domain/inner')", { module: 'domain' }, TRUE],
+  ["require('./domain')", { module: 'domain' }, FALSE],
+  ["translate('domain')", { module: 'domain' }, FALSE],
+])('%j for %j is %s', (code, symbol, verdict) => {
+  expect(judged(code, symbol).verdict).toBe(verdict);
+});
+
+test('TypeScript: import-equals, casts and parameters', () => {
+  expect(judged("import url = require('url');\n(url as Parser)!.parse(x)", parse, 'a.ts').verdict).toBe(TRUE);
+  expect(judged("import url from 'url'; function f(url?: Parser) {\nurl.parse(x) }", parse, 'a.ts').verdict).toBe(
+    FALSE,
+  );
+});
+
+test('a reason states the resolution, and a false hit its class', () => {
+  expect(judged("const u = require('url');\nu.parse(x)", parse).reason).toBe(
+    '`u.parse` on line 2 resolves to url.parse.',
+  );
+  expect(judged("log('url.parse(x) is old')", parse, 'a.js', 'url.parse').false_positive_class).toBe(
+    'COMMENT_OR_STRING',
+  );
+});

@@ -1,0 +1,51 @@
+import { hostname } from 'node:os';
+import { expect, test } from 'vitest';
+import { crashTrials } from '../../scripts/crash-trials.js';
+import { h16 } from '../../src/core/hash.js';
+import { acquireLock } from '../../src/store/lock.js';
+import { Folder, MAIN } from '../support/folder.js';
+import { CONFIG, done, lines, Project } from '../support/project.js';
+
+test('a run that is killed and resumed loses no verdict and reaches the same manifest', async () => {
+  expect(await crashTrials(new Folder().root, 3, 'test')).toMatchObject({ kills: 3 });
+});
+
+test.skipIf(process.platform === 'win32')(
+  'a write that runs out of room is a clear error, and changes nothing',
+  async () => {
+    const project = await Project.fetched({
+      files: { 'long.md': lines(20_000, (index) => `Line ${index} of a long guide.`) },
+    });
+    const limited = ['-c', 'trap "" XFSZ; ulimit -f 64; exec "$@"', 'sh', process.execPath, MAIN];
+    const fetch = ['fetch-source', '--run-config', CONFIG, '--source-url', 'long.md', '--source-label', 'long'];
+    const { stderr } = await project.refuses(() => project.spawn('sh', [...limited, ...fetch]), 'WRITE_FAILED', 3);
+    expect(stderr).toContain('no earlier work is lost');
+    await done(project.cli(...fetch));
+  },
+);
+
+test("a dead process's lock is taken over at once, and a live one's is respected", async () => {
+  const project = await Project.fetched();
+  const { stdout: deadPid } = await project.spawn(process.execPath, ['-p', 'process.pid']);
+  project.write(`artifacts/.ruleseal-lock/${Number(deadPid)}.${h16(hostname())}.old`, '');
+  const lock = await acquireLock(project.path('artifacts'), () => {}, 1000);
+  await expect(acquireLock(project.path('artifacts'), () => {}, 50)).rejects.toThrow(
+    `[RUN_LOCKED] process ${process.pid}`,
+  );
+  lock.release();
+  expect(project.has('artifacts/.ruleseal-lock')).toBe(false);
+});
+
+test('a commit that was cut off after its journal is finished by the next command, and one before it is dropped', async () => {
+  const project = await Project.fetched();
+  project.write('artifacts/.ruleseal-stage/0', 'staged');
+  await done(project.fetch());
+  expect(Object.keys(project.snapshot()).filter((name) => name.includes('stage'))).toEqual([]);
+  project.write('artifacts/.ruleseal-stage/0', 'staged');
+  project.write('artifacts/.ruleseal-stage/journal.json', {
+    schema_version: 1,
+    changes: [{ name: 'note.txt', remove: false }],
+  });
+  await done(project.on('status'));
+  expect(project.read('artifacts/note.txt')).toBe('staged');
+});

@@ -1,0 +1,17 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { Folder, ROOT } from './support/folder.js';
+
+test('the import check names each import that points outward, and each impurity of the core', async () => {
+  const folder = new Folder({
+    'core/a.ts': "import fs from 'node:fs';\nimport { b } from './b.js';\nexport const time = Date.now();",
+    'scan/a.ts': "import { b } from '../core/b.js';\nawait import('../pipeline/run.js');",
+  });
+  const { exit, stderr } = await folder.spawn(process.execPath, [join(ROOT, 'scripts/check-imports.js'), '.']);
+  expect(exit).toBe(1);
+  expect(stderr.trim().split('\n').sort()).toEqual([
+    'core/a.ts: core may not import node:fs',
+    'core/a.ts: core may not use Date',
+    'scan/a.ts: scan may not import ../pipeline/run.js',
+  ]);
+});

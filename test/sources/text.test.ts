@@ -1,0 +1,87 @@
+import iconv from 'iconv-lite';
+import { expect, test } from 'vitest';
+import { outlineOf } from '../../src/core/evidence/outline.js';
+import { toDocument } from '../../src/sources/document.js';
+
+const fetched = (bytes, contentType = 'text/html', name = '/guide') =>
+  toDocument(Buffer.from(bytes), { name, contentType, fromNetwork: true });
+const textOf = async (body) => (await fetched(`<html><body>${body}</body></html>`)).text;
+
+test.each([
+  ['a pre without code', '<pre>a\n  b</pre>', '```\na\n  b\n```\n'],
+  [
+    'highlighted comments',
+    '<pre><code><span class="comment">// why</span>\n<span class="nav">old</span>()</code></pre>',
+    '```\n// why\nold()\n```\n',
+  ],
+  ['inline code', '<p>Use\n<code>a()</code>\nnow.</p>', 'Use `a()` now.\n'],
+  ['names that Markdown would escape', '<p>util._extend and __all__ * 2</p>', 'util._extend and __all__ * 2\n'],
+  ['navigation and footers', '<nav>Home</nav><p>Text</p><footer>Legal</footer><script>x()</script>', 'Text\n'],
+])('HTML with %s', async (_name, body, text) => {
+  expect(await textOf(body)).toBe(text);
+});
+
+test('each row of a table stands alone on one line, with its spanned cells repeated', async () => {
+  const text = await textOf(
+    '<table><tr><th>In</th><th>Gone</th></tr><tr><td rowspan="2">2.0</td><td><p>a</p><p>b</p></td></tr><tr><td>c</td></tr></table>',
+  );
+  expect(text.split('\n').slice(2)).toEqual([expect.stringMatching(/^\| 2\.0 \| a.+b \|$/), '| 2.0 | c |', '']);
+});
+
+const curly = '<html><body><p>It’s “gone”, café</p></body></html>';
+const withMeta = (charset) => curly.replace('<body>', `<head><meta charset="${charset}"></head><body>`);
+
+test.each([
+  ['a BOM over the header', Buffer.from(`\ufeff${curly}`, 'utf16le'), 'text/html; charset=latin1', 'utf-16le'],
+  [
+    'the header over the meta tag',
+    iconv.encode(withMeta('koi8-r'), 'windows-1252'),
+    'text/html; charset=ISO-8859-1',
+    'windows-1252',
+  ],
+  [
+    'the meta tag, when the header is misspelt',
+    iconv.encode(withMeta('macintosh'), 'macintosh'),
+    'text/html; charset=utf-9',
+    'macintosh',
+  ],
+  ['UTF-8, when nothing is declared', curly, 'text/html', 'utf-8'],
+  ['UTF-8, when the bytes refute the header', curly, 'text/html; charset=latin1', 'utf-8'],
+  [
+    'windows-1252, when the bytes refute UTF-8',
+    iconv.encode(curly, 'windows-1252'),
+    'text/html; charset=utf-8',
+    'windows-1252',
+  ],
+])('the charset is %s', async (_name, bytes, contentType, charset) => {
+  expect(await fetched(bytes, contentType)).toMatchObject({ text: 'It’s “gone”, café\n', charset });
+});
+
+test.each([
+  ['a.md', '# One\n\n```\n# code\n```\n\n## Two\n'],
+  ['a.mdx', '---\ntitle: x\n---\n\n# One\n\n<Note>hi</Note>\n\n## Two {/*two*/}\n'],
+  ['a.rst', '===\nOne\n===\n\nTwo\n---\n'],
+  ['a.adoc', '= One\n\n----\n== code\n----\n\n== Two\n'],
+])('%s is stored as it is, and its headings are known', async (name, written) => {
+  const { text, format } = await fetched(written, 'text/plain', name);
+  expect(text).toBe(written);
+  expect(
+    outlineOf({ format, lines: text.split('\n') }).headings.map(({ ancestors, title }) => [...ancestors, title]),
+  ).toEqual([['One'], ['One', 'Two']]);
+});
+
+test('a PDF gives its lines', async () => {
+  const stream = 'BT /F1 12 Tf 72 700 Td (The spin function) Tj 0 -14 Td (was removed.) Tj ET';
+  const objects = [
+    '<</Type/Catalog/Pages 2 0 R>>',
+    '<</Type/Pages/Kids[3 0 R]/Count 1>>',
+    '<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<</Font<</F1 5 0 R>>>>>>',
+    `<</Length ${stream.length}>>\nstream\n${stream}\nendstream`,
+    '<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>',
+  ];
+  const pdf = `%PDF-1.4\n${objects.map((body, index) => `${index + 1} 0 obj\n${body}\nendobj\n`).join('')}trailer\n<</Root 1 0 R>>\n%%EOF`;
+  expect(await fetched(pdf, 'application/octet-stream')).toMatchObject({
+    format: 'pdf',
+    text: 'The spin function\nwas removed.\n',
+  });
+});
