@@ -1,7 +1,7 @@
 // Times whole processes on one tree, in turns, and checks ruleseal's hits against a naive scan.
 // Usage: npm run bench -- <tree> <patterns> [--rg <file>] [--runs 5] [--naive-runs 1] [--extension .java]
 // <patterns> is a JSON array of {id, pattern}. --rg names the same patterns in ripgrep's syntax, one to a line;
-// for rules-N.json, a ripgrep-N.txt beside it is used.
+// for rules-N.json, a ripgrep-N.txt beside it is used. It needs ripgrep 14 or later on the PATH.
 import { spawnSync } from 'node:child_process';
 import { closeSync, existsSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism, cpus, tmpdir } from 'node:os';
@@ -40,7 +40,8 @@ function timed(command, output = 'output') {
   const { status, stderr, error } = spawnSync(program, args, { cwd: folder, stdio: ['ignore', stdout, 'pipe'] });
   const seconds = (performance.now() - began) / 1000;
   closeSync(stdout);
-  if (status !== 0 && status !== 1) throw new Error(`${command.join(' ')} failed: ${error ?? stderr}`);
+  if (status !== 0 && status !== 1)
+    throw new Error(`${command.join(' ')} failed: ${String(error ?? stderr).slice(-300)}`);
   return { seconds, megabytes: hasGnuTime ? Number(read('memory')) / 1024 : Number.NaN };
 }
 

@@ -13,8 +13,9 @@ function mustRun(command, args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-if (!existsSync('node_modules/typescript'))
+if (!['typescript', 'esbuild'].every((name) => existsSync(`node_modules/${name}`)))
   mustRun('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
 rmSync('dist', { recursive: true, force: true });
 mustRun(process.execPath, ['node_modules/typescript/bin/tsc']);
+await import('./bundle.js');
 chmodSync('dist/cli/main.js', 0o755);

@@ -25,7 +25,7 @@ export {
   scorePatternPrecision,
 } from './pipeline/commands/score-pattern-precision.js';
 export { type SealOptions, type SealResult, seal } from './pipeline/commands/seal.js';
-export { type StatusOptions, type StatusResult, status } from './pipeline/commands/status.js';
+export { type StatusOptions, status } from './pipeline/commands/status.js';
 export { type VerifyOptions, type VerifyResult, verify } from './pipeline/commands/verify.js';
 export {
   type WriteManifestOptions,
@@ -33,3 +33,4 @@ export {
   writeManifest,
 } from './pipeline/commands/write-manifest.js';
 export type { RuleSummary } from './pipeline/results.js';
+export type { StatusResult } from './pipeline/status-note.js';

@@ -1,7 +1,14 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { createRequire } from 'node:module';
+import type * as Commander from 'commander';
 import type { Problem } from '../core/problems.js';
 import type { CommonOptions } from '../pipeline/environment.js';
 import type { Result } from '../pipeline/results.js';
+
+// Importing a CommonJS package makes Node parse it twice, which shows in the start of every command.
+export const { Command, CommanderError, InvalidArgumentError, Option }: typeof Commander = createRequire(
+  import.meta.url,
+)('commander');
+type Command = Commander.Command;
 
 /** What a command's action is given. */
 export interface Session {

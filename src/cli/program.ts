@@ -1,14 +1,13 @@
-import { Command, CommanderError } from 'commander';
 import { messageOf, problem, RulesealError } from '../core/problems.js';
 import { VERSION } from '../pipeline/environment.js';
-import { type CommandSetup, example, type Session } from './command.js';
+import { Command, CommanderError, type CommandSetup, example, type Session } from './command.js';
 import { checkCommand } from './commands/check.js';
 import { fetchSourceCommand } from './commands/fetch-source.js';
 import { judgeCommand } from './commands/judge.js';
 import { overrideCommand } from './commands/override.js';
 import { runCommand } from './commands/run.js';
-import { sampleCommand } from './commands/sample-pattern-hits.js';
-import { scoreCommand } from './commands/score-pattern-precision.js';
+import { samplePatternHitsCommand } from './commands/sample-pattern-hits.js';
+import { scorePatternPrecisionCommand } from './commands/score-pattern-precision.js';
 import { sealCommand } from './commands/seal.js';
 import { statusCommand } from './commands/status.js';
 import { verifyCommand } from './commands/verify.js';
@@ -25,8 +24,8 @@ const COMMANDS: CommandSetup[] = [
   overrideCommand,
   fetchSourceCommand,
   writeManifestCommand,
-  sampleCommand,
-  scoreCommand,
+  samplePatternHitsCommand,
+  scorePatternPrecisionCommand,
 ];
 
 const EXIT_CODES_HELP =
@@ -60,7 +59,7 @@ export async function runCli(argv: readonly string[], streams: Streams): Promise
   }
 }
 
-function buildProgram(session: Session, streams: Streams): Command {
+function buildProgram(session: Session, streams: Streams) {
   const program = new Command('ruleseal')
     .description(
       'Turn migration guides into detection rules that cite their source, are measured on your code, and are sealed.',

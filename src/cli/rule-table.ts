@@ -1,4 +1,4 @@
-import { compareText, plural } from '../core/text.js';
+import { compareText, plural, withCommas } from '../core/text.js';
 import { showInterval, showShare } from '../outputs/figures.js';
 import type { RuleSummary, SourceSummary } from '../pipeline/results.js';
 
@@ -13,7 +13,7 @@ export function ruleTable(rules: readonly RuleSummary[]): string[] {
     .sort((a, b) => (b.hits ?? 0) - (a.hits ?? 0) || compareText(a.id, b.id));
   const rows = shown.map((rule) => [
     rule.id,
-    rule.hits?.toLocaleString('en-US') ?? '-',
+    rule.hits === null ? '-' : withCommas(rule.hits),
     String(rule.judged),
     showShare(rule.precision),
     showInterval(rule.wilson_95),

@@ -2,6 +2,7 @@
 export const FILES = {
   config: '00-run-config.json',
   state: '00-run-state.json',
+  status: '00-run-status.json',
   phaseHistory: 'phase-history.log.jsonl',
   sourceIndex: '01-source-index.json',
   fetchErrors: '01-source-fetch-errors.json',

@@ -1,11 +1,10 @@
-import { existsSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { FILES } from '../core/artifact-names.js';
-import type { ErrorCode } from '../core/problems.js';
-import { type RunConfig, runConfigSchema } from '../core/run-config.js';
-import { parseShape } from '../core/shape.js';
-import { jsonOf, readRequired } from '../store/files.js';
+import type { RunConfig } from '../core/run-config.js';
+import { shellWord } from '../core/text.js';
 import type { CommonOptions } from './environment.js';
+
+const { existsSync } = process.getBuiltinModule('node:fs');
 
 /** Where a run lives. All paths are absolute. */
 export interface Place {
@@ -20,21 +19,13 @@ export interface ConfigOptions extends CommonOptions {
   runConfig: string;
 }
 
-export function parseConfig(value: unknown, where: string): RunConfig {
-  return parseShape(runConfigSchema, value, 'CONFIG_INVALID', where);
-}
-
 /** A config that lies beside a ledger belongs to that folder, whatever it says: a copy of a run is its own run. */
-export function placeOfConfig(options: ConfigOptions, missing: ErrorCode = 'INPUT_NOT_FOUND'): Place {
+export function placeAround(options: ConfigOptions, artifactsPath: string | undefined): Place {
   const cwd = resolve(options.cwd ?? '.');
   const configPath = resolve(cwd, options.runConfig);
-  const config = parseConfig(
-    jsonOf(readRequired(configPath, 'run config', missing), options.runConfig),
-    options.runConfig,
-  );
   const folder = dirname(configPath);
   const isAtHome = basename(configPath) === FILES.config && existsSync(join(folder, FILES.ledger));
-  return { cwd, configPath, dir: isAtHome || !config.artifacts_path ? folder : resolve(cwd, config.artifacts_path) };
+  return { cwd, configPath, dir: isAtHome || !artifactsPath ? folder : resolve(cwd, artifactsPath) };
 }
 
 export function placeOfFolder(artifactsDir: string, options: CommonOptions): Place {
@@ -62,6 +53,17 @@ export function locate(place: Place, config: RunConfig, path: string): string {
 /** A path as a message shows it: relative if it lies below the working directory. */
 export function shown({ cwd }: Pick<Place, 'cwd'>, path: string): string {
   return isInside(cwd, path) ? relative(cwd, path) || '.' : path;
+}
+
+/** The path of one of the run's files, as the user would type it. */
+export function pathIn(place: Place, name: string): string {
+  return shown(place, join(place.dir, name));
+}
+
+/** A command on the run, ready to paste. */
+export function commandOn(place: Place, name: string, args: readonly (string | number)[] = []): string {
+  const words = ['ruleseal', name, '--run-config', shown(place, place.configPath), ...args];
+  return words.map((word) => shellWord(String(word))).join(' ');
 }
 
 export function isInside(folder: string, path: string): boolean {

@@ -9,13 +9,13 @@ import { parseJson } from '../core/parse-json.js';
 import { fail, RulesealError, type Warning } from '../core/problems.js';
 import { type RunConfig, scanSettingsOf } from '../core/run-config.js';
 import { type RunState, runStateSchema } from '../core/run-state.js';
-import { shellWord } from '../core/text.js';
 import { openTree } from '../scan/tree.js';
 import type { Tree } from '../scan/walk.js';
 import { Artifacts } from '../store/artifacts.js';
 import { readIfPresent } from '../store/files.js';
+import { parseConfig } from './config-file.js';
 import { type CommonOptions, now } from './environment.js';
-import { locate, type Place, parseConfig, shown } from './place.js';
+import { commandOn, locate, type Place, pathIn, shown } from './place.js';
 
 /** One run, opened: its config, state, ledger and files. Nothing reaches the disk before `save`. */
 export class Run {
@@ -97,15 +97,12 @@ export class Run {
     if (!this.warnings.some((known) => known.message === message)) this.warnings.push({ code, message });
   }
 
-  /** The path of one of the run's files, as the user would type it. */
   pathOf(name: string): string {
-    return shown(this.place, join(this.place.dir, name));
+    return pathIn(this.place, name);
   }
 
-  /** A command on this run, ready to paste. */
   command(name: string, ...args: (string | number)[]): string {
-    const config = shown(this.place, this.place.configPath);
-    return ['ruleseal', name, '--run-config', config, ...args].map((word) => shellWord(String(word))).join(' ');
+    return commandOn(this.place, name, args);
   }
 
   #refuseSecondConfig(): void {

@@ -8,8 +8,10 @@ import { AWAITING_AGENT_TITLE } from '../outputs/awaiting-agent.js';
 import { readIfPresent, writeAtomically } from '../store/files.js';
 import { now } from './environment.js';
 import type { Run } from './run-context.js';
-import { standingOf } from './standing.js';
+import { type Standing, standingOf } from './standing.js';
+import { toStatusNote } from './status-note.js';
 import { sourceEntries } from './stored/sources.js';
+import { summaryOf } from './summary.js';
 
 export interface Note {
   /** For the phase history. */
@@ -24,7 +26,8 @@ export async function save(run: Run, note: Note): Promise<Phase> {
   run.confirmLock();
   saveConfig(run);
   if (run.ledger.length > 0) artifacts.write(FILES.ledger, run.ledger.toText());
-  const { phase } = await standingOf(run);
+  const standing = await standingOf(run);
+  const { phase } = standing;
   const halt = haltOf(run, phase, note);
   if (halt !== 'AWAITING_AGENT' && isOurInstructions(run)) artifacts.remove(FILES.awaitingAgent);
   const state = nextState(run, phase, halt);
@@ -36,8 +39,20 @@ export async function save(run: Run, note: Note): Promise<Phase> {
     run.state = { ...state, updated_at: now() };
     artifacts.write(FILES.state, toJsonText(run.state));
   }
+  if (artifacts.changed.length > 0) noteStatus(run, standing);
   artifacts.commit();
   return phase;
+}
+
+function noteStatus(run: Run, standing: Standing): void {
+  const { artifacts, place } = run;
+  const { errors, ...summary } = summaryOf(run, standing);
+  if (errors.length > 0) artifacts.remove(FILES.status);
+  else {
+    const files = { names: artifacts.names(), read: (name: string) => artifacts.read(name) };
+    const config = run.hasOwnConfig ? artifacts.read(FILES.config) : readIfPresent(place.configPath);
+    artifacts.write(FILES.status, toStatusNote(summary, files, config));
+  }
 }
 
 /** The host writes a file of this name too. */

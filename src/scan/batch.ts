@@ -50,7 +50,7 @@ interface OpenFile {
   matches: Map<number, Match[]>;
 }
 
-const FILES_PER_BATCH = 32;
+const FILES_PER_BATCH = 64;
 /** Starting the guard costs about as much as scanning a file, so one guard covers many. */
 const CHARS_PER_GUARD = 2 ** 20;
 const SHARED_GUARD_MS = 500;

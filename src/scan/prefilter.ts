@@ -5,6 +5,14 @@ export interface Literal {
   owner: number;
 }
 
+const LANES = 4;
+const LONGEST_LANE = 16_384;
+const LANE_ROOM = 2 * LONGEST_LANE;
+
+/** For each lane, pairs of a row in which a literal ends and the offset at which it was reached. */
+const found = new Int32Array(LANES * LANE_ROOM);
+const laneEnds = new Int32Array(LANES);
+
 /**
  * Finds all literals in one pass (Aho-Corasick as a dense table). The table folds case, which keeps it small and
  * serves case-insensitive patterns; a literal that cares is compared again where it was found.
@@ -15,8 +23,10 @@ export class Prefilter {
   /** The next state's row offset, by row offset plus class. Negative where a literal ends in that state. */
   readonly #next: Int32Array;
   readonly #endingAt: Literal[][] = [[]];
+  readonly #longest: number;
 
   constructor(literals: readonly Literal[]) {
+    this.#longest = literals.reduce((most, { text }) => Math.max(most, text.length), 0);
     this.#width = this.#assignClasses(literals);
     this.#next = new Int32Array((1 + literals.reduce((sum, { text }) => sum + text.length, 0)) * this.#width);
     this.#buildTrie(literals);
@@ -25,16 +35,59 @@ export class Prefilter {
 
   /** Reports each occurrence by the offset of its last byte, in rising order. */
   search(bytes: Uint8Array, report: (owner: number, offset: number) => void): void {
+    for (let start = 0; start < bytes.length; start += LANES * LONGEST_LANE) {
+      const end = Math.min(start + LANES * LONGEST_LANE, bytes.length);
+      const length = Math.floor((end - start) / LANES);
+      this.#runLanes(bytes, start, length);
+      for (let lane = 0; lane < LANES; lane++) {
+        for (let at = lane * LANE_ROOM; at < (laneEnds[lane] as number); at += 2) {
+          this.#report(bytes, found[at] as number, found[at + 1] as number, report);
+        }
+      }
+      for (let offset = start + LANES * length; offset < end; offset++) {
+        const row = this.#rowBefore(bytes, offset + 1);
+        if (row > 0) this.#report(bytes, row, offset, report);
+      }
+    }
+  }
+
+  /**
+   * Each step waits for the table lookup before it, so one walk leaves the processor mostly idle. Four walks over
+   * four parts of the text, written out side by side, overlap those waits. `| 0` keeps V8 to plain integers.
+   */
+  #runLanes(bytes: Uint8Array, start: number, length: number): void {
     const next = this.#next;
     const classOf = this.#classOf;
+    let a = this.#rowBefore(bytes, start) | 0;
+    let b = this.#rowBefore(bytes, start + length) | 0;
+    let c = this.#rowBefore(bytes, start + 2 * length) | 0;
+    let d = this.#rowBefore(bytes, start + 3 * length) | 0;
+    for (let lane = 0; lane < LANES; lane++) laneEnds[lane] = lane * LANE_ROOM;
+    for (let at = start | 0, end = (start + length) | 0, step = length | 0; at < end; at = (at + 1) | 0) {
+      a = next[(a + (classOf[bytes[at] as number] as number)) | 0] as number;
+      b = next[(b + (classOf[bytes[(at + step) | 0] as number] as number)) | 0] as number;
+      c = next[(c + (classOf[bytes[(at + (step << 1)) | 0] as number] as number)) | 0] as number;
+      d = next[(d + (classOf[bytes[(at + step + (step << 1)) | 0] as number] as number)) | 0] as number;
+      if ((a | b | c | d) >= 0) continue;
+      if (a < 0) a = note(0, -a | 0, at) | 0;
+      if (b < 0) b = note(1, -b | 0, at + length) | 0;
+      if (c < 0) c = note(2, -c | 0, at + 2 * length) | 0;
+      if (d < 0) d = note(3, -d | 0, at + 3 * length) | 0;
+    }
+  }
+
+  /** The state on reaching `offset`. It depends on no more bytes than the longest literal has. */
+  #rowBefore(bytes: Uint8Array, offset: number): number {
     let row = 0;
-    for (let offset = 0; offset < bytes.length; offset++) {
-      row = next[row + (classOf[bytes[offset] as number] as number)] as number;
-      if (row >= 0) continue;
-      row = -row;
-      for (const literal of this.#endingAt[row / this.#width] ?? []) {
-        if (literal.ignoreCase || endsAt(bytes, offset, literal.text)) report(literal.owner, offset);
-      }
+    for (let at = Math.max(0, offset - this.#longest); at < offset; at++) {
+      row = Math.abs(this.#next[row + (this.#classOf[bytes[at] as number] as number)] as number);
+    }
+    return row;
+  }
+
+  #report(bytes: Uint8Array, row: number, offset: number, report: (owner: number, offset: number) => void): void {
+    for (const literal of this.#endingAt[row / this.#width] ?? []) {
+      if (literal.ignoreCase || endsAt(bytes, offset, literal.text)) report(literal.owner, offset);
     }
   }
 
@@ -81,6 +134,14 @@ export class Prefilter {
       }
     }
   }
+}
+
+function note(lane: number, row: number, offset: number): number {
+  const end = laneEnds[lane] as number;
+  found[end] = row;
+  found[end + 1] = offset;
+  laneEnds[lane] = end + 2;
+  return row;
 }
 
 function endsAt(bytes: Uint8Array, offset: number, text: string): boolean {

@@ -71,6 +71,14 @@ export class Artifacts {
     return [...new Set([...stored, ...pending])].filter(isArtifactName).sort();
   }
 
+  /** The names at the top of the folder, as they will be after the commit. */
+  names(): string[] {
+    const stored = existsSync(this.dir) ? readdirSync(this.dir) : [];
+    return [...new Set([...stored, ...this.changed])].filter(
+      (name) => !name.includes('/') && this.#pending.get(name) !== null,
+    );
+  }
+
   get changed(): string[] {
     return [...this.#pending.keys()];
   }

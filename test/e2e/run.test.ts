@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import * as ruleseal from '../../src/index.js';
+import { readStatusNote } from '../../src/pipeline/status-note.js';
 import { Artifacts } from '../../src/store/artifacts.js';
 import { checkAgainstSchemas } from '../../src/store/published-schemas.js';
 import {
@@ -214,6 +215,18 @@ describe('for an orchestrator, by handoff', () => {
       judged_by: { handoff: 3, builtin: 7 },
     });
   });
+});
+
+test('status says the same with and without its note, and the note hides no edit', async () => {
+  const note = 'artifacts/00-run-status.json';
+  for (const project of [await Project.fetched(), await Project.rejected(), await Project.sealed()]) {
+    const noted = readStatusNote({ cwd: project.root, runConfig: CONFIG });
+    const tampered = project.copy();
+    project.remove(note);
+    expect(noted).toEqual(await ruleseal.status({ cwd: project.root, runConfig: CONFIG }));
+    tampered.write('artifacts/01-source-content-guide.txt', 'other words');
+    expect((await done(tampered.on('status'), 1)).codes).toContain('EVIDENCE_SOURCE_TAMPERED');
+  }
 });
 
 test('the library does the same job, and throws coded errors', async () => {

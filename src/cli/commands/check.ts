@@ -1,8 +1,7 @@
-import { Option } from 'commander';
 import { plural } from '../../core/text.js';
 import { showShare } from '../../outputs/figures.js';
 import type { CheckOptions, CheckResult } from '../../pipeline/commands/check.js';
-import { type CommandSetup, example, includeVendoredOption, publicKeyOption } from '../command.js';
+import { type CommandSetup, example, includeVendoredOption, Option, publicKeyOption } from '../command.js';
 
 export const checkCommand: CommandSetup = (program, session) =>
   program

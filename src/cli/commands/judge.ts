@@ -1,8 +1,7 @@
-import { Option } from 'commander';
 import { AGENT_NAMES } from '../../core/agent-names.js';
 import { plural } from '../../core/text.js';
 import type { JudgeOptions } from '../../pipeline/commands/judge.js';
-import { type CommandSetup, example, repeated, runConfigOption } from '../command.js';
+import { type CommandSetup, example, Option, repeated, runConfigOption } from '../command.js';
 
 export const judgeCommand: CommandSetup = (program, session) =>
   program

@@ -1,8 +1,14 @@
-import { Option } from 'commander';
 import { AGENT_NAMES } from '../../core/agent-names.js';
 import { plural } from '../../core/text.js';
 import type { RunOptions, RunResult } from '../../pipeline/commands/run.js';
-import { type CommandSetup, example, includeVendoredOption, redirectHostsOf, withFetchOptions } from '../command.js';
+import {
+  type CommandSetup,
+  example,
+  includeVendoredOption,
+  Option,
+  redirectHostsOf,
+  withFetchOptions,
+} from '../command.js';
 import { standingLines } from './status.js';
 
 type Flags = RunOptions & { source?: string[]; allowRedirectHost?: string[] };

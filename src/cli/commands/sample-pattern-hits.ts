@@ -2,7 +2,7 @@ import { plural } from '../../core/text.js';
 import type { SamplePatternHitsOptions, SampleSummary } from '../../pipeline/commands/sample-pattern-hits.js';
 import { asNumber, type CommandSetup, example, runConfigOption } from '../command.js';
 
-export const sampleCommand: CommandSetup = (program, session) =>
+export const samplePatternHitsCommand: CommandSetup = (program, session) =>
   program
     .command('sample-pattern-hits')
     .description("step 3: draw a seeded sample of a rule's hits")

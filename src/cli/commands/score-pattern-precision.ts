@@ -1,9 +1,8 @@
-import { InvalidArgumentError, Option } from 'commander';
 import type {
   ScorePatternPrecisionOptions,
   ScorePatternPrecisionResult,
 } from '../../pipeline/commands/score-pattern-precision.js';
-import { type CommandSetup, example, repeated, runConfigOption } from '../command.js';
+import { type CommandSetup, example, InvalidArgumentError, Option, repeated, runConfigOption } from '../command.js';
 import { ruleTable } from '../rule-table.js';
 
 const refused = (flag: string) =>
@@ -11,7 +10,7 @@ const refused = (flag: string) =>
     throw new InvalidArgumentError('No flag sets the gate: put it in precision_gate in the run config.');
   });
 
-export const scoreCommand: CommandSetup = (program, session) =>
+export const scorePatternPrecisionCommand: CommandSetup = (program, session) =>
   program
     .command('score-pattern-precision')
     .description('step 4: score the verdicts, and decide each rule by the gate')

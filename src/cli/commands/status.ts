@@ -1,5 +1,5 @@
-import type { StatusResult } from '../../pipeline/commands/status.js';
 import type { ConfigOptions } from '../../pipeline/place.js';
+import type { StatusResult } from '../../pipeline/status-note.js';
 import { type CommandSetup, example, runConfigOption } from '../command.js';
 import { ruleTable, sourceLines } from '../rule-table.js';
 

@@ -56,13 +56,13 @@ function union(sets: (string[] | undefined)[]): string[] | undefined {
   return all.length <= MOST_SPELLINGS ? all : undefined;
 }
 
-function concatenate(left: string[] | undefined, right: string[] | undefined): string[] | undefined {
+export function concatenate(left: string[] | undefined, right: string[] | undefined): string[] | undefined {
   if (!left || !right || left.length * right.length > MOST_SPELLINGS) return undefined;
   return left.flatMap((start) => right.map((end) => start + end));
 }
 
 /** Splits a sequence into runs whose spellings are few, and the elements between those runs. */
-export function runsOf(elements: readonly AST.Element[]): { runs: string[][]; others: AST.Element[] } {
+function runsOf(elements: readonly AST.Element[]): { runs: string[][]; others: AST.Element[] } {
   const runs: string[][] = [];
   const others: AST.Element[] = [];
   let run = [''];

@@ -1,6 +1,7 @@
 import { fail } from '../../core/problems.js';
+import { placeOfConfig } from '../config-file.js';
 import { changeRun, readRun } from '../open.js';
-import { type ConfigOptions, placeOfConfig } from '../place.js';
+import type { ConfigOptions } from '../place.js';
 import { syncPolicy } from '../policy-sync.js';
 import { type Result, type SourceSummary, summariseSource } from '../results.js';
 import { save } from '../save.js';

@@ -1,10 +1,11 @@
 import { approvalSchema } from '../../core/gate/policy.js';
 import { policyChange } from '../../core/ledger/policy-record.js';
 import { collecting, fail } from '../../core/problems.js';
+import { placeOfConfig } from '../config-file.js';
 import { editConfig } from '../edit-config.js';
 import { now } from '../environment.js';
 import { changeRun } from '../open.js';
-import { type ConfigOptions, placeOfConfig } from '../place.js';
+import type { ConfigOptions } from '../place.js';
 import { syncOverrides, syncPolicy } from '../policy-sync.js';
 import type { Result } from '../results.js';
 import { save } from '../save.js';

@@ -3,19 +3,21 @@ import { FILES } from '../../core/artifact-names.js';
 import { evidenceMapSchema } from '../../core/evidence/evidence-map.js';
 import { collecting, fail } from '../../core/problems.js';
 import { agentFor } from '../agent-for.js';
+import { placeOfConfig } from '../config-file.js';
 import { configure, type RunSettings } from '../configure.js';
 import type { CommonOptions } from '../environment.js';
 import { readKey } from '../keys.js';
 import { advance } from '../machine.js';
 import { changeRun } from '../open.js';
-import { placeOfConfig, placeOfFolder } from '../place.js';
+import { placeOfFolder } from '../place.js';
 import { syncPolicy } from '../policy-sync.js';
 import { warnOfReport } from '../results.js';
 import type { Run } from '../run-context.js';
 import { save } from '../save.js';
+import type { StatusResult } from '../status-note.js';
 import type { FetchSettings } from '../steps/read-sources.js';
 import { readReport } from '../stored/report.js';
-import { type StatusResult, statusOf } from './status.js';
+import { statusOf } from '../summary.js';
 
 export interface RunOptions extends CommonOptions, RunSettings, FetchSettings {
   /** Resumes that run. Without it, the run lives in `artifactsDir`. */

@@ -5,9 +5,10 @@ import { blockedRules, type Report, reportSchema } from '../../core/precision/re
 import { buildReport, type Dossier } from '../../core/precision/score.js';
 import { collecting, fail, failOn } from '../../core/problems.js';
 import { listSome } from '../../core/text.js';
+import { placeOfConfig } from '../config-file.js';
 import { changeRun } from '../open.js';
 import { writeCopy } from '../output-copy.js';
-import { type ConfigOptions, placeOfConfig } from '../place.js';
+import type { ConfigOptions } from '../place.js';
 import { syncPolicy, warnOfSettings } from '../policy-sync.js';
 import { type Result, type RuleSummary, summariseReport, warnOfReport } from '../results.js';
 import type { Run } from '../run-context.js';

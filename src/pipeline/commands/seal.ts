@@ -1,8 +1,9 @@
 import { FILES } from '../../core/artifact-names.js';
 import { fail } from '../../core/problems.js';
+import { placeOfConfig } from '../config-file.js';
 import { readKey } from '../keys.js';
 import { changeRun } from '../open.js';
-import { type ConfigOptions, placeOfConfig } from '../place.js';
+import type { ConfigOptions } from '../place.js';
 import { syncPolicy } from '../policy-sync.js';
 import { type Result, type SealSummary, summariseSeal, warnOfReport } from '../results.js';
 import { save } from '../save.js';
