@@ -6,7 +6,7 @@ import { Lang, parse } from '@ast-grep/napi';
 
 /** What each part may import, besides itself. */
 const MAY_IMPORT = {
-  'index.ts': ['pipeline', 'core'],
+  'index.ts': ['pipeline', 'agents', 'core'],
   cli: ['pipeline', 'outputs', 'core'],
   pipeline: ['agents', 'sources', 'scan', 'outputs', 'store', 'core'],
   agents: ['scan', 'core'],

@@ -1,3 +1,4 @@
+export type { Usage } from './agents/agent.js';
 export type { AgentName } from './core/agent-names.js';
 export type { NextAction, Status } from './core/gate/decision.js';
 export type { Report, RuleScore } from './core/precision/report.js';

@@ -1,5 +1,7 @@
 import type * as z from 'zod';
-import type { ModuleAliases } from '../core/run-config.js';
+import type { JsonObject } from '../core/json.js';
+import type { Problem } from '../core/problems.js';
+import type { AgentOptions, ModuleAliases } from '../core/run-config.js';
 import { parseShape } from '../core/shape.js';
 import type { Tree } from '../scan/walk.js';
 import type { Task } from './tasks.js';
@@ -7,6 +9,10 @@ import type { Task } from './tasks.js';
 /** Who reads and judges. */
 export interface Agent {
   name: string;
+  /** For a model: which one does that kind of task. */
+  authorOf?(kind: Task['kind']): string;
+  /** For an agent that is paid by the token: what it has used so far. */
+  usage?: Usage;
   /** Finding no rule then says nothing about the sources, so the reading is handed off. */
   readsOnlyStructure?: boolean;
   /** A task that the agent is not suited to is handed off by `run`, to be answered in files. */
@@ -15,12 +21,41 @@ export interface Agent {
   answer(task: Task): Promise<unknown>;
 }
 
-export interface AgentContext {
-  workspace(): Tree;
-  aliases: ModuleAliases;
+export interface Usage {
+  requests: number;
+  input_tokens: number;
+  cached_input_tokens: number;
+  output_tokens: number;
 }
 
-/** The one place where an agent's answer is parsed. */
+export interface AnswerStore {
+  get(key: string): unknown;
+  put(key: string, value: JsonObject): void;
+}
+
+export interface AgentContext {
+  cwd: string;
+  workspace(): Tree;
+  aliases: ModuleAliases;
+  settings: AgentOptions & { batch?: boolean | undefined; tokenBudget?: number | undefined };
+  answers: AnswerStore;
+  /** What the writer would say of a rule. */
+  checkRule(rule: unknown): Problem[];
+  progress(message: string, transient?: boolean): void;
+}
+
+/** The name that a rule or a verdict records. */
+export function authorOf(agent: Agent, kind: Task['kind']): string {
+  return agent.authorOf?.(kind) ?? agent.name;
+}
+
+/** Like `Promise.all`, but a failure waits for the tasks that are under way, so that their answers are stored. */
+export async function settleAll<T>(tasks: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(tasks);
+  return Promise.all(tasks);
+}
+
+/** Gives the answer only if it has the form that the task asks for. */
 export async function ask<Answer>(
   agent: Agent,
   task: Task & { answerSchema: z.ZodType<Answer> },

@@ -5,6 +5,17 @@ import type { Agent, AgentContext } from './agent.js';
 const AGENTS: Record<AgentName, (context: AgentContext) => Promise<Agent>> = {
   builtin: async (context) => (await import('./builtin/agent.js')).builtinAgent(context),
   handoff: async () => (await import('./handoff/agent.js')).handoffAgent,
+  anthropic: async (context) => {
+    const transport = new (await import('./anthropic/transport.js')).AnthropicTransport(context);
+    return {
+      ...(await import('./model/agent.js')).modelAgent('anthropic', transport, context),
+      usage: transport.usage,
+    };
+  },
+  command: async (context) => {
+    const transport = (await import('./command/transport.js')).commandTransport(context);
+    return (await import('./model/agent.js')).modelAgent('command', transport, context);
+  },
 };
 
 export function loadAgent(name: AgentName, context: AgentContext): Promise<Agent> {

@@ -4,6 +4,7 @@ import { Command, CommanderError, type CommandSetup, example, type Session } fro
 import { checkCommand } from './commands/check.js';
 import { fetchSourceCommand } from './commands/fetch-source.js';
 import { judgeCommand } from './commands/judge.js';
+import { mcpCommand } from './commands/mcp.js';
 import { overrideCommand } from './commands/override.js';
 import { runCommand } from './commands/run.js';
 import { samplePatternHitsCommand } from './commands/sample-pattern-hits.js';
@@ -22,6 +23,7 @@ const COMMANDS: CommandSetup[] = [
   sealCommand,
   judgeCommand,
   overrideCommand,
+  mcpCommand,
   fetchSourceCommand,
   writeManifestCommand,
   samplePatternHitsCommand,

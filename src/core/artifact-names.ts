@@ -19,6 +19,8 @@ export const FILES = {
 /** Holds what later steps replaced, each file under a prefix of its own hash. */
 export const HISTORY_FOLDER = '01-history';
 
+export const ANSWERS_FOLDER = '01-answers';
+
 export function sourceFile(stem: string): string {
   return `01-source-content-${stem}.txt`;
 }

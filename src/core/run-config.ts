@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { AGENT_NAMES } from './agent-names.js';
+import { AGENT_NAMES, QUESTION_KINDS } from './agent-names.js';
 import { precisionGateSchema } from './gate/policy.js';
 import { digest } from './hash.js';
 import { formatVersion, nonBlank } from './shape.js';
@@ -9,6 +9,18 @@ export const sourcePolicyModeSchema = z
   .trim()
   .toLowerCase()
   .pipe(z.enum(['production', 'development']));
+
+export const agentOptionsSchema = z.strictObject({
+  command: nonBlank.optional(),
+  timeout: z.number().gt(0).max(86_400).optional(),
+  concurrency: z.int().min(1).max(64).optional(),
+  models: z.partialRecord(z.enum(QUESTION_KINDS), nonBlank).optional(),
+  base_url: z
+    .string()
+    .regex(/^https?:\/\/[^\s/@]+(?:\/\S*)?$/, 'must be an http or https address without a password')
+    .optional(),
+});
+export type AgentOptions = z.infer<typeof agentOptionsSchema>;
 
 /** Unknown keys belong to the host orchestrator and are left alone. */
 export const runConfigSchema = z.looseObject({
@@ -22,6 +34,7 @@ export const runConfigSchema = z.looseObject({
   source_allowlist: nonBlank.optional(),
   sources: z.array(z.looseObject({ url: nonBlank, label: nonBlank.optional() })).optional(),
   agent: z.enum(AGENT_NAMES).optional(),
+  agent_options: agentOptionsSchema.optional(),
   module_aliases: z.record(z.string(), z.union([nonBlank, z.array(nonBlank)])).optional(),
   scan: z.strictObject({ include_vendored: z.boolean().optional(), exclude: z.array(nonBlank).optional() }).optional(),
   precision_gate: precisionGateSchema.nullish(),

@@ -72,6 +72,7 @@ function nextStep({ next_action, reason }: RuleScore, rulesFile: string): string
     return 'Draw a larger sample and judge the new hits; the verdicts so far carry over:';
   if (next_action === 'REJUDGE_WITH_MORE_CONTEXT') return 'Draw the sample with more context, and judge it again:';
   const other = {
+    JUDGE_FAILED: ', have another agent or model judge it',
     TOO_FEW_VERDICTS: ', raise `max_sample_size`',
     UNDECIDABLE_HITS: ', settle the undecidable hits in its verdicts file',
   };

@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import type { AgentName } from '../core/agent-names.js';
 import { toLabel } from '../core/evidence/source.js';
 import { RECOMMENDED_GATE } from '../core/gate/policy.js';
 import { h16 } from '../core/hash.js';
@@ -9,6 +8,7 @@ import { FORMAT_VERSION } from '../core/shape.js';
 import { listSome } from '../core/text.js';
 import { isUrl } from '../sources/address.js';
 import type { SourceRequest } from '../sources/read-source.js';
+import { type AgentSettings, agentConfigOf } from './agent-for.js';
 import { editConfig } from './edit-config.js';
 import { shown } from './place.js';
 import type { Run } from './run-context.js';
@@ -17,15 +17,13 @@ import { UNSPECIFIED } from './steps/write-rules.js';
 import { sourceEntries, wasRead } from './stored/sources.js';
 
 /** What `run` puts into the run config. */
-export interface RunSettings {
+export interface RunSettings extends AgentSettings {
   /** URLs, files or folders. */
   sources?: readonly string[] | undefined;
   /** The code that the rules are measured on. */
   workspace?: string | undefined;
   sourceVersion?: string | undefined;
   targetVersion?: string | undefined;
-  /** `builtin` for a new run; `handoff` for a config that names none. */
-  agent?: AgentName | undefined;
   onReject?: 'halt' | 'withhold' | undefined;
   includeVendored?: boolean | undefined;
 }
@@ -47,7 +45,11 @@ export function configure(run: Run, settings: RunSettings, artifactsDir: string)
   set('source_version', settings.sourceVersion);
   set('target_version', settings.targetVersion);
   set('sources', sources);
-  set('agent', settings.agent);
+  const { agent, agent_options } = agentConfigOf(run.config, settings);
+  if (agent === 'command' && !agent_options?.command)
+    fail('USAGE', "the command agent needs a program. Give it with --agent-command '<program>'.");
+  set('agent', agent);
+  set('agent_options', agent_options);
   set('scan.include_vendored', settings.includeVendored);
   set('precision_gate.on_reject', settings.onReject);
 }

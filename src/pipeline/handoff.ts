@@ -36,11 +36,10 @@ export function askForRules(run: Run): void {
   );
 }
 
-/** Tells it to judge the open hits and to rewrite what was rejected. Returns false if there is nothing of either. */
-export function askForVerdicts(run: Run, waiting: readonly Judged[], report: Report, takesRewrites: boolean): boolean {
-  const isRewritten = takesRewrites && report.policy.on_reject === 'halt';
-  const rewrites = blockedRules(report)
-    .filter(([, score]) => isRewritten && score.next_action === 'REWRITE_PATTERN')
+/** Tells it to judge the open hits and, given a report, to rewrite what that rejects. False if there is nothing of either. */
+export function askForVerdicts(run: Run, waiting: readonly Judged[], report?: Report): boolean {
+  const rewrites = (report ? blockedRules(report) : [])
+    .filter(([, score]) => score.next_action === 'REWRITE_PATTERN')
     .map(([id]) => id);
   if (waiting.length === 0 && rewrites.length === 0) return false;
   const samples = waiting.map(({ rule: { id }, sampleHash, open }) => {

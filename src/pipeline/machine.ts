@@ -15,10 +15,12 @@ import { extractRules } from './steps/extract.js';
 import { blockers, makeSeal } from './steps/make-seal.js';
 import { measure } from './steps/measure.js';
 import type { FetchSettings } from './steps/read-sources.js';
+import { rewriteRules } from './steps/rewrite.js';
 import { dropStaleActions, storeReport } from './steps/store-report.js';
+import { Survey } from './steps/survey.js';
 import { syncSources } from './steps/sync-sources.js';
 import { applyPlan, planRules, readRulesInput, stageManifest } from './steps/write-rules.js';
-import { readDraft, recheckDraft } from './stored/draft.js';
+import { readDraft, recheckDraft, type StoredDraft } from './stored/draft.js';
 import { sourceEntries, wasRead } from './stored/sources.js';
 
 export interface Course extends FetchSettings {
@@ -79,34 +81,45 @@ async function writeRules(run: Run, course: Course): Promise<Outcome> {
     askForRules(run);
     return { message: 'waiting for rules', stop: 'AWAITING_AGENT' };
   }
+  return { message: `accepted ${plural(acceptRules(run).rules.length, 'rule')}` };
+}
+
+/** Writes the manifest from the tmp file. Without that file, the manifest stands as it is. */
+function acceptRules(run: Run): StoredDraft {
   const input = readRulesInput(run);
-  const plan = input && planRules(run, input);
-  if (plan) {
-    const { draft, wasCurrent } = applyPlan(run, plan);
+  if (input) {
+    const { draft, wasCurrent } = applyPlan(run, planRules(run, input));
     if (!wasCurrent) stageManifest(run, draft);
     dropStaleActions(run);
   }
   const stored = readDraft(run);
-  if (!plan) failOn(recheckDraft(run, stored));
-  return { message: `accepted ${plural(stored.rules.length, 'rule')}` };
+  if (!input) failOn(recheckDraft(run, stored));
+  return stored;
 }
 
+/** Each rewrite spends a revision, so the loop ends: a rule passes, or comes to a person. */
 async function measureRules(run: Run, course: Course): Promise<Outcome> {
   if (!run.policy.enabled) return { message: 'the gate is off' };
   warnOfSettings(run);
-  const stored = readDraft(run);
   const agent = await course.agent();
-  const { waiting, ...scored } = await measure(run, stored, agent);
-  const { report, dossiers } = scored;
-  if (waiting.length === 0 || blockedRules(report).length > 0 || run.artifacts.read(FILES.report))
-    storeReport(run, scored);
-  stageManifest(run, waiting.length === 0 ? foldReport(stored.draft, report, dossiers) : stored.draft);
-  if (askForVerdicts(run, waiting, report, agent.name === 'handoff'))
-    return { message: 'waiting for verdicts or rewrites', stop: 'AWAITING_AGENT' };
-  const blocked = blockers(run, report).length;
-  return blocked > 0
-    ? { message: `${plural(blocked, 'rule')} blocked`, stop: 'BLOCKED' }
-    : { message: `scored ${plural(dossiers.length, 'rule')}` };
+  const survey = new Survey(run, { lookAhead: true });
+  for (let stored = readDraft(run); ; stored = acceptRules(run)) {
+    const { waiting, ...scored } = await measure(run, stored, agent, survey);
+    const { report, dossiers } = scored;
+    if (waiting.length === 0 || blockedRules(report).length > 0 || run.artifacts.read(FILES.report))
+      storeReport(run, scored);
+    stageManifest(run, waiting.length === 0 ? foldReport(stored.draft, report, dossiers) : stored.draft);
+    const rewrites = await rewriteRules(run, agent, scored);
+    if (rewrites.rewritten > 0) continue;
+    // By handoff, nobody may come back with a rewrite, so `withhold` does not wait for one.
+    const awaitsRewrites = rewrites.waiting > 0 && (agent.name !== 'handoff' || run.policy.on_reject === 'halt');
+    if (askForVerdicts(run, waiting, awaitsRewrites ? report : undefined))
+      return { message: 'waiting for verdicts or rewrites', stop: 'AWAITING_AGENT' };
+    const blocked = blockers(run, report).length;
+    return blocked > 0
+      ? { message: `${plural(blocked, 'rule')} blocked`, stop: 'BLOCKED' }
+      : { message: `scored ${plural(dossiers.length, 'rule')}` };
+  }
 }
 
 async function sealRules(run: Run, course: Course): Promise<Outcome> {

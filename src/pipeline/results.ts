@@ -79,7 +79,22 @@ export function summariseSource(entry: SourceEntry): SourceSummary {
 }
 
 /** A report's warnings, in words. */
-export function warnOfReport(run: Run, warnings: Report['warnings']): void {
+export function warnOfReport(run: Run, report: Pick<Report, 'warnings' | 'judges'> | undefined): void {
+  const { warnings = [], judges = {} } = report ?? {};
+  for (const [judge, { status, known_true, known_false }] of Object.entries(judges)) {
+    const [truths, falses] = [known_true, known_false].map(
+      ({ agreed, disagreed }) => `${agreed} of ${agreed + disagreed}`,
+    );
+    const record = `${judge} agreed on ${truths} hits known to be true and ${falses} known to be false`;
+    if (status === 'judge failed')
+      run.warn('JUDGE_FAILED', `judge failed: ${record}. Have another agent or model judge.`);
+    else if (status === 'judge unchecked')
+      run.warn(
+        'JUDGE_UNCHECKED',
+        `judge unchecked: ${judge} has decided too few hits with known answers, true and false.`,
+      );
+    else run.progress(`Judge checked: ${record}`);
+  }
   for (const { kind, rule_id, count, approved_by, reason } of warnings) {
     const what = {
       precision_override: `is overridden by ${approved_by}: ${reason}`,

@@ -1,5 +1,19 @@
 import { extractText, getDocumentProxy } from 'unpdf';
 
+/** Bitmap fonts from TeX carry no Unicode table, so their ligatures, quotes and dashes come as their own codes. */
+const TEX_GLYPHS: Record<number, string> = {
+  16: '“',
+  17: '”',
+  21: '–',
+  22: '—',
+  27: 'ff',
+  28: 'fi',
+  29: 'fl',
+  30: 'ffi',
+  31: 'ffl',
+  136: '•',
+};
+
 /** One line for each printed line, and an empty one between pages. */
 export async function pdfToText(bytes: Uint8Array): Promise<string> {
   const pdf = await getDocumentProxy(Uint8Array.from(bytes), {
@@ -14,7 +28,7 @@ export async function pdfToText(bytes: Uint8Array): Promise<string> {
       .map((page) =>
         page
           .normalize('NFKC')
-          .replace(/(?![\t\n])\p{Cc}/gu, ' ')
+          .replace(/(?![\t\n])\p{Cc}/gu, (code) => TEX_GLYPHS[code.charCodeAt(0)] ?? ' ')
           .trim(),
       )
       .join('\n\n');

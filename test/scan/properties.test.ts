@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { byRank, rankHit } from '../../src/core/precision/rank.js';
 import { detectorOf } from '../../src/core/rules/detector.js';
 import { compilePattern } from '../../src/core/rules/pattern.js';
+import { Prefilter } from '../../src/scan/prefilter.js';
 import { scan } from '../../src/scan/scan.js';
 import { Folder } from '../support/folder.js';
 import { lines } from '../support/project.js';
@@ -48,15 +49,19 @@ const ATOMS = [
   '$',
 ];
 
+const repeated = (element, more) =>
+  fc.tuple(element, fc.constantFrom('', '', '', '?', '{2}', '{0,2}', ...more)).map((parts) => parts.join(''));
+
 const { pattern: anyPattern } = fc.letrec((tie) => ({
   pattern: fc.array(tie('sequence'), { minLength: 1, maxLength: 2 }).map((parts) => parts.join('|')),
   sequence: fc.array(tie('piece'), { minLength: 1, maxLength: 3 }).map((parts) => parts.join('')),
-  piece: fc
-    .tuple(
-      fc.oneof({ maxDepth: 2 }, fc.constantFrom(...ATOMS), fc.constantFrom(...WORDS), tie('group')),
-      fc.constantFrom('', '', '', '', '?', '*', '+', '{2}', '{0,2}'),
-    )
-    .map((parts) => parts.join('')),
+  // Only atoms repeat without bound: a catastrophic pattern would hang the naive scan.
+  piece: fc.oneof(
+    { maxDepth: 2 },
+    repeated(fc.constantFrom(...ATOMS, '(?:ab|k)', '(\\d_)'), ['*', '+', '{2,}', '{3}']),
+    repeated(fc.constantFrom(...WORDS), ['+']),
+    repeated(tie('group'), []),
+  ),
   group: fc
     .tuple(fc.constantFrom('(', '(?:', '(?=', '(?!', '(?<=', '(?<!'), tie('pattern'))
     .map(([open, inner]) => `${open}${inner})`),
@@ -103,9 +108,19 @@ test('the fast path finds just what a naive scan finds', async () => {
       expect(found.rules.map((rule) => rule.hits.map(({ line }) => line))).toEqual(expected);
       hits += expected.flat().length;
     }),
-    { numRuns: 500 },
+    { numRuns: 500, endOnFailure: true },
   );
   expect(hits).toBeGreaterThan(1000);
+});
+
+test('the prefilter finds a literal wherever it lies in a long file', () => {
+  const prefilter = new Prefilter([{ text: 'needle', ignoreCase: false, owner: 0 }]);
+  for (const period of [7, 11, 13]) {
+    const text = 'needle'.padEnd(period, 'n').repeat(20_001);
+    const ends = [];
+    prefilter.search(Buffer.from(text), (_owner, offset) => ends.push(offset));
+    expect(ends.join()).toBe([...text.matchAll(/needle/g)].map(({ index }) => index + 5).join());
+  }
 });
 
 test('a larger sample extends a smaller one, and edits elsewhere move neither', async () => {

@@ -70,18 +70,18 @@ test.each([
   ).toEqual([['One'], ['One', 'Two']]);
 });
 
-test('a PDF gives its lines', async () => {
-  const stream = 'BT /F1 12 Tf 72 700 Td (The spin function) Tj 0 -14 Td (was removed.) Tj ET';
+test("a PDF gives its lines, with TeX's ligatures spelled out", async () => {
+  const stream = 'BT /F1 12 Tf 72 700 Td (The spin function) Tj 0 -14 Td (was \\034nally removed.) Tj ET';
   const objects = [
     '<</Type/Catalog/Pages 2 0 R>>',
     '<</Type/Pages/Kids[3 0 R]/Count 1>>',
     '<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<</Font<</F1 5 0 R>>>>>>',
     `<</Length ${stream.length}>>\nstream\n${stream}\nendstream`,
-    '<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>',
+    '<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[28/uni001C]>>/FirstChar 28/LastChar 28/Widths[500]/FontDescriptor<</MissingWidth 500>>>>',
   ];
   const pdf = `%PDF-1.4\n${objects.map((body, index) => `${index + 1} 0 obj\n${body}\nendobj\n`).join('')}trailer\n<</Root 1 0 R>>\n%%EOF`;
   expect(await fetched(pdf, 'application/octet-stream')).toMatchObject({
     format: 'pdf',
-    text: 'The spin function\nwas removed.\n',
+    text: 'The spin function\nwas finally removed.\n',
   });
 });

@@ -2,5 +2,6 @@ import fc from 'fast-check';
 
 fc.configureGlobal({ seed: 20_260_905 });
 
-// Requests to the tests' own servers must not go through the machine's proxy.
-for (const name of Object.keys(process.env)) if (/^(?:https?|no)_proxy$/i.test(name)) delete process.env[name];
+// Requests to the tests' own servers must not go through the machine's proxy, or carry its settings.
+for (const name of Object.keys(process.env))
+  if (/^(?:https?|no)_proxy$|^anthropic_/i.test(name)) delete process.env[name];

@@ -8,9 +8,11 @@ export function builtinAgent(context: AgentContext): Agent {
   return {
     name: 'builtin',
     readsOnlyStructure: true,
-    suits: (task) => task.kind === 'extract' || task.input.rule.symbols.some(isJavaScriptSymbol),
+    suits: (task) =>
+      task.kind === 'extract' || (task.kind === 'judge' && task.input.rule.symbols.some(isJavaScriptSymbol)),
     async answer(task) {
       if (task.kind === 'extract') return readStructure(task.input.sources, context);
+      if (task.kind === 'rewrite') return undefined;
       judge ??= new JavaScriptJudge(context.workspace().root, context.aliases);
       return { verdicts: judge.judge(task.input) };
     },

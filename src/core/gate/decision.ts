@@ -23,6 +23,7 @@ export const REASONS = {
   PATTERN_TIMEOUT: 'a pattern ran out of time, so its hits are not known',
   REVISIONS_SPENT: 'it was rewritten more often than the risk limit covers',
   UNDECIDABLE_HITS: 'too many of its hits could not be judged',
+  JUDGE_FAILED: 'its judge got hits with known answers wrong',
   TOO_FEW_VERDICTS: 'the verdicts so far settle nothing either way',
 } as const;
 export type Reason = keyof typeof REASONS;

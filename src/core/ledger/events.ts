@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { statusSchema } from '../gate/decision.js';
 import { approvalSchema, policySchema } from '../gate/policy.js';
+import { controlSchema } from '../precision/judges.js';
 import { count, formatVersion, sha256Hex } from '../shape.js';
 
 const revision = z.int().min(1);
@@ -54,6 +55,8 @@ export const ledgerEntrySchema = z.discriminatedUnion('type', [
     rule_hashes: z.array(sha256Hex),
     /** Lineages that this reading no longer found. Nobody dropped those, so a later reading may bring them back. */
     retired: z.array(z.int()),
+    /** These rules are rewrites of rejected ones, not a new reading. */
+    rewrite: z.literal(true).optional(),
   }),
   event('rules', { header_hash: sha256Hex, evidence_map_hash: sha256Hex, rules: z.array(ruleRecordSchema) }),
   event('overrides', { bindings: z.array(bindingSchema) }),
@@ -74,6 +77,7 @@ export const ledgerEntrySchema = z.discriminatedUnion('type', [
     verdicts_hash: sha256Hex.nullable(),
     false_hits: z.array(z.string()),
   }),
+  event('controls', { judge: z.string(), rule_hash: sha256Hex, controls: z.array(controlSchema) }),
   event('report', { report_hash: sha256Hex }),
   event('seal', { tool_version: z.string() }),
 ]);

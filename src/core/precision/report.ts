@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { decisionSchema, isBlocked } from '../gate/decision.js';
 import { approvalSchema, policySchema } from '../gate/policy.js';
 import { count, counts, formatVersion, sha256Hex } from '../shape.js';
+import { judgeCheckSchema } from './judges.js';
 import { falsePositiveClassSchema } from './verdicts.js';
 
 const share = z.number().min(0).max(1);
@@ -73,6 +74,8 @@ export const reportSchema = z.strictObject({
   rules: z.record(z.string(), ruleScoreSchema),
   /** Rules that `--rule-id` left out. A report with any is not enough for a manifest or a seal. */
   unscored: z.array(z.string()),
+  /** Everyone but `builtin` who gave a verdict. */
+  judges: z.record(z.string(), judgeCheckSchema),
   summary: summarySchema,
   warnings: z.array(reportWarningSchema),
 });

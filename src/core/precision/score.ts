@@ -6,6 +6,7 @@ import { ruleHashOf } from '../rules/identity.js';
 import type { DraftRule } from '../rules/rule.js';
 import { FORMAT_VERSION } from '../shape.js';
 import { compareText, countBy } from '../text.js';
+import type { JudgeCheck } from './judges.js';
 import type { Counterexample, Report, ReportWarning, RuleScore } from './report.js';
 import type { Sample, SampledHit } from './sample.js';
 import { UNNAMED_AUTHOR, type Verdict } from './verdicts.js';
@@ -26,6 +27,8 @@ export type Dossier = {
   lapsedOverride?: Approval;
   /** Hits that an earlier score of this same rule counted as false. */
   onceFalse: ReadonlySet<string>;
+  /** Those who gave its verdicts, but for `builtin`. */
+  judges: Record<string, JudgeCheck>;
 } & ({ override: Approval; measured?: Measured } | { override?: undefined; measured: Measured });
 
 export type JudgedHit = SampledHit & Verdict;
@@ -43,6 +46,7 @@ export function buildReport(runId: string, policy: Policy, dossiers: readonly Do
     policy: { ...policy, source: `${FILES.config}#precision_gate` },
     rules: Object.fromEntries(scores),
     unscored,
+    judges: Object.fromEntries(sorted.flatMap(({ judges }) => Object.entries(judges))),
     summary: {
       rules_total: scores.length + unscored.length,
       passed: having('PASS'),
@@ -98,6 +102,9 @@ function decisionOf(dossier: Dossier, policy: Policy, threshold: number, tally: 
   const { status, population, sampling } = dossier.measured.sample;
   const revision = dossier.rule.pattern_revision;
   if (status === 'INCOMPLETE') return reject('PATTERN_TIMEOUT', revision, policy);
+  if (Object.values(dossier.judges).some((check) => check.status === 'judge failed')) {
+    return { status: 'INCONCLUSIVE', next_action: 'HUMAN_DECISION', reason: 'JUDGE_FAILED' };
+  }
   const context = { population: population.total_hits, contextLines: sampling.context_lines };
   return decide({ ...tally, ...context, threshold, revision, perPattern }, policy);
 }

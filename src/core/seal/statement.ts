@@ -7,8 +7,9 @@ import { approvalSchema, type Policy, policySchema } from '../gate/policy.js';
 import { own } from '../json.js';
 import type { EntryOf } from '../ledger/events.js';
 import { LEDGER_ALGORITHM, type Ledger } from '../ledger/ledger.js';
+import { JUDGE_CHECK_ALGORITHM } from '../precision/judges.js';
 import { SAMPLING_ALGORITHM } from '../precision/rank.js';
-import { type Report, reportWarningSchema, ruleScoreSchema, summarySchema } from '../precision/report.js';
+import { type Report, reportSchema, reportWarningSchema, ruleScoreSchema, summarySchema } from '../precision/report.js';
 import type { Dossier } from '../precision/score.js';
 import type { Draft } from '../rules/manifest.js';
 import { type ScanSettings, scanSettingsSchema } from '../run-config.js';
@@ -66,6 +67,7 @@ export const statementSchema = z.strictObject({
       }),
     ),
     rules: z.array(sealedRuleSchema),
+    judges: reportSchema.shape.judges,
     summary: summarySchema.nullable(),
     warnings: z.array(reportWarningSchema),
     ledger: z.strictObject({ length: count, head: sha256Hex }),
@@ -115,6 +117,7 @@ export function buildStatement(content: SealContent): Statement {
         return { label: source_label, url: source_url, content_hash, error_type };
       }),
       rules: sealedRulesOf(content),
+      judges: scored?.report.judges ?? {},
       summary: scored?.report.summary ?? null,
       warnings: scored?.report.warnings ?? [],
       ledger: { length: sealEntry.seq, head: sealEntry.hash },
@@ -131,6 +134,7 @@ function algorithmsOf(policy: Policy): Record<string, string> {
     scan: 'line-regex-lexed-comments-v1',
     hits_digest: 'sha256-hit-content-v1',
     sampling: SAMPLING_ALGORITHM,
+    judges: JUDGE_CHECK_ALGORITHM,
     interval: 'wilson-95-v1',
     gate: policy.risk_limit === null ? 'wilson-table-v1' : 'wilson-and-e-value-v1',
   };

@@ -1,9 +1,8 @@
-import type { AgentName } from '../../core/agent-names.js';
+import type { Usage } from '../../agents/agent.js';
 import { FILES } from '../../core/artifact-names.js';
 import { overridesOf } from '../../core/ledger/policy-record.js';
-import { buildReport } from '../../core/precision/score.js';
 import { collecting, failOn, type Problem } from '../../core/problems.js';
-import { agentFor } from '../agent-for.js';
+import { type AgentSettings, withAgent } from '../agent-for.js';
 import { placeOfConfig } from '../config-file.js';
 import { askForVerdicts } from '../handoff.js';
 import { changeRun } from '../open.js';
@@ -17,9 +16,7 @@ import { redraw, Survey } from '../steps/survey.js';
 import { pickRules, readDraft } from '../stored/draft.js';
 import { lastDrawOf, readSample } from '../stored/samples.js';
 
-export interface JudgeOptions extends ConfigOptions {
-  /** By default, the agent of the run config. */
-  agent?: AgentName | undefined;
+export interface JudgeOptions extends ConfigOptions, AgentSettings {
   /** By default, every rule. */
   ruleIds?: readonly string[] | undefined;
 }
@@ -28,6 +25,8 @@ export interface JudgeResult extends Result {
   /** For each rule with hits: the verdicts written now, and the hits that still have none. */
   rules: { id: string; written: number; open: number }[];
   next: string;
+  /** Set for an agent that is paid by the token. */
+  usage: Usage | null;
 }
 
 /** Writes the verdicts that are missing. A rule that has never been sampled is sampled first. */
@@ -55,16 +54,19 @@ export async function judge(options: JudgeOptions): Promise<JudgeResult> {
     failOn(fresh.problems);
     const hitsOf = new Map(fresh.drawn.map(({ rule, hits }) => [rule.id, hits]));
     const toJudge = samples.map(({ rule, measured }) => ({ rule, ...measured, hits: hitsOf.get(rule.id) ?? [] }));
-    const judged = await judgeSamples(run, await agentFor(run, options.agent), toJudge, false);
+    const { value: judged, usage } = await withAgent(run, options, async (agent) =>
+      judgeSamples(run, await agent(), toJudge, false),
+    );
 
     const waiting = judged.filter(({ open }) => open > 0);
-    const isWaiting = askForVerdicts(run, waiting, buildReport(run.id, run.policy, [], []), false);
+    const isWaiting = askForVerdicts(run, waiting);
     await save(run, {
       message: isWaiting ? 'waiting for verdicts' : 'judged',
       halt: isWaiting ? 'AWAITING_AGENT' : null,
     });
     return {
       ok: !isWaiting,
+      usage,
       rules: judged
         .filter(({ hits }) => hits.length > 0)
         .map(({ rule, written, open }) => ({ id: rule.id, written, open })),

@@ -1,8 +1,8 @@
-import type { Agent } from '../../agents/agent.js';
+import type { Usage } from '../../agents/agent.js';
 import { FILES } from '../../core/artifact-names.js';
 import { evidenceMapSchema } from '../../core/evidence/evidence-map.js';
 import { collecting, fail } from '../../core/problems.js';
-import { agentFor } from '../agent-for.js';
+import { type AgentFactory, withAgent } from '../agent-for.js';
 import { placeOfConfig } from '../config-file.js';
 import { configure, type RunSettings } from '../configure.js';
 import type { CommonOptions } from '../environment.js';
@@ -31,6 +31,8 @@ export interface RunOptions extends CommonOptions, RunSettings, FetchSettings {
 }
 
 export interface RunResult extends StatusResult {
+  /** Set for an agent that is paid by the token. */
+  usage: Usage | null;
   /** Set once sealed. */
   manifest: string | null;
   /** What the agent did not turn into rules. The evidence map has the details. */
@@ -38,7 +40,12 @@ export interface RunResult extends StatusResult {
 }
 
 /** Goes from sources to a sealed manifest, or as far as it can. The same call resumes it. */
-export async function run(options: RunOptions): Promise<RunResult> {
+export function run(options: RunOptions): Promise<RunResult> {
+  return runWith(options);
+}
+
+/** `factory` makes the agent, in place of the one that the config names. */
+export async function runWith(options: RunOptions, factory?: AgentFactory): Promise<RunResult> {
   const { runConfig, artifactsDir = 'artifacts', remeasure = false } = options;
   if (runConfig !== undefined && options.artifactsDir !== undefined) {
     fail('USAGE', 'the run config says where its artifacts are. Give --run-config or --artifacts-dir, not both.');
@@ -51,16 +58,24 @@ export async function run(options: RunOptions): Promise<RunResult> {
     if (opened.state.phase !== 'SEALED' && opened.policy.enabled) opened.workspace();
     syncPolicy(opened);
     if (!opened.state.phase) await save(opened, { message: 'the run began' });
-    let agent: Promise<Agent> | undefined;
-    await advance(opened, { ...options, remeasure, key, agent: () => (agent ??= agentFor(opened)) });
-    return resultOf(opened);
+    const { usage } = await withAgent(
+      opened,
+      options,
+      (agent) => advance(opened, { ...options, remeasure, key, agent }),
+      factory,
+    );
+    return { ...(await resultOf(opened)), usage };
   });
 }
 
-async function resultOf(opened: Run): Promise<RunResult> {
+async function resultOf(opened: Run): Promise<Omit<RunResult, 'usage'>> {
   const standing = await statusOf(opened);
   const isSealed = standing.phase === 'SEALED';
-  if (standing.rules.length > 0) warnOfReport(opened, collecting([], () => readReport(opened))?.warnings ?? []);
+  if (standing.rules.length > 0)
+    warnOfReport(
+      opened,
+      collecting([], () => readReport(opened)),
+    );
   const map = evidenceMapSchema.safeParse(collecting([], () => opened.artifacts.readJson(FILES.evidenceMap))).data;
   const left_out = map && {
     unread_lines: map.entries

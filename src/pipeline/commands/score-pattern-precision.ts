@@ -55,7 +55,7 @@ export async function scorePatternPrecision(
       .filter((id) => !dossiers.some(({ rule }) => rule.id === id));
     const report = buildReport(stored.draft.run_id, run.policy, dossiers, unscored);
     warnOfSettings(run);
-    warnOfReport(run, report.warnings);
+    warnOfReport(run, report);
     if (unscored.length > 0)
       run.warn(
         'RULES_UNSCORED',

@@ -28,7 +28,7 @@ export async function seal(options: SealOptions): Promise<SealResult> {
       const cause = `${FILES.extractedRules} has changed since the manifest was written from it`;
       fail('MANIFEST_OUTDATED', `${cause}. Run write-manifest again, or: ${run.command('run')}`);
     }
-    warnOfReport(run, statement.predicate.warnings);
+    warnOfReport(run, statement.predicate);
     await save(run, { message: key ? 'sealed and signed' : 'sealed' });
     return { ok: true, ...summariseSeal(run, statement), warnings: run.warnings };
   });

@@ -71,7 +71,7 @@ export async function verify(options: VerifyOptions): Promise<VerifyResult> {
     await checkAgainstSchemas(run.artifacts, [...statement.subject.map(({ name }) => name), FILES.seal]);
     const scored = checkRecomputed(run, statement);
     result.sealed = summariseSeal(run, statement);
-    warnOfReport(run, statement.predicate.warnings);
+    warnOfReport(run, statement.predicate);
     if (await hasNewRulesInput(run, []))
       run.warn(
         'RULES_CHANGED',

@@ -79,7 +79,7 @@ export async function writeManifest(options: WriteManifestOptions): Promise<Writ
     }
     stageManifest(run, scored ? foldReport(stored.draft, scored.report, scored.dossiers) : stored.draft);
     dropStaleActions(run);
-    warnOfReport(run, scored?.report.warnings ?? []);
+    warnOfReport(run, scored?.report);
     const changed = run.artifacts.changed.includes(FILES.manifest);
     await save(run, { message: `write-manifest: ${stored.rules.length} rules` });
     return {

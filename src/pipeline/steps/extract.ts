@@ -1,4 +1,4 @@
-import { type Agent, ask } from '../../agents/agent.js';
+import { type Agent, ask, authorOf } from '../../agents/agent.js';
 import { type Extraction, extractTask } from '../../agents/tasks.js';
 import { FILES } from '../../core/artifact-names.js';
 import type { RejectedCandidate } from '../../core/evidence/evidence-map.js';
@@ -59,7 +59,13 @@ export async function extractRules(run: Run, agent: Agent): Promise<boolean> {
   };
   run.artifacts.archive(FILES.extractedRules);
   run.artifacts.write(FILES.extractedRules, toJsonText(input));
-  run.record({ type: 'extraction', agent: agent.name, sources_hash, rule_hashes: given.map(digest), retired });
+  run.record({
+    type: 'extraction',
+    agent: authorOf(agent, 'extract'),
+    sources_hash,
+    rule_hashes: given.map(digest),
+    retired,
+  });
   run.progress(
     `The ${agent.name} agent gave ${plural(given.length, 'rule')}, and set ${plural(sifted.rejected.length, 'candidate')} aside`,
   );
@@ -94,11 +100,16 @@ function sift(
   return { sound, rejected };
 }
 
-/** A new reading replaces the agent's own rules. It leaves alone those that someone wrote, edited or dropped. */
+/** A new reading replaces the agent's own rules. It leaves alone those that someone wrote, rewrote or dropped. */
 function merge(run: Run, present: RulesInput | undefined, candidates: readonly Candidate[]) {
   const authors = authorsOf(run);
   const idOf = (rule: unknown) => String(isObject(rule) ? rule.id : '').toLowerCase();
-  const byHand = (present?.rules ?? []).filter((rule) => !authors.has(digest(rule)));
+  const rewrites = new Set(
+    run.ledger.all('extraction').flatMap(({ rewrite, rule_hashes }) => (rewrite ? rule_hashes : [])),
+  );
+  const checks = ruleChecksOf(run);
+  const isSoundRewrite = (rule: unknown) => rewrites.has(digest(rule)) && validateRule(rule, 0, checks).accepted;
+  const byHand = (present?.rules ?? []).filter((rule) => !authors.has(digest(rule)) || isSoundRewrite(rule));
   const handIds = new Set(byHand.map(idOf));
   const presentIds = new Set(present?.rules.map(idOf));
   const records = run.ledger.last('rules')?.rules ?? [];

@@ -1,14 +1,14 @@
-import { type Agent, ask } from '../../agents/agent.js';
+import { type Agent, ask, authorOf, settleAll } from '../../agents/agent.js';
 import { judgeTask } from '../../agents/tasks.js';
 import { verdictsFile } from '../../core/artifact-names.js';
-import { toJsonText } from '../../core/json.js';
+import { own, toJsonText } from '../../core/json.js';
 import type { SampledHit } from '../../core/precision/sample.js';
-import { strayVerdicts, toVerdictsFile, unjudged } from '../../core/precision/verdicts.js';
+import { strayVerdicts, toVerdictsFile, unjudged, type Verdict } from '../../core/precision/verdicts.js';
 import { collecting, failOn, type Problem, problem } from '../../core/problems.js';
 import type { Rule } from '../../core/rules/rule.js';
 import { listSome } from '../../core/text.js';
 import type { Run } from '../run-context.js';
-import { readVerdicts, type StoredSample } from '../stored/samples.js';
+import { judgesOf, readVerdicts, type StoredSample } from '../stored/samples.js';
 
 export interface ToJudge extends StoredSample {
   rule: Rule;
@@ -22,45 +22,67 @@ export interface Judged extends ToJudge {
   open: number;
 }
 
-/** Asks the agent for the verdicts that are missing, and stages them. A given verdict is never replaced. */
+/** Asks the agent for the verdicts that are missing, and stages them. Only those of a judge that has failed are replaced. */
 export async function judgeSamples(
   run: Run,
   agent: Agent,
   samples: readonly ToJudge[],
   onlyIfSuited: boolean,
 ): Promise<Judged[]> {
+  const judge = authorOf(agent, 'judge');
   const problems: Problem[] = [];
   const started = samples.map((one) => ({
     one,
-    known: collecting(problems, () => (one.hits.length > 0 ? readVerdicts(run, one) : [])) ?? [],
+    known: collecting(problems, () => standingVerdicts(run, one, judge)) ?? [],
   }));
   failOn(problems);
-  const outcomes = await Promise.allSettled(
-    started.map(async ({ one, known }): Promise<Judged> => {
+  const answered = await settleAll(
+    started.map(async ({ one, known }) => {
       const open = unjudged(one.hits, known);
       const task = judgeTask(one.rule, open);
       const answer = open.length > 0 && (!onlyIfSuited || agent.suits(task)) ? await ask(agent, task) : undefined;
-      if (!answer) return { ...one, written: 0, open: open.length };
-      const left = unjudged(open, answer.verdicts).map(({ hit_id }) => hit_id);
-      const faults = [
-        ...strayVerdicts(answer.verdicts, open),
-        ...(left.length > 0 ? [`it leaves out ${listSome(left)}`] : []),
-      ];
-      failOn(
-        faults.map((fault) =>
-          problem(
-            'AGENT_ANSWER_INVALID',
-            `the ${agent.name} agent's verdicts on rule ${one.rule.id}: ${fault}. Run the command again.`,
-          ),
-        ),
-      );
-      const verdicts = [...known, ...answer.verdicts.map((verdict) => ({ ...verdict, judged_by: agent.name }))];
-      run.artifacts.write(verdictsFile(one.rule.id), toJsonText(toVerdictsFile(one.sample, one.sampleHash, verdicts)));
-      return { ...one, written: open.length, open: 0 };
+      return { one, known, open, answer };
     }),
   );
-  return outcomes.map((outcome) => {
-    if (outcome.status === 'rejected') throw outcome.reason;
-    return outcome.value;
+  return answered.map(({ one, known, open, answer }) => {
+    if (!answer) return { ...one, written: 0, open: open.length };
+    const left = unjudged(open, answer.verdicts).map(({ hit_id }) => hit_id);
+    const faults = [
+      ...strayVerdicts(answer.verdicts, open),
+      ...(left.length > 0 ? [`it leaves out ${listSome(left)}`] : []),
+    ];
+    failOn(
+      faults.map((fault) =>
+        problem(
+          'AGENT_ANSWER_INVALID',
+          `the verdicts of ${judge} on rule ${one.rule.id}: ${fault}. Run the command again.`,
+        ),
+      ),
+    );
+    writeVerdicts(run, one, [
+      ...known,
+      ...answer.verdicts.map((verdict) => ({ ...verdict, judged_by: verdict.judged_by ?? judge })),
+    ]);
+    if (answer.controls?.length)
+      run.record({ type: 'controls', judge, rule_hash: one.sample.manifest_rule_hash, controls: answer.controls });
+    return { ...one, written: open.length, open: 0 };
   });
+}
+
+/** When another judge takes over from one that failed, the failed one's verdicts go to the history. */
+function standingVerdicts(run: Run, one: ToJudge, judge: string): Verdict[] {
+  const given = one.hits.length > 0 ? readVerdicts(run, one) : [];
+  const judges = judgesOf(run, given);
+  const standing = given.filter(
+    ({ judged_by = '' }) => judged_by === judge || own(judges, judged_by)?.status !== 'judge failed',
+  );
+  if (standing.length < given.length) {
+    run.artifacts.archive(verdictsFile(one.rule.id));
+    writeVerdicts(run, one, standing);
+  }
+  return standing;
+}
+
+function writeVerdicts(run: Run, { rule, sample, sampleHash }: ToJudge, verdicts: readonly Verdict[]): void {
+  run.artifacts.write(verdictsFile(rule.id), toJsonText(toVerdictsFile(sample, sampleHash, verdicts)));
 }

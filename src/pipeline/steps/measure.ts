@@ -10,7 +10,7 @@ import type { Scored } from '../stored/report.js';
 import { readDossier, readDossiers, readSample } from '../stored/samples.js';
 import { type DrawnSample, drawSamples, type SampleRequest, storeSample } from './draw-samples.js';
 import { type Judged, judgeSamples, type ToJudge } from './judge-samples.js';
-import { Survey } from './survey.js';
+import type { Survey } from './survey.js';
 
 export interface Measuring extends Scored {
   /** Samples whose verdicts have been handed off. Their rules are unscored. */
@@ -18,8 +18,7 @@ export interface Measuring extends Scored {
 }
 
 /** Samples, judges and scores every rule, and enlarges or widens its sample for as long as the gate asks for that. */
-export async function measure(run: Run, stored: StoredDraft, agent: Agent): Promise<Measuring> {
-  const survey = new Survey(run, { lookAhead: true });
+export async function measure(run: Run, stored: StoredDraft, agent: Agent, survey: Survey): Promise<Measuring> {
   const waiting: Judged[] = [];
   let requests: SampleRequest[] = stored.rules
     .filter(({ record }) => !overridesOf(run.ledger, record).override)

@@ -1,5 +1,6 @@
 import { sampleFile, verdictsFile } from '../../core/artifact-names.js';
 import type { EntryOf } from '../../core/ledger/events.js';
+import { judgeCheckOf } from '../../core/ledger/judge-record.js';
 import { overridesOf } from '../../core/ledger/policy-record.js';
 import { type Sample, sampleSchema } from '../../core/precision/sample.js';
 import type { Dossier, Measured } from '../../core/precision/score.js';
@@ -80,9 +81,19 @@ export function readDossier(run: Run, tracked: TrackedRule): Dossier {
     onceFalse: new Set(scores.flatMap(({ false_hits }) => false_hits)),
     ...(lapsedOverride && { lapsedOverride }),
   };
-  if (!override) return { ...known, measured: readMeasured(run, tracked) };
+  if (!override) {
+    const measured = readMeasured(run, tracked);
+    return { ...known, measured, judges: judgesOf(run, measured.verdicts) };
+  }
   const measured = collecting([], () => readMeasured(run, tracked));
-  return { ...known, override, ...(measured && { measured }) };
+  return { ...known, override, ...(measured && { measured }), judges: judgesOf(run, measured?.verdicts ?? []) };
+}
+
+export function judgesOf(run: Run, verdicts: readonly Verdict[]): Dossier['judges'] {
+  const names = new Set(
+    verdicts.flatMap(({ judged_by }) => (judged_by === undefined || judged_by === 'builtin' ? [] : judged_by)),
+  );
+  return Object.fromEntries([...names].map((name) => [name, judgeCheckOf(run.ledger, name)]));
 }
 
 export function readDossiers(run: Run, rules: readonly TrackedRule[]): Dossier[] {

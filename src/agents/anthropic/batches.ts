@@ -1,0 +1,86 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import type Anthropic from '@anthropic-ai/sdk';
+import type { Message, MessageCreateParamsNonStreaming } from '@anthropic-ai/sdk/resources/messages';
+import type { BatchCreateParams, MessageBatchResult } from '@anthropic-ai/sdk/resources/messages/batches';
+import { isObject } from '../../core/json.js';
+import { fail } from '../../core/problems.js';
+import { plural } from '../../core/text.js';
+import type { AgentContext } from '../agent.js';
+
+const FIRST_POLL_MS = 250;
+const LONGEST_POLL_MS = 60_000;
+
+type Results = Map<string, MessageBatchResult>;
+
+/** Sends the requests that are asked for together as one Message Batch. A resumed run waits for the same batch. */
+export class Batches {
+  readonly #client: () => Anthropic;
+  readonly #context: AgentContext;
+  readonly #results = new Map<string, Promise<Results>>();
+  #filling: { requests: BatchCreateParams.Request[]; created: Promise<string> } | undefined;
+
+  constructor(client: () => Anthropic, context: AgentContext) {
+    this.#client = client;
+    this.#context = context;
+  }
+
+  /** The batch in which that request has gone out already. */
+  holding(key: string): string | undefined {
+    const note = this.#context.answers.get(key);
+    return isObject(note) && typeof note.batch === 'string' ? note.batch : undefined;
+  }
+
+  /** `again` passes over a batch whose answer to this request was of no use. */
+  async send(key: string, params: MessageCreateParamsNonStreaming, again: boolean): Promise<Message> {
+    const id = (again ? undefined : this.holding(key)) ?? (await this.#add({ custom_id: key, params }));
+    const results = this.#results.get(id) ?? this.#waitFor(id);
+    this.#results.set(id, results);
+    const result = (await results).get(key);
+    if (result?.type === 'succeeded') return result.message;
+    this.#context.answers.put(key, {});
+    const cause =
+      result?.type === 'errored' ? `failed (${result.error.error.message})` : (result?.type ?? 'has no result');
+    return fail(
+      'AGENT_FAILED',
+      `a request of the batch ${id} ${cause}. The other answers are kept; run the command again to send what is missing.`,
+    );
+  }
+
+  #add(request: BatchCreateParams.Request): Promise<string> {
+    this.#filling ??= { requests: [], created: nextTurn().then(() => this.#create()) };
+    const { requests, created } = this.#filling;
+    if (!requests.some(({ custom_id }) => custom_id === request.custom_id)) requests.push(request);
+    return created;
+  }
+
+  async #create(): Promise<string> {
+    const requests = this.#filling?.requests ?? [];
+    this.#filling = undefined;
+    const { id } = await this.#client().messages.batches.create({ requests });
+    for (const { custom_id } of requests) this.#context.answers.put(custom_id, { batch: id });
+    this.#context.progress(
+      `Sent the batch ${id}, with ${plural(requests.length, 'request')}. You can stop here, and run the command again later`,
+    );
+    return id;
+  }
+
+  async #waitFor(id: string): Promise<Results> {
+    const { batches } = this.#client().messages;
+    const results: Results = new Map();
+    try {
+      for (
+        let pause = FIRST_POLL_MS;
+        (await batches.retrieve(id)).processing_status !== 'ended';
+        pause = Math.min(pause * 2, LONGEST_POLL_MS)
+      ) {
+        this.#context.progress(`Waiting for the batch ${id}`, true);
+        await sleep(pause);
+      }
+      for await (const { custom_id, result } of await batches.results(id)) results.set(custom_id, result);
+    } catch (error) {
+      // A batch that the service no longer has gives no results, so its requests are sent anew.
+      if (!isObject(error) || error.status !== 404) throw error;
+    }
+    return results;
+  }
+}

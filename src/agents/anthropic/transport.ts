@@ -1,0 +1,123 @@
+import Anthropic, { APIError } from '@anthropic-ai/sdk';
+import type { Message, MessageCreateParamsNonStreaming, Model } from '@anthropic-ai/sdk/resources/messages';
+import type { QuestionKind } from '../../core/agent-names.js';
+import { fail, messageOf, RulesealError } from '../../core/problems.js';
+import { clip } from '../../core/text.js';
+import type { AgentContext, Usage } from '../agent.js';
+import { Limiter } from '../model/limiter.js';
+import { BadAnswer, type Question, type Transport } from '../model/question.js';
+import { parseReply } from '../model/reply.js';
+import { Batches } from './batches.js';
+import { Meter } from './meter.js';
+
+const DEFAULTS: Record<QuestionKind, { model: Model; maxTokens: number }> = {
+  extract: { model: 'claude-opus-5-6', maxTokens: 16_000 },
+  support: { model: 'claude-sonnet-5-6', maxTokens: 6000 },
+  judge: { model: 'claude-sonnet-5-6', maxTokens: 6000 },
+  rewrite: { model: 'claude-opus-5-6', maxTokens: 6000 },
+};
+
+/** Code and JSON take more tokens than prose does. */
+const BYTES_PER_TOKEN = 3;
+
+/** Claude, through the Messages API. */
+export class AnthropicTransport implements Transport {
+  readonly #context: AgentContext;
+  readonly #meter: Meter;
+  readonly #limiter: Limiter;
+  readonly #batches: Batches;
+  #client: Anthropic | undefined;
+
+  constructor(context: AgentContext) {
+    this.#context = context;
+    this.#meter = new Meter(context.settings.tokenBudget, context.progress);
+    this.#limiter = new Limiter(context.settings.concurrency ?? 4);
+    this.#batches = new Batches(() => this.#connect(), context);
+  }
+
+  get usage(): Usage {
+    return this.#meter.usage;
+  }
+
+  authorOf(kind: QuestionKind): string {
+    return `anthropic:${this.#modelFor(kind)}`;
+  }
+
+  async send({ question }: { question: Question }, key: string, attempt: number): Promise<unknown> {
+    const client = this.#connect();
+    const params = this.#toParams(question, attempt);
+    const cost = {
+      input: Math.ceil(Buffer.byteLength(JSON.stringify(params)) / BYTES_PER_TOKEN),
+      output: params.max_tokens,
+    };
+    const counted = async (request: Promise<Message>) => {
+      const message = await request.catch(explain);
+      this.#meter.count(message.usage);
+      return message;
+    };
+    const viaBatch = () => counted(this.#batches.send(key, params, attempt > 1));
+    if (attempt === 1 && this.#batches.holding(key)) return answerOf(await viaBatch());
+    await this.#meter.announce(cost);
+    if (this.#context.settings.batch) return answerOf(await this.#meter.spend(cost, viaBatch));
+    return answerOf(
+      await this.#limiter.run(() => this.#meter.spend(cost, () => counted(client.messages.create(params)))),
+    );
+  }
+
+  #modelFor(kind: QuestionKind): string {
+    return this.#context.settings.models?.[kind] ?? DEFAULTS[kind].model;
+  }
+
+  /** The instructions are the same for every task of a kind, so they are what is cached. An answer that was cut off gets more room. */
+  #toParams({ kind, instructions, input, answer_schema }: Question, attempt: number): MessageCreateParamsNonStreaming {
+    return {
+      model: this.#modelFor(kind),
+      max_tokens: DEFAULTS[kind].maxTokens * attempt,
+      system: [{ type: 'text', text: instructions, cache_control: { type: 'ephemeral' } }],
+      messages: [{ role: 'user', content: JSON.stringify({ kind, input }) }],
+      output_config: { format: { type: 'json_schema', schema: answer_schema } },
+    };
+  }
+
+  /** The key comes from the environment and from nowhere else. A run whose answers are all stored needs none. */
+  #connect(): Anthropic {
+    const apiKey = process.env.ANTHROPIC_API_KEY?.trim();
+    if (!apiKey)
+      fail('AGENT_UNAVAILABLE', 'the anthropic agent needs a key. Set ANTHROPIC_API_KEY, or choose another --agent.');
+    const { base_url: baseURL, timeout = 600 } = this.#context.settings;
+    this.#client ??= new Anthropic({
+      apiKey,
+      authToken: null,
+      baseURL,
+      timeout: Math.ceil(timeout * 1000),
+      maxRetries: 3,
+      logLevel: 'off',
+    });
+    return this.#client;
+  }
+}
+
+function answerOf({ stop_reason, content }: Message): unknown {
+  if (stop_reason === 'refusal' || stop_reason === 'model_context_window_exceeded') {
+    fail(
+      'AGENT_FAILED',
+      `the model stopped with ${stop_reason}. The other answers are kept. Choose another --model, or go on with --agent handoff.`,
+    );
+  }
+  if (stop_reason !== 'end_turn' || !Array.isArray(content)) throw new BadAnswer(`it stopped with ${stop_reason}`);
+  return parseReply(content.flatMap((block) => (block.type === 'text' ? block.text : [])).join(''));
+}
+
+/** The SDK has retried what it could. A reply that arrived whole and is no message is asked for again. */
+function explain(error: unknown): never {
+  if (error instanceof RulesealError) throw error;
+  const detail = clip(messageOf(error).replaceAll(process.env.ANTHROPIC_API_KEY?.trim() ?? '', '<key>'), 300);
+  if (!(error instanceof APIError)) throw new BadAnswer(`the reply could not be read (${detail})`);
+  if (error.status === 401 || error.status === 403)
+    fail('AGENT_UNAVAILABLE', `the API refused the key: ${detail}. Check ANTHROPIC_API_KEY.`);
+  const advice =
+    error.status === 400 || error.status === 404
+      ? 'Check the model and the base URL, and run the command again'
+      : 'Run the command again later';
+  return fail('AGENT_FAILED', `a request to the API failed: ${detail}. The answers so far are kept. ${advice}.`);
+}

@@ -1,0 +1,85 @@
+import * as z from 'zod';
+import { formatEvidenceRef } from '../../core/evidence/citation.js';
+import type { Source } from '../../core/evidence/source.js';
+import { CATEGORIES, type Pattern, type Rule, SEVERITIES } from '../../core/rules/rule.js';
+import { oneLine } from '../../core/text.js';
+
+export const proposedPatternsSchema = z.array(
+  z.object({
+    pattern: z.string(),
+    extensions: z.array(z.string()).describe('of the files to search, such as ".py"'),
+    multiline: z.boolean().nullish().describe('true only if a match must span lines'),
+  }),
+);
+
+export const proposedExamplesSchema = z.object({
+  match: z.array(z.string()).describe('1 to 3 lines of code that the patterns must find'),
+  no_match: z.array(z.string()).describe('1 to 3 near misses that they must not find, such as the replacement'),
+});
+
+/** A rule as a model gives it. It has no place for a hash or a score, and other keys are dropped. */
+export const proposalSchema = z.object({
+  id: z.string().describe('UPPER_SNAKE_CASE'),
+  name: z.string().describe('the change, in one line'),
+  description: z.string().describe('what a true hit is'),
+  severity: z
+    .enum(SEVERITIES)
+    .describe('HIGH if the old code stops working, MEDIUM if it behaves otherwise, LOW if it only warns'),
+  category: z.enum(CATEGORIES),
+  confidence: z.number(),
+  version: z.string().nullish().describe('the release that makes the change, if the text says'),
+  first_line: z.number(),
+  last_line: z.number(),
+  quote: z.string().describe('words copied exactly from those lines, without the line numbers'),
+  patterns: proposedPatternsSchema,
+  examples: proposedExamplesSchema,
+  symbols: z
+    .array(
+      z.object({
+        language: z.string().describe('javascript, python, java, ...'),
+        module: z.string().describe('as imported; for Java, the class'),
+        name: z.string().nullish().describe('null for the module itself'),
+      }),
+    )
+    .describe(
+      'only if every use of that export is affected; empty for a member of an instance, or for one way of calling',
+    ),
+});
+export type Proposal = z.infer<typeof proposalSchema>;
+
+export function toPatterns(proposed: Proposal['patterns'], name: string): Pattern[] {
+  const reason = oneLine(name).replace(/-{2,}/g, '-');
+  return proposed.map(({ pattern, extensions, multiline }) => ({
+    pattern,
+    target_extensions: extensions,
+    reason,
+    ...(multiline && { multiline }),
+  }));
+}
+
+export function toRule(proposal: Proposal, source: Source): Rule {
+  const { name, description, severity, category, confidence, examples, symbols } = proposal;
+  const id =
+    proposal.id
+      .toUpperCase()
+      .replace(/[^A-Z0-9]+/g, '_')
+      .replace(/^_|_$/g, '')
+      .slice(0, 100) || 'RULE';
+  return {
+    id,
+    name,
+    description,
+    severity,
+    category,
+    confidence,
+    fix_strategy: `recipe:${id.toLowerCase().replaceAll('_', '-')}`,
+    patterns: toPatterns(proposal.patterns, name),
+    ...(symbols.length > 0 && {
+      symbols: symbols.map(({ language, module, name }) => ({ language, module, ...(name && { name }) })),
+    }),
+    examples,
+    evidence_ref: formatEvidenceRef(source.label, [[proposal.first_line, proposal.last_line]]),
+    evidence_hash: source.hash,
+    evidence_quote: proposal.quote,
+  };
+}

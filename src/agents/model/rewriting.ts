@@ -1,0 +1,83 @@
+import * as z from 'zod';
+import { detectorOf } from '../../core/rules/detector.js';
+import { detectorHashOf, meaningOf } from '../../core/rules/identity.js';
+import type { Rule } from '../../core/rules/rule.js';
+import { tryExample } from '../../scan/example.js';
+import type { AgentContext } from '../agent.js';
+import { REWRITE_INSTRUCTIONS } from '../instructions.js';
+import type { Rewrite, RewriteInput } from '../tasks.js';
+import type { Asker } from './asker.js';
+import { proposedExamplesSchema, proposedPatternsSchema, toPatterns } from './proposal.js';
+import { asked } from './question.js';
+import { maskSecrets } from './secrets.js';
+
+const REPAIRS = 2;
+const MOST_HITS_SHOWN = 20;
+
+const schema = z.object({
+  reason: z.string().describe('what tells the true hits from the false ones, or why nothing does'),
+  patterns: proposedPatternsSchema.describe('empty to give up'),
+  examples: proposedExamplesSchema,
+});
+
+/** A revision is dear, so a rewrite is first tried on the hits that have been judged. */
+export async function rewriteWithModel(
+  input: RewriteInput,
+  asker: Asker,
+  context: AgentContext,
+): Promise<Rewrite | undefined> {
+  const { rule, hits, why } = input;
+  const having = (verdict: string) => hits.filter((hit) => hit.verdict === verdict).slice(0, MOST_HITS_SHOWN);
+  const known = {
+    rule: {
+      description: meaningOf(rule),
+      patterns: rule.patterns.map(({ pattern, target_extensions, multiline }) => ({
+        pattern,
+        extensions: target_extensions,
+        multiline,
+      })),
+      examples: rule.examples,
+    },
+    rejected_because: why,
+    true_hits: having('TRUE_POSITIVE').map(({ line_text }) => maskSecrets(line_text).trim()),
+    false_hits: having('FALSE_POSITIVE').map(({ line_text, reason }) => ({
+      line_text: maskSecrets(line_text).trim(),
+      reason: maskSecrets(reason),
+    })),
+  };
+  let refused: { answer: unknown; errors: string[]; round: number } | undefined;
+  for (let round = 0; round <= REPAIRS; round++) {
+    const answer = await asker.ask(
+      asked(
+        { kind: 'rewrite', instructions: REWRITE_INSTRUCTIONS, input: { ...known, refused } },
+        { shown: schema, parsed: schema },
+      ),
+    );
+    if (!answer) return undefined;
+    if (answer.patterns.length === 0) return { reason: answer.reason };
+    const scope = rule.patterns.every((pattern) => pattern.scope === 'all') ? ({ scope: 'all' } as const) : {};
+    const patterns = toPatterns(answer.patterns, rule.name).map((pattern) => ({ ...pattern, ...scope }));
+    const rewritten = { ...rule, patterns, examples: answer.examples };
+    const problems = context.checkRule(rewritten).map(({ code, message }) => `[${code}] ${message}`);
+    const errors = problems.length > 0 ? problems : shortcomingsOf(rewritten, input);
+    if (errors.length === 0) return { rule: rewritten, reason: answer.reason };
+    refused = { answer, errors, round };
+  }
+  return { reason: `Its rewrites were refused. ${refused?.errors.join(' ')}` };
+}
+
+/** Precision is easily had by finding nothing, so a rewrite may not lose most of the true hits. */
+function shortcomingsOf(rewritten: Rule, { rule, hits, triedDetectors }: RewriteInput): string[] {
+  if (triedDetectors.includes(detectorHashOf(rewritten))) return ['These patterns have been tried already.'];
+  const [before, after] = [detectorOf(rule.patterns), detectorOf(rewritten.patterns)];
+  const finds = (detector: typeof before, { line_text, context_after }: (typeof hits)[number]) =>
+    tryExample(
+      detector,
+      [line_text, ...(detector.some(({ multiline }) => multiline) ? context_after : [])].join('\n'),
+    ) === 'hit';
+  const truths = hits.filter((hit) => hit.verdict === 'TRUE_POSITIVE' && finds(before, hit));
+  const lost = truths.filter((hit) => !finds(after, hit)).map(({ line_text }) => maskSecrets(line_text).trim());
+  return lost.length * 2 > truths.length
+    ? [`It loses ${lost.length} of ${truths.length} true hits, such as: ${lost[0]}`]
+    : [];
+}

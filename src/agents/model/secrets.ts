@@ -1,0 +1,31 @@
+const MASK = '<masked>';
+
+const SECRET_NAME = String.raw`(?:pass(?:word|wd|phrase)|pwd|secret|token|credentials?|(?:api|access|private|signing)[_-]?key|authorization)[\w-]{0,20}`;
+
+/** The first group of each, if it has one, stays. */
+const SECRETS = [
+  /(-----BEGIN [A-Z ]*PRIVATE KEY-----).+/g,
+  /\b(?:(?:AKIA|ASIA)[0-9A-Z]{16}|(?:gh[pousr]|github_pat|npm|[sr]k_live|[sr]k_test)_\w{16,}|(?:sk|glpat|xox[abeprs])-[\w-]{16,}|AIza[\w-]{30,})/g,
+  /\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}/g,
+  /(:\/\/[^\s/:@]{1,100}:)[^\s/@]{1,200}(?=@)/g,
+  /(\b(?:Bearer|Basic) )(?=\S*[\d=])[\w+/=.~-]{12,}/g,
+  new RegExp(
+    String.raw`(${SECRET_NAME}["']?\s*(?::\s*\w+\s*=|=>|:=|[:=(,])\s*["'\x60])[^"'\x60]{4,}(?=["'\x60]|$)`,
+    'gi',
+  ),
+  new RegExp(String.raw`(^\s*(?:export )?[\w.-]{0,60}${SECRET_NAME}(?:=|: ))[^\s"'(;,]{6,}$`, 'gi'),
+  new RegExp(`(<${SECRET_NAME}>)[^<]{4,}`, 'gi'),
+];
+
+/** A long name has words in it. A key has digits all through. */
+function looksRandom(text: string): boolean {
+  return (text.match(/\d+/g)?.length ?? 0) >= 4 && /[A-Za-z]/.test(text);
+}
+
+/** Masks what looks like a secret in one line of code. It goes by look alone, so it can miss one. */
+export function maskSecrets(line: string): string {
+  return SECRETS.reduce(
+    (text, secret) => text.replace(secret, (_all, kept) => (typeof kept === 'string' ? kept : '') + MASK),
+    line,
+  ).replace(/[A-Za-z0-9+/]{32,}={0,2}/g, (run) => (looksRandom(run) ? MASK : run));
+}

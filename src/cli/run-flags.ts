@@ -1,0 +1,69 @@
+import type { Command } from 'commander';
+import { AGENT_NAMES, QUESTION_KINDS } from '../core/agent-names.js';
+import type { AgentSettings } from '../pipeline/agent-for.js';
+import type { RunOptions } from '../pipeline/commands/run.js';
+import {
+  asNumber,
+  InvalidArgumentError,
+  includeVendoredOption,
+  Option,
+  redirectHostsOf,
+  withFetchOptions,
+} from './command.js';
+
+export type RunFlags = RunOptions & AgentFlags & { source?: string[]; allowRedirectHost?: string[] };
+export type AgentFlags = AgentSettings & { model?: Record<string, string> };
+
+/** The flags that say what a run is about. */
+export function withRunFlags(command: Command): Command {
+  return withFetchOptions(
+    command
+      .option('--source <url, file or folder...>', 'a guide to take rules from')
+      .option('--workspace <dir>', 'the code to measure the rules on')
+      .option('--artifacts-dir <dir>', 'where the run keeps its files (default: artifacts)')
+      .option('--run-config <file>', 'resume this run')
+      .option('--source-version <version>', 'the version that you migrate from')
+      .option('--target-version <version>', 'the version that you migrate to')
+      .addOption(
+        new Option(
+          '--on-reject <what>',
+          'seal nothing while a rule is blocked, or seal the rest (default: halt)',
+        ).choices(['halt', 'withhold']),
+      )
+      .addOption(includeVendoredOption())
+      .option('--remeasure', 'read the sources and measure the code again, also if the run is sealed')
+      .option('--key <file>', 'sign the seal with this Ed25519 key (PEM)'),
+  );
+}
+
+export function withAgentFlags(command: Command, byDefault: string): Command {
+  return command
+    .addOption(new Option('--agent <name>', `who reads and judges (default: ${byDefault})`).choices(AGENT_NAMES))
+    .option('--agent-command <program>', 'command: a shell command that reads a task and prints the answer')
+    .option('--agent-timeout <seconds>', 'how long one answer may take (default: 600)', asNumber)
+    .option(
+      '--concurrency <tasks>',
+      'how many are under way at once (default: 4 for anthropic, 2 for command)',
+      asNumber,
+    )
+    .option(
+      '--model <[kind=]model>',
+      `anthropic: the model for all tasks, or for one of ${QUESTION_KINDS.join(', ')}`,
+      addModel,
+    )
+    .option('--base-url <url>', 'anthropic: where the API is')
+    .option('--batch', 'anthropic: send Message Batches, which are slower and cheaper')
+    .option('--token-budget <tokens>', 'anthropic: stop before this command would spend more', asNumber);
+}
+
+function addModel(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const [, named, model = text] = /^(\w+)=(.*)$/.exec(text) ?? [];
+  const kinds = QUESTION_KINDS.filter((kind) => named === undefined || kind === named);
+  if (kinds.length === 0) throw new InvalidArgumentError(`The kinds are ${QUESTION_KINDS.join(', ')}.`);
+  const given = Object.fromEntries(kinds.map((kind) => [kind, model]));
+  return named ? { ...earlier, ...given } : { ...given, ...earlier };
+}
+
+export function toRunOptions(flags: RunFlags): RunOptions {
+  return { ...flags, sources: flags.source, models: flags.model, allowRedirectHosts: redirectHostsOf(flags) };
+}

@@ -1,0 +1,97 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { MAIN } from '../support/folder.js';
+import { CAREFUL, proseProject } from '../support/model.js';
+import { done, MANIFEST } from '../support/project.js';
+import { serve } from '../support/server.js';
+
+const START = ['--source', 'guide.md', '--workspace', 'code'];
+
+describe('the command agent', () => {
+  test('gets each task on stdin, and may wrap its answer in words and a fence', async () => {
+    const tasks = [];
+    const model = await serve(async (request, response) => {
+      const task = JSON.parse(Buffer.concat(await request.toArray()));
+      tasks.push(task);
+      response.end(`Here it is:\n\`\`\`json\n${JSON.stringify(CAREFUL[task.kind](task.input))}\n\`\`\`\n`);
+    });
+    const project = proseProject({
+      'agent.cjs': `process.stdin.pipe(require('http').request('${model}', { method: 'POST' }, (reply) => reply.pipe(process.stdout)));`,
+    });
+    await done(project.cli('run', ...START, '--agent', 'command', '--agent-command', 'node agent.cjs'));
+    expect(Object.keys(tasks[0])).toEqual(['kind', 'instructions', 'input', 'answer_schema', 'reply']);
+    expect(project.json(MANIFEST).rules.map(({ extracted_by }) => extracted_by)).toEqual(
+      Array(2).fill(expect.stringMatching(/^command:/)),
+    );
+    await done(project.on('verify'));
+  });
+
+  test.each([
+    ['echo no quota >&2; exit 7', 'AGENT_FAILED', 'exit code 7: no quota'],
+    ['sleep 600 & sleep 600', 'AGENT_FAILED', 'no answer within 0.5 s'],
+    ['echo Sorry.', 'AGENT_ANSWER_INVALID', 'not valid JSON'],
+    ['echo {}', 'AGENT_ANSWER_INVALID', 'rules is missing'],
+  ])('%j is a clear stop', async (command, code, words) => {
+    const project = proseProject();
+    const timeout = command.includes('sleep') ? 0.5 : 30;
+    const { codes, stderr } = await done(
+      project.cli('run', ...START, '--agent-command', command, '--agent-timeout', timeout),
+      1,
+    );
+    expect([codes, stderr, project.has(MANIFEST)]).toEqual([[code], expect.stringContaining(words), false]);
+  });
+
+  test.each([
+    [['--agent', 'command']],
+    [['--batch']],
+    [['--agent', 'anthropic', '--model', 'sing=x']],
+    [['--agent', 'anthropic', '--base-url', 'nowhere']],
+  ])('%j is refused before anything is written', async (flags) => {
+    const project = proseProject();
+    await project.refuses(() => project.cli('run', ...START, ...flags), 'USAGE');
+  });
+});
+
+test('a real MCP client completes a run, across a restart of the server', async () => {
+  const project = proseProject();
+  const connect = async () => {
+    const client = new Client({ name: 'tester', version: '1' });
+    await client.connect(
+      new StdioClientTransport({
+        command: process.execPath,
+        args: [MAIN, 'mcp', ...START],
+        cwd: project.root,
+        stderr: 'ignore',
+      }),
+    );
+    onTestFinished(() => client.close());
+    return client;
+  };
+  let client = await connect();
+  const call = async (name, args = {}) => {
+    const { isError, content } = await client.callTool({ name, arguments: args });
+    return isError ? { error: content[0].text } : JSON.parse(content[0].text);
+  };
+  expect((await client.listTools()).tools.map(({ name }) => name)).toEqual(['next_task', 'submit_answer', 'status']);
+  let task = await call('next_task');
+  expect((await call('submit_answer', { task_id: task.task_id, answer: { rules: 'none' } })).error).toContain(
+    'rules must be an array',
+  );
+  expect((await call('submit_answer', { task_id: 'other', answer: {} })).error).toContain('no open task');
+  expect(await call('status')).toMatchObject({ phase: 'SOURCES_READY', state: 'AWAITING_AGENT' });
+  await client.close();
+
+  client = await connect();
+  for (; !task.done; task = await call('next_task')) {
+    expect(await call('submit_answer', { task_id: task.task_id, answer: CAREFUL[task.kind](task.input) })).toEqual({
+      accepted: true,
+    });
+  }
+  expect(task.result).toMatchObject({ ok: true, phase: 'SEALED' });
+  expect(project.json(MANIFEST).rules[1]).toMatchObject({
+    pattern_revision: 2,
+    pattern_precision: { judged_by: { 'mcp:tester': 4 } },
+  });
+  await done(project.on('verify'));
+});
