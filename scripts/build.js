@@ -1,6 +1,6 @@
 // Compiles src/ into dist/. In a fresh clone it installs the dependencies first.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -18,4 +18,7 @@ if (!['typescript', 'esbuild'].every((name) => existsSync(`node_modules/${name}`
 rmSync('dist', { recursive: true, force: true });
 mustRun(process.execPath, ['node_modules/typescript/bin/tsc']);
 await import('./bundle.js');
+// The program for javac lies beside the code that starts it, in the library and in the bundle.
+for (const folder of ['agents/builtin/java', 'cli'])
+  copyFileSync('src/agents/builtin/java/References.java', `dist/${folder}/References.java`);
 chmodSync('dist/cli/main.js', 0o755);

@@ -4,6 +4,7 @@ import type { Problem } from '../core/problems.js';
 import type { AgentOptions, ModuleAliases } from '../core/run-config.js';
 import { parseShape } from '../core/shape.js';
 import type { Tree } from '../scan/walk.js';
+import type { Resolvers } from './builtin/resolvers.js';
 import type { Task } from './tasks.js';
 
 /** Who reads and judges. */
@@ -37,6 +38,7 @@ export interface AgentContext {
   cwd: string;
   workspace(): Tree;
   aliases: ModuleAliases;
+  resolvers(): Resolvers;
   settings: AgentOptions & { batch?: boolean | undefined; tokenBudget?: number | undefined };
   answers: AnswerStore;
   /** What the writer would say of a rule. */

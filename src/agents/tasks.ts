@@ -72,6 +72,8 @@ export interface RewriteInput {
   rule: Rule;
   why: string;
   hits: readonly JudgedHit[];
+  /** Some uses that it does not find. */
+  missed: readonly string[];
   /** The detector hashes of its revisions so far. */
   triedDetectors: readonly string[];
 }

@@ -2,8 +2,8 @@ import { compareText, plural, withCommas } from '../core/text.js';
 import { showInterval, showShare } from '../outputs/figures.js';
 import type { RuleSummary, SourceSummary } from '../pipeline/results.js';
 
-const HEADER = ['Rule', 'Hits', 'Judged', 'Precision', '95% interval', 'Result'];
-const IS_NUMERIC = [false, true, true, true, false, false];
+const HEADER = ['Rule', 'Hits', 'Judged', 'Precision', '95% interval', 'Found', 'Result'];
+const IS_NUMERIC = [false, true, true, true, false, true, false];
 
 /** The rules that have something to show, most hits first, and then a count of all. */
 export function ruleTable(rules: readonly RuleSummary[]): string[] {
@@ -17,9 +17,14 @@ export function ruleTable(rules: readonly RuleSummary[]): string[] {
     String(rule.judged),
     showShare(rule.precision),
     showInterval(rule.wilson_95),
+    showRecall(rule),
     resultOf(rule),
   ]);
   return [...(rows.length > 0 ? [...aligned([HEADER, ...rows]), ''] : []), totals(rules)];
+}
+
+function showRecall({ recall }: RuleSummary): string {
+  return recall && recall.found + recall.missed > 0 ? `${recall.found} of ${recall.found + recall.missed}` : '-';
 }
 
 function resultOf({ status, next_action, reason, withheld }: RuleSummary): string {

@@ -35,6 +35,8 @@ export const runConfigSchema = z.looseObject({
   sources: z.array(z.looseObject({ url: nonBlank, label: nonBlank.optional() })).optional(),
   agent: z.enum(AGENT_NAMES).optional(),
   agent_options: agentOptionsSchema.optional(),
+  /** Jars and folders of classes, with which javac can resolve more. */
+  java_classpath: z.array(nonBlank).optional(),
   module_aliases: z.record(z.string(), z.union([nonBlank, z.array(nonBlank)])).optional(),
   scan: z.strictObject({ include_vendored: z.boolean().optional(), exclude: z.array(nonBlank).optional() }).optional(),
   precision_gate: precisionGateSchema.nullish(),

@@ -49,6 +49,9 @@ function section({ id, score, command }: BlockedRule, policy: Policy, rulesFile:
     ({ file, line, line_text, reason }) =>
       `- ${codeSpan(`${file}:${line}`)} ${codeSpan(line_text)}\n  ${codeSpan(reason)}`,
   );
+  const missed = ((score.recall?.missed ? score.recall : score.lost_true_hits)?.examples ?? []).map(
+    ({ file, line, line_text }) => `- ${codeSpan(`${file}:${line}`)} ${codeSpan(line_text)}`,
+  );
   return paragraphs(
     `## ${id}: ${score.status}, ${score.next_action}`,
     `Blocked because ${REASONS[score.reason]}.`,
@@ -60,6 +63,8 @@ function section({ id, score, command }: BlockedRule, policy: Policy, rulesFile:
     ].join('\n'),
     classes.length > 0 && `False hits, by class:\n\n${classes.join('\n')}`,
     examples.length > 0 && `Counterexamples:\n\n${examples.join('\n')}`,
+    missed.length > 0 &&
+      `Uses that it misses, of ${(score.recall?.missed ?? 0) || score.lost_true_hits?.count}:\n\n${missed.join('\n')}`,
     nextStep(score, codeSpan(rulesFile)),
     codeBlock(command, 'sh'),
   );

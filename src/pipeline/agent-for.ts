@@ -8,6 +8,7 @@ import { parseShape } from '../core/shape.js';
 import { plural, withCommas } from '../core/text.js';
 import { answerStore } from '../store/answers.js';
 import type { Run } from './run-context.js';
+import { resolversFor } from './steps/recall.js';
 import { ruleChecksOf } from './steps/write-rules.js';
 
 export interface AgentSettings {
@@ -74,6 +75,7 @@ export async function withAgent<T>(
     cwd: run.place.cwd,
     workspace: () => run.workspace(),
     aliases: moduleAliasesOf(run.config),
+    resolvers: () => resolversFor(run),
     settings: { ...agent_options, batch: settings.batch, tokenBudget: settings.tokenBudget },
     answers: answerStore(run.place.dir),
     checkRule: checkerOf(run),

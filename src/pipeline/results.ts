@@ -26,6 +26,8 @@ export interface RuleSummary {
   undecidable: number;
   precision: number | null;
   wilson_95: [number, number] | null;
+  /** Of the references that could be resolved. Null for a rule without symbols. */
+  recall: { found: number; missed: number } | null;
 }
 
 export function summariseReport(report: Report): RuleSummary[] {
@@ -40,6 +42,7 @@ export function summariseReport(report: Report): RuleSummary[] {
     undecidable: score.undecidable,
     precision: score.pattern_precision,
     wilson_95: score.wilson_95,
+    recall: score.recall ? { found: score.recall.found, missed: score.recall.missed } : null,
   }));
 }
 
@@ -61,6 +64,7 @@ export function summariseSeal(run: Run, { predicate }: Statement): SealSummary {
     undecidable: 0,
     precision: null,
     wilson_95: null,
+    recall: null,
   } as const;
   const rules = predicate.summary
     ? summariseReport(readReport(run))
@@ -91,7 +95,7 @@ export function warnOfReport(run: Run, report: Pick<Report, 'warnings' | 'judges
     else if (status === 'judge unchecked')
       run.warn(
         'JUDGE_UNCHECKED',
-        `judge unchecked: ${judge} has decided too few hits with known answers, true and false.`,
+        `judge unchecked: ${judge} has decided too few hits with known answers, true and false. Those come from rules with symbols; spot-check its verdicts.`,
       );
     else run.progress(`Judge checked: ${record}`);
   }
@@ -101,6 +105,7 @@ export function warnOfReport(run: Run, report: Pick<Report, 'warnings' | 'judges
       override_lapsed: `has changed since ${approved_by} overrode it, so the override has lapsed. To renew it, write its entry anew`,
       identical_reasons: `has the same reason on all ${count} verdicts. Check that each hit was looked at`,
       verdicts_reversed: `has hits (${count}) that were scored as false before and no longer are`,
+      true_hits_lost: `no longer finds hits (${count}) that were judged true before it was rewritten; the report lists them`,
       files_unread: `was measured without files (${count}) that could not be read; its sample names them`,
     }[kind];
     run.warn(kind.toUpperCase(), `rule ${rule_id} ${what}.`);

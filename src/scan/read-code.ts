@@ -1,5 +1,7 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { decodeText, normaliseNewlines } from '../core/decode.js';
 import { LIMITS } from '../core/limits.js';
+import { FLAG_LINE } from './code-text.js';
 
 /** If the file became a FIFO or a link after the walk, this fails where a plain open would hang or leave the tree. */
 const OPEN_FLAGS = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0) | (constants.O_NOFOLLOW ?? 0);
@@ -21,5 +23,20 @@ export function readCode(path: string): Buffer | undefined {
     }
   } finally {
     closeSync(descriptor);
+  }
+}
+
+/** A file's lines, where they are on disk, with the host's flags blanked. Undefined if it cannot be read. */
+export function linesOnDisk(path: string): string[] | undefined {
+  try {
+    const content = readCode(path);
+    return (
+      content &&
+      normaliseNewlines(decodeText(content))
+        .split('\n')
+        .map((line) => (FLAG_LINE.test(line) ? '' : line))
+    );
+  } catch {
+    return undefined;
   }
 }

@@ -1,20 +1,19 @@
+import { isResolvable } from '../../core/rules/languages.js';
 import type { Agent, AgentContext } from '../agent.js';
-import { isJavaScriptSymbol, JavaScriptJudge } from './javascript/judge.js';
-import { readStructure } from './read.js';
+import { patternTrials } from './pattern-trials.js';
 
 /** No model, key or network: it reads what a document's structure states, and judges by resolving names. */
 export function builtinAgent(context: AgentContext): Agent {
-  let judge: JavaScriptJudge | undefined;
+  const tryPatterns = patternTrials(context.workspace);
   return {
     name: 'builtin',
     readsOnlyStructure: true,
-    suits: (task) =>
-      task.kind === 'extract' || (task.kind === 'judge' && task.input.rule.symbols.some(isJavaScriptSymbol)),
+    suits: (task) => task.kind === 'extract' || isResolvable(task.input.rule.symbols),
     async answer(task) {
-      if (task.kind === 'extract') return readStructure(task.input.sources, context);
-      if (task.kind === 'rewrite') return undefined;
-      judge ??= new JavaScriptJudge(context.workspace().root, context.aliases);
-      return { verdicts: judge.judge(task.input) };
+      if (task.kind === 'extract') return (await import('./read.js')).readStructure(task.input.sources, context);
+      if (task.kind === 'rewrite')
+        return (await import('./rewrite.js')).rewriteFromSites(task.input, context, tryPatterns);
+      return { verdicts: await context.resolvers().judge(task.input.rule.symbols, task.input.hits) };
     },
   };
 }

@@ -3,15 +3,17 @@ import type { Unread } from '../../core/evidence/evidence-map.js';
 import type { Source } from '../../core/evidence/source.js';
 import type { AgentContext } from '../agent.js';
 import type { Extraction } from '../tasks.js';
+import { readDeprecatedList } from './java/list.js';
 import { readDeclarations } from './javascript/declarations.js';
 import { readHeadings } from './javascript/headings.js';
-import { toRules } from './javascript/rules.js';
 import type { Notice, Reading } from './notice.js';
+import { readPythonNotes } from './python/notes.js';
+import { toRules } from './rules.js';
 
 type Reader = (sources: readonly Source[], context: AgentContext) => Reading | Promise<Reading>;
 
 /** Each reader picks the sources that it understands. */
-const READERS: Reader[] = [readHeadings, readDeclarations];
+const READERS: Reader[] = [readHeadings, readDeclarations, readPythonNotes, readDeprecatedList];
 
 export async function readStructure(sources: readonly Source[], context: AgentContext): Promise<Extraction> {
   const readings: Reading[] = [];
@@ -31,7 +33,11 @@ function withoutRepeats(notices: readonly Notice[]): Notice[] {
   return notices
     .map((notice) => ({
       ...notice,
-      apis: notice.apis.filter(({ symbol }) => isNew(`${symbol.module}\0${symbol.name}`)),
+      apis: notice.apis.filter(({ symbol }) =>
+        isNew(
+          `${[symbol.language, symbol.module, symbol.name].join('.')} ${symbol.language === 'java' && symbol.kind}`,
+        ),
+      ),
     }))
     .filter(({ apis }) => apis.length > 0);
 }
@@ -40,7 +46,7 @@ function withoutRepeats(notices: readonly Notice[]): Notice[] {
 function unreadOf(source: Source, notices: readonly Notice[]): Unread {
   const whole: LineRange = [1, source.lines.length];
   const read =
-    source.format === 'declarations' ? [whole] : notices.filter((n) => n.source === source).map((n) => n.read);
+    source.format === 'declarations' ? [whole] : notices.filter((n) => n.source === source).flatMap((n) => n.read);
   const lines: [number, number][] = [];
   let next = 1;
   for (const [first, last] of mergeRanges(read)) {

@@ -36,7 +36,9 @@ export function mergeDuplicates(all: readonly Rule[]): { rules: Rule[]; repeats:
       isTaken ? { ...profile, rule: { ...rule, id: `${profile.hash.slice(0, 6).toUpperCase()}_${rule.id}` } } : profile,
     );
   }
-  return { rules: kept.map(({ rule }) => rule), repeats };
+  // A host that finds its flags by substring confuses an id with a longer one that begins alike.
+  const startsAnother = ({ id }: Rule) => kept.some(({ rule }) => rule.id !== id && rule.id.startsWith(id));
+  return { rules: kept.map(({ rule }) => (startsAnother(rule) ? { ...rule, id: `${rule.id}.RULE` } : rule)), repeats };
 }
 
 function profileOf(rule: Rule): Profile {

@@ -1,6 +1,5 @@
 import { clip } from '../../core/text.js';
-import { toCodeText } from '../../scan/code-text.js';
-import { readCode } from '../../scan/read-code.js';
+import { linesOnDisk } from '../../scan/read-code.js';
 import type { HitToJudge } from '../tasks.js';
 import { maskSecrets } from './secrets.js';
 
@@ -28,9 +27,9 @@ function declarationsFor(root: string, { file, line, line_text, match_text, cont
   const [start = ''] = match_text.split('\n');
   const receiver = /[\w$]*\.?$/.exec(line_text.slice(0, Math.max(0, line_text.indexOf(start))))?.[0] ?? '';
   const names = [...new Set(`${receiver}${start}`.match(/[A-Za-z_]\w*/g))].slice(0, MOST_LINES);
-  const lines = readLines(`${root}/${file}`).slice(0, Math.max(0, line - 1 - context_before.length));
+  const lines = (linesOnDisk(`${root}/${file}`) ?? []).slice(0, Math.max(0, line - 1 - context_before.length));
   const found = names.flatMap((name) => {
-    const word = new RegExp(`\\b${name}\\b`);
+    const word = new RegExp(`(?<!\\w|\\w\\.(?=${name}\\.))${name}\\b`);
     const declares = new RegExp(
       String.raw`^(?!\s*(?:\*|//|#))(?:.*(?:[\w>\]] (?<!\b(?:return|new|throw|in) )${name}\s*[=;,):]|\b(?:class|def|function) ${name}\b|[(,] ?${name} ?:)|\s*${name}\s*=(?!=))`,
     );
@@ -45,14 +44,4 @@ function declarationsFor(root: string, { file, line, line_text, match_text, cont
     .sort((a, b) => a - b)
     .slice(-MOST_LINES)
     .map((index) => clip(lines[index]?.trim() ?? '', 200));
-}
-
-function readLines(path: string): string[] {
-  try {
-    const content = readCode(path);
-    return (content && toCodeText(content)?.text.split('\n')) || [];
-  } catch {
-    // The hit then comes with its context alone, and the judge can call it undecidable.
-    return [];
-  }
 }

@@ -45,5 +45,14 @@ function commentedOut(hit: HitToJudge | undefined, lead: string): KnownHit | und
   });
   if (!comment) return undefined;
   const match_text = hit.match_text.split('\n')[0] ?? '';
-  return { hit: { ...hit, hit_id: h16(hit.hit_id, lead), match_text, line_text: indent + comment }, isTrue: false };
+  return {
+    hit: {
+      ...hit,
+      hit_id: h16(hit.hit_id, lead),
+      line: hit.line + lead.length + 1,
+      match_text,
+      line_text: indent + comment,
+    },
+    isTrue: false,
+  };
 }

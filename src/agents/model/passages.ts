@@ -13,11 +13,12 @@ const PASSAGE_CHARS = 12_000;
 /** One table or block of code this long is not sent, and its lines are reported as unread. */
 export const LONGEST_PASSAGE = 200_000;
 
-/** Cuts at headings, and within a long section between paragraphs, but never inside a table or code. */
+/** Cuts at headings, the highest first, and within a long section between paragraphs, but never inside a table or code. */
 export function passagesOf(source: Source): Passage[] {
-  const { kinds } = outlineOf(source);
+  const { kinds, headings } = outlineOf(source);
   const lineAt = (line: number) => source.lines[line - 1] ?? '';
-  const isHeading = (line: number) => kinds[line - 1] === 'heading';
+  const depths = new Map(headings.map(({ line, ancestors }) => [line, ancestors.length]));
+  const isHeadingWithin = (depth: number) => (line: number) => (depths.get(line) ?? Number.NaN) <= depth;
   const isBlockStart = (line: number) =>
     lineAt(line - 1).trim() === '' &&
     /^\S/.test(lineAt(line)) &&
@@ -49,12 +50,21 @@ export function passagesOf(source: Source): Passage[] {
     }
     return packed;
   };
-  return cut(span(1, source.lines.length), [isHeading, isBlockStart, isLoose]);
+  return cut(span(1, source.lines.length), [...[1, 2, 3, Infinity].map(isHeadingWithin), isBlockStart, isLoose]);
 }
 
 export function numberedLines({ source, first, last }: Omit<Passage, 'chars'>): string {
   const lines = source.lines.slice(first - 1, last);
   return lines.flatMap((text, index) => (text.trim() === '' ? [] : `${first + index}| ${text}`)).join('\n');
+}
+
+/** For a line deep in a table or list: the paragraph before that, and its first lines, which say what it lists. */
+export function leadInOf(source: Source, line: number): string | undefined {
+  const startOf = (from: number) => source.lines.slice(0, from - 1).findLastIndex((text) => text.trim() === '') + 2;
+  const start = startOf(line);
+  if (line === start) return undefined;
+  const first = Math.max(startOf(start - 1), start - 5, 1);
+  return numberedLines({ source, first, last: Math.min(start + 1, line - 1) });
 }
 
 /** The headings under which a line stands, outermost first. */

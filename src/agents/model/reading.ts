@@ -9,7 +9,7 @@ import { PASSAGE_INSTRUCTIONS, REPAIR_INSTRUCTIONS, SUPPORT_INSTRUCTIONS } from 
 import type { ExtractInput, Extraction } from '../tasks.js';
 import type { Asker } from './asker.js';
 import { mergeDuplicates } from './duplicates.js';
-import { headingPath, LONGEST_PASSAGE, numberedLines, type Passage, passagesOf } from './passages.js';
+import { headingPath, LONGEST_PASSAGE, leadInOf, numberedLines, type Passage, passagesOf } from './passages.js';
 import { type Proposal, proposalSchema, toRule } from './proposal.js';
 import { asked, coverageFaults } from './question.js';
 
@@ -139,6 +139,7 @@ async function checkSupport(passage: Passage, { candidates, rejected }: Read, as
         such_as: examples.match,
         quote,
         heading_path: headingPath(source, first),
+        lead_in: leadInOf(source, first),
         cited_lines: numberedLines({ source, first, last }),
       };
     },

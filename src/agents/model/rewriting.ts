@@ -27,7 +27,8 @@ export async function rewriteWithModel(
   context: AgentContext,
 ): Promise<Rewrite | undefined> {
   const { rule, hits, why } = input;
-  const having = (verdict: string) => hits.filter((hit) => hit.verdict === verdict).slice(0, MOST_HITS_SHOWN);
+  const distinct = [...new Map(hits.map((hit) => [hit.line_text.trim(), hit])).values()];
+  const having = (verdict: string) => distinct.filter((hit) => hit.verdict === verdict).slice(0, MOST_HITS_SHOWN);
   const known = {
     rule: {
       description: meaningOf(rule),
@@ -40,6 +41,7 @@ export async function rewriteWithModel(
     },
     rejected_because: why,
     true_hits: having('TRUE_POSITIVE').map(({ line_text }) => maskSecrets(line_text).trim()),
+    missed_uses: input.missed.map((line) => maskSecrets(line).trim()),
     false_hits: having('FALSE_POSITIVE').map(({ line_text, reason }) => ({
       line_text: maskSecrets(line_text).trim(),
       reason: maskSecrets(reason),

@@ -19,6 +19,8 @@ export const REASONS = {
   NO_HITS: 'it has no hits in this workspace, so its precision is not measured',
   OVERRIDE: 'a person overrode the gate',
   BELOW_THRESHOLD: 'its precision is below the threshold',
+  BROKEN_PATTERN: 'it has no hits, though the code has uses of its API',
+  LOW_RECALL: 'it misses too many of the references to its API',
   WEAK_PATTERN: "one pattern's own interval lies below the threshold",
   PATTERN_TIMEOUT: 'a pattern ran out of time, so its hits are not known',
   REVISIONS_SPENT: 'it was rewritten more often than the risk limit covers',

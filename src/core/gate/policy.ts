@@ -9,6 +9,7 @@ export type Approval = z.infer<typeof approvalSchema>;
 export const policySchema = z.strictObject({
   enabled: z.boolean(),
   min_precision: z.number().gt(0).max(1),
+  min_recall: z.number().gt(0).max(1).nullable(),
   sample_size: z.int().min(1).max(100_000),
   max_sample_size: z.int().min(1).max(100_000),
   context_lines: z.int().min(0).max(LIMITS.contextLines),
@@ -52,6 +53,7 @@ export function policyOf(written: PrecisionGate | null | undefined): Policy {
   return {
     enabled: gate.enabled ?? false,
     min_precision: gate.min_precision ?? 0.7,
+    min_recall: gate.min_recall ?? null,
     sample_size: sampleSize,
     max_sample_size: gate.max_sample_size ?? Math.max(120, sampleSize),
     context_lines: gate.context_lines ?? 3,
@@ -69,6 +71,7 @@ export function policyOf(written: PrecisionGate | null | undefined): Policy {
 const STRICTNESS = {
   enabled: (policy) => Number(policy.enabled),
   min_precision: (policy) => policy.min_precision,
+  min_recall: (policy) => policy.min_recall ?? 0,
   sample_size: (policy) => policy.sample_size,
   risk_limit: (policy) => -(policy.risk_limit ?? 1),
   undecidable_max_ratio: (policy) => -policy.undecidable_max_ratio,

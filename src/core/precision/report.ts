@@ -3,6 +3,7 @@ import { decisionSchema, isBlocked } from '../gate/decision.js';
 import { approvalSchema, policySchema } from '../gate/policy.js';
 import { count, counts, formatVersion, sha256Hex } from '../shape.js';
 import { judgeCheckSchema } from './judges.js';
+import { lostHitsSchema, recallSchema } from './sample.js';
 import { falsePositiveClassSchema } from './verdicts.js';
 
 const share = z.number().min(0).max(1);
@@ -43,13 +44,22 @@ export const ruleScoreSchema = z.strictObject({
     z.strictObject({ judged: count, true_positive: count, precision: share.nullable(), wilson_95: interval }),
   ),
   counterexamples: z.array(counterexampleSchema),
+  recall: recallSchema.optional(),
+  lost_true_hits: lostHitsSchema.optional(),
   override: approvalSchema.optional(),
   suggested_command: z.string().optional(),
 });
 export type RuleScore = z.infer<typeof ruleScoreSchema>;
 
 export const reportWarningSchema = z.strictObject({
-  kind: z.enum(['precision_override', 'override_lapsed', 'identical_reasons', 'verdicts_reversed', 'files_unread']),
+  kind: z.enum([
+    'precision_override',
+    'override_lapsed',
+    'identical_reasons',
+    'verdicts_reversed',
+    'files_unread',
+    'true_hits_lost',
+  ]),
   rule_id: z.string(),
   reason: z.string().optional(),
   approved_by: z.string().optional(),

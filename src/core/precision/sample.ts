@@ -37,6 +37,20 @@ const populationSchema = z.strictObject({
 });
 export type Population = z.infer<typeof populationSchema>;
 
+const examplesSchema = z.array(z.strictObject({ file: z.string(), line: z.int(), line_text: z.string() }));
+
+/** Over the references to the rule's symbols that could be resolved. `examples` are the first that were missed. */
+export const recallSchema = z.strictObject({
+  value: z.number().min(0).max(1).nullable(),
+  found: count,
+  missed: count,
+  examples: examplesSchema,
+});
+export type Recall = z.infer<typeof recallSchema>;
+
+/** Hits of an earlier revision that were judged true, still stand in the code, and are no longer found. */
+export const lostHitsSchema = z.strictObject({ count, examples: examplesSchema });
+
 export const sampleSchema = z.strictObject({
   schema_version: formatVersion,
   run_id: z.string(),
@@ -63,6 +77,8 @@ export const sampleSchema = z.strictObject({
     nested: z.literal(true),
   }),
   population: populationSchema,
+  recall: recallSchema.optional(),
+  lost_true_hits: lostHitsSchema.optional(),
   hits: z.array(sampledHitSchema),
   warnings: z.array(scanWarningSchema),
 });

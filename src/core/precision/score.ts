@@ -68,7 +68,7 @@ export function scoreRule(dossier: Dossier, policy: Policy): RuleScore {
   const perPattern = rule.patterns.map((_, index) => hits.filter((hit) => hit.pattern_index === index));
   const decision = decisionOf(dossier, policy, threshold, tally, perPattern.map(tallyOf));
   const falseHits = hits.filter((hit) => hit.verdict === 'FALSE_POSITIVE');
-  const population = measured?.sample.population;
+  const { population, recall, lost_true_hits } = measured?.sample ?? {};
   return {
     ...decision,
     queue_eligible: !isBlocked(decision.status),
@@ -93,18 +93,24 @@ export function scoreRule(dossier: Dossier, policy: Policy): RuleScore {
       perPattern.flatMap((own, index) => (own.length ? [[index, patternScore(own)]] : [])),
     ),
     counterexamples: falseHits.slice(0, MOST_COUNTEREXAMPLES).map(toCounterexample),
+    ...(recall && { recall }),
+    ...(lost_true_hits && { lost_true_hits }),
     ...(override && { override }),
   };
 }
 
 function decisionOf(dossier: Dossier, policy: Policy, threshold: number, tally: Tally, perPattern: Tally[]): Decision {
   if (dossier.override) return { status: 'OVERRIDDEN', next_action: 'NONE', reason: 'OVERRIDE' };
-  const { status, population, sampling } = dossier.measured.sample;
+  const { status, population, sampling, recall, lost_true_hits } = dossier.measured.sample;
   const revision = dossier.rule.pattern_revision;
   if (status === 'INCOMPLETE') return reject('PATTERN_TIMEOUT', revision, policy);
   if (Object.values(dossier.judges).some((check) => check.status === 'judge failed')) {
     return { status: 'INCONCLUSIVE', next_action: 'HUMAN_DECISION', reason: 'JUDGE_FAILED' };
   }
+  if (population.total_hits === 0 && (recall?.missed || lost_true_hits))
+    return reject('BROKEN_PATTERN', revision, policy);
+  if (recall && recall.found / (recall.found + recall.missed) < (policy.min_recall ?? 0))
+    return reject('LOW_RECALL', revision, policy);
   const context = { population: population.total_hits, contextLines: sampling.context_lines };
   return decide({ ...tally, ...context, threshold, revision, perPattern }, policy);
 }
@@ -164,5 +170,7 @@ function warningsOf({ rule, measured, override, lapsedOverride, onceFalse }: Dos
   }
   if (reversed > 0) warnings.push({ kind: 'verdicts_reversed', rule_id, count: reversed });
   if (unread > 0) warnings.push({ kind: 'files_unread', rule_id, count: unread });
+  const lost = measured?.sample.lost_true_hits;
+  if (lost) warnings.push({ kind: 'true_hits_lost', rule_id, count: lost.count });
   return warnings;
 }

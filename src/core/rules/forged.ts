@@ -4,7 +4,7 @@ import { type Problem, problem } from '../problems.js';
 const PRECISION_FIELDS = ['pattern_precision', 'queue_eligible'];
 
 /** What a report adds to a rule. */
-export const SCORED_FIELDS = [...PRECISION_FIELDS, 'precision_override', 'withheld_reason'];
+export const SCORED_FIELDS = [...PRECISION_FIELDS, 'pattern_recall', 'precision_override', 'withheld_reason'];
 
 const COMPUTED_FIELDS = [
   ...SCORED_FIELDS,
@@ -13,7 +13,6 @@ const COMPUTED_FIELDS = [
   'extracted_by',
   'withheld_rules',
   'wilson_95',
-  'pattern_recall',
 ];
 
 /** Fields that only ruleseal may write, at any depth: a reader of the manifest could take a nested one for ours. */

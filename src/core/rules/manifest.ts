@@ -44,6 +44,7 @@ export type PatternPrecision = z.infer<typeof precisionBlockSchema>;
 
 const manifestRuleSchema = draftRuleSchema.extend({
   pattern_precision: precisionBlockSchema.optional(),
+  pattern_recall: score.recall,
   queue_eligible: z.boolean().optional(),
   precision_override: approvalSchema.optional(),
   withheld_reason: decisionSchema.pick({ status: true, next_action: true, reason: true }).optional(),
@@ -81,6 +82,7 @@ export function foldReport(draft: Draft, report: Report, dossiers: readonly Doss
     return {
       ...rule,
       pattern_precision: precisionBlock(scored, dossier, report),
+      ...(scored.recall && { pattern_recall: scored.recall }),
       queue_eligible,
       ...(override && { precision_override: override }),
       ...(withhold && isBlocked(status) && { withheld_reason: { status, next_action, reason } }),

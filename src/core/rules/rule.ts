@@ -43,6 +43,8 @@ export const symbolSchema = z.strictObject({
   module: nonBlank,
   name: nonBlank.optional(),
   arity: count.optional(),
+  /** For Java: the simple names of the parameter types, which tell overloads apart. */
+  parameters: z.array(nonBlank).optional(),
   kind: z.enum(['reference', 'call', 'override']).optional(),
 });
 export type ApiSymbol = z.infer<typeof symbolSchema>;

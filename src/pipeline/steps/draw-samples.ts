@@ -12,6 +12,7 @@ import type { Run } from '../run-context.js';
 import type { StoredDraft, TrackedRule } from '../stored/draft.js';
 import { lastDrawOf, readSample, type StoredSample } from '../stored/samples.js';
 import { type EarlierVerdicts, earlierVerdicts } from './earlier-verdicts.js';
+import { type Misses, withMisses } from './recall.js';
 import type { Draw, Drawn, Survey } from './survey.js';
 
 export interface SampleRequest extends TrackedRule {
@@ -48,7 +49,7 @@ export async function drawSamples(
     return extent ? { rule, record, ids, earlier, seed: seedOf(run, request, known[0] ?? rule.id), ...extent } : [];
   });
   failOn(problems);
-  return (await survey.draw(draws)).map((drawn) => {
+  return (await withMisses(run, await survey.draw(draws))).map((drawn) => {
     const { rule, record, ids, earlier } = drawn;
     const sample = toSample(run, stored.draft.run_id, drawn);
     const text = toSortedJsonText(sample);
@@ -112,7 +113,17 @@ function extentOf(
 function toSample(
   run: Run,
   runId: string,
-  { rule, record, seed, size, contextLines, population, hits, warnings }: TrackedRule & Draw & Drawn,
+  {
+    rule,
+    record,
+    seed,
+    size,
+    contextLines,
+    population,
+    hits,
+    warnings,
+    misses,
+  }: TrackedRule & Draw & Drawn & { misses: Misses },
 ): Sample {
   return {
     schema_version: FORMAT_VERSION,
@@ -143,6 +154,7 @@ function toSample(
       nested: true,
     },
     population,
+    ...misses,
     hits,
     warnings,
   };

@@ -9,6 +9,7 @@ import type { Rule } from '../../core/rules/rule.js';
 import { listSome } from '../../core/text.js';
 import type { Run } from '../run-context.js';
 import { judgesOf, readVerdicts, type StoredSample } from '../stored/samples.js';
+import { resolversFor } from './recall.js';
 
 export interface ToJudge extends StoredSample {
   rule: Rule;
@@ -36,6 +37,10 @@ export async function judgeSamples(
     known: collecting(problems, () => standingVerdicts(run, one, judge)) ?? [],
   }));
   failOn(problems);
+  // One pass over the workspace then serves every rule.
+  const unsettled = started.filter(({ one, known }) => known.length < one.hits.length);
+  if (agent.name !== 'handoff' && unsettled.length > 0)
+    await resolversFor(run).prepare(unsettled.flatMap(({ one }) => one.rule.symbols ?? []));
   const answered = await settleAll(
     started.map(async ({ one, known }) => {
       const open = unjudged(one.hits, known);

@@ -52,8 +52,16 @@ export async function measure(run: Run, stored: StoredDraft, agent: Agent, surve
 function settle(run: Run, drawn: DrawnSample): ToJudge {
   const { rule, sample } = drawn;
   const present = collecting([], () => readSample(run, drawn));
-  const essenceOf = ({ population, sampling, status }: typeof sample) =>
-    [population.population_signature, status, sampling.requested_sample_size, sampling.context_lines].join();
+  const essenceOf = ({ population, sampling, status, recall, lost_true_hits }: typeof sample) =>
+    [
+      population.population_signature,
+      status,
+      sampling.requested_sample_size,
+      sampling.context_lines,
+      recall?.found,
+      recall?.missed,
+      lost_true_hits?.count,
+    ].join();
   if (present && essenceOf(present.sample) === essenceOf(sample)) return { ...present, rule, hits: sample.hits };
   storeSample(run, drawn);
   return { ...drawn, hits: sample.hits };

@@ -29,7 +29,15 @@ export async function rewriteRules(
     const triedDetectors = lineages
       .filter(({ latest }) => latest.id === rule.id)
       .flatMap(({ detectors }) => [...detectors]);
-    const task = rewriteTask({ rule, hits, triedDetectors, why: REASONS[score.reason] });
+    const task = rewriteTask({
+      rule,
+      hits,
+      missed: [score.recall, score.lost_true_hits]
+        .flatMap((misses) => misses?.examples ?? [])
+        .map(({ line_text }) => line_text),
+      triedDetectors,
+      why: REASONS[score.reason],
+    });
     return agent.suits(task) ? { position, task } : [];
   });
   const answers = await settleAll(
@@ -39,7 +47,7 @@ export async function rewriteRules(
   const rule_hashes: string[] = [];
   for (const { position, id, answer } of answers) {
     if (answer && !answer.rule)
-      run.warn('NOT_REWRITTEN', `rule ${id} stays rejected: the agent found no better pattern. ${answer.reason}`);
+      run.warn('NOT_REWRITTEN', `rule ${id} was not rewritten, and stays rejected. ${answer.reason}`);
     if (!answer?.rule) continue;
     rules[position] = omit(answer.rule, ['pattern_revision']);
     rule_hashes.push(digest(rules[position]));

@@ -131,5 +131,5 @@ function toNotice(
     ranges.push([opening, opening]);
   }
   const apis = [{ symbol, localName, isType: kind === 'type' }];
-  return { source, ranges: mergeRanges(ranges), read: [tag.line, line], quote: tag.text, apis, removed: false };
+  return { source, ranges: mergeRanges(ranges), read: [[tag.line, line]], quote: tag.text, apis, removed: false };
 }

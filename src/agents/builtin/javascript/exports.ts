@@ -1,4 +1,5 @@
-import { fieldOf, kindOf, type Node, partsOf, stringOf } from './parse.js';
+import { fieldOf, kindOf, type Node, partsOf } from '../syntax.js';
+import { stringOf } from './parse.js';
 import type { Script } from './script.js';
 import { keyOf, type Origin } from './writes.js';
 

@@ -3,20 +3,19 @@ import type { Source } from '../../../core/evidence/source.js';
 import type { AgentContext } from '../../agent.js';
 import type { NamedApi, Notice, Reading } from '../notice.js';
 import { isNarrowed, type Section, sectionsOf, standingOf } from '../section.js';
+import { subjectOf } from '../subject.js';
 import { isPlainSignature, type Spelling, spellingsIn } from './heading-names.js';
 import { withoutScheme } from './modules.js';
 import { Owners, packagesUsed } from './owners.js';
 
-const JAVASCRIPT_SIGNS =
-  /\b(?:JavaScript|TypeScript|Node\.js|npm)\b|\brequire\(['"]|^ *```(?:[cm]?[jt]sx?|javascript|typescript)\b/gm;
-const OTHER_SIGNS =
-  /\b(?:Python|Java|Kotlin|Ruby|PHP|Rust|pip|Maven)\b|^ *(?:```|\.\. code-block:: )(?:py|python|java|go|ruby|php|rust|csharp)\b|^ *>>> /gm;
 const LONGEST_CITED_PARAGRAPH = 12;
 
 /** Reads the headings that name an API and say, or stand under one that says, that it is deprecated or removed. */
 export async function readHeadings(sources: readonly Source[], context: AgentContext): Promise<Reading> {
   const reading: Reading = { notices: [], rejected: [] };
-  const guides = sources.filter(isAboutJavaScript).map((source) => ({ source, sections: sectionsOf(source) }));
+  const guides = sources
+    .filter((source) => subjectOf(source) === 'javascript')
+    .map((source) => ({ source, sections: sectionsOf(source) }));
   const unknownOwners = guides.flatMap(({ source, sections }) => {
     const owners = new Owners(source, []);
     return sections
@@ -37,14 +36,6 @@ export async function readHeadings(sources: readonly Source[], context: AgentCon
     }
   }
   return reading;
-}
-
-/** Python has an `os` and an `http` too. */
-function isAboutJavaScript({ lines, format }: Source): boolean {
-  const text = lines.join('\n');
-  return (
-    format !== 'declarations' && (text.match(JAVASCRIPT_SIGNS)?.length ?? 0) >= (text.match(OTHER_SIGNS)?.length ?? 0)
-  );
 }
 
 /** A notice; or the reason to leave the section to a reader; or nothing, if it does not look like a change to an API. */
@@ -72,7 +63,7 @@ function readSection(source: Source, section: Section, owners: Owners): Notice |
   return {
     source,
     ranges,
-    read: [heading.line, heading.lastLine],
+    read: [[heading.line, heading.lastLine]],
     quote: heading.title,
     apis,
     removed: standing === 'removed',

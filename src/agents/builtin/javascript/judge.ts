@@ -1,57 +1,86 @@
 import { lastNameOf } from '../../../core/evidence/check.js';
-import type { FalsePositiveClass, Verdict } from '../../../core/precision/verdicts.js';
 import type { ApiSymbol } from '../../../core/rules/rule.js';
 import type { ModuleAliases } from '../../../core/run-config.js';
 import { clip, oneLine } from '../../../core/text.js';
-import type { HitToJudge, JudgeInput } from '../../tasks.js';
-import { type ApiPath, isSamePath, startsWithPath, symbolPath } from './modules.js';
-import { fieldOf, isField, kindOf, lastLineOf, lineOf, type Node, nearest, stringOf } from './parse.js';
+import { checkArity, type Finding, is, isNot, open, strongest } from '../finding.js';
+import type { Language, Line, Site, Workspace } from '../language.js';
+import { Mentions } from '../mentions.js';
+import {
+  fieldOf,
+  isField,
+  isWithin,
+  kindOf,
+  lastLineOf,
+  lastLineOfHit,
+  lineOf,
+  type Node,
+  nearest,
+  withoutCandidates,
+} from '../syntax.js';
+import { type ApiPath, GLOBAL, isSamePath, startsWithPath, symbolPath, withoutScheme } from './modules.js';
+import { JAVASCRIPT_EXTENSIONS, stringOf } from './parse.js';
 import { Project } from './project.js';
 import { outermostWrapper, passedArguments, type Reference, referenceAt } from './references.js';
 import { Resolver, type Value } from './resolve.js';
 import type { Script } from './script.js';
 
-type Finding = Pick<Verdict, 'verdict' | 'false_positive_class' | 'reason'>;
-
-const is = (reason: string): Finding => ({ verdict: 'TRUE_POSITIVE', reason });
-const open = (reason: string): Finding => ({ verdict: 'UNDECIDABLE', reason });
-const isNot = (reason: string, kind: FalsePositiveClass = 'NOT_THE_CONSTRUCT'): Finding => {
-  return { verdict: 'FALSE_POSITIVE', false_positive_class: kind, reason };
-};
-
-export function isJavaScriptSymbol({ language }: ApiSymbol): boolean {
-  return /^(?:javascript|typescript|js|ts)$/i.test(language);
-}
-
-/** Judges a hit by what the names on its line resolve to. It never looks at the pattern that it is checking. */
-export class JavaScriptJudge {
+/** Judges a hit by what the names on its line resolve to. */
+export class JavaScriptJudge implements Language {
   readonly #project: Project;
   readonly #resolver: Resolver;
   readonly #aliases: ModuleAliases;
+  readonly #mentions: Mentions;
 
-  constructor(root: string, aliases: ModuleAliases) {
-    this.#project = new Project(root);
+  constructor({ tree, aliases }: Workspace) {
+    this.#project = new Project(tree.root);
     this.#resolver = new Resolver(this.#project, aliases);
     this.#aliases = aliases;
+    this.#mentions = new Mentions(tree, JAVASCRIPT_EXTENSIONS);
   }
 
-  judge({ rule, hits }: JudgeInput): Verdict[] {
-    return hits.map((hit) => ({ hit_id: hit.hit_id, ...this.#judgeHit(hit, rule.symbols.filter(isJavaScriptSymbol)) }));
+  prepare(symbols: readonly ApiSymbol[]): Promise<void> {
+    return this.#mentions.find(symbols.flatMap((symbol) => [lastNameOf(symbol), ...this.#ownersOf(symbol)]));
   }
 
-  /** A hit is a line: one true use on it makes it true, and it is false only if every candidate is. */
-  #judgeHit(hit: HitToJudge, symbols: readonly ApiSymbol[]): Finding {
-    if (symbols.length === 0) return open('The rule names no JavaScript symbol that names could be resolved to.');
+  judge(hit: Line, symbols: readonly ApiSymbol[]): Finding {
     const script = this.#project.script(hit.file);
     if (!script) return open(`${hit.file} could not be read as JavaScript or TypeScript.`);
     const findings = symbols.flatMap((symbol) =>
       symbol.name === undefined ? this.#imports(script, hit, symbol) : this.#uses(script, hit, symbol),
     );
-    const having = (verdict: Verdict['verdict']) => findings.find((finding) => finding.verdict === verdict);
-    return having('TRUE_POSITIVE') ?? having('UNDECIDABLE') ?? findings[0] ?? withoutCandidates(script, hit);
+    return (
+      strongest(findings) ?? withoutCandidates(script.root, hit, ['comment', 'string', 'template_string', 'regex'])
+    );
   }
 
-  #uses(script: Script, hit: HitToJudge, symbol: ApiSymbol): Finding[] {
+  sitesOf(symbol: ApiSymbol): Site[] {
+    const isTrue = (finding: Finding) => finding.verdict === 'TRUE_POSITIVE';
+    return this.#mentions.of(symbol, this.#ownersOf(symbol)).flatMap((mention) => {
+      const { file, line } = mention;
+      const script = this.#project.script(file);
+      if (!script) return [];
+      if (symbol.name === undefined)
+        return this.#imports(script, mention, symbol).some(isTrue) ? { file, line, first: line, last: line } : [];
+      return script.occurrencesOf(lastNameOf(symbol)).flatMap((node) => {
+        const reference = lineOf(node) === line ? referenceAt(node) : undefined;
+        const isAlias =
+          reference?.expression?.id() === node.id() &&
+          symbol.kind !== 'call' &&
+          script.bindingAt(node, node.text()).writes.length > 0;
+        if (!reference || isAlias || !isTrue(this.#use(script, node, reference, symbol))) return [];
+        return { file, line, first: lineOf(reference.expression ?? node), last: line };
+      });
+    });
+  }
+
+  /** The words of which a file needs one to reach the symbol. */
+  #ownersOf(symbol: ApiSymbol): string[] {
+    if (symbol.module === GLOBAL) return [];
+    const dropIns = [...this.#aliases].flatMap(([dropIn, original]) => (original === symbol.module ? dropIn : []));
+    return [withoutScheme(symbol.module), ...dropIns, ...(symbol.name?.split('.').slice(0, -1) ?? [])];
+  }
+
+  #uses(script: Script, hit: Line, symbol: ApiSymbol): Finding[] {
     const onLine = (name: string) => script.occurrencesOf(name).filter((node) => isWithin(node, hit));
     const examine = (node: Node) => {
       const reference = referenceAt(node);
@@ -76,7 +105,7 @@ export class JavaScriptJudge {
     return isNot(`${subject} is not ${show(wanted)}: ${describe(values[0])}.`);
   }
 
-  #imports(script: Script, hit: HitToJudge, symbol: ApiSymbol): Finding[] {
+  #imports(script: Script, hit: Line, symbol: ApiSymbol): Finding[] {
     const wanted = symbolPath(symbol, this.#aliases);
     const strings = script.root.findAll({ rule: { any: [{ kind: 'string' }, { kind: 'template_string' }] } });
     return strings.flatMap((node) => {
@@ -91,7 +120,7 @@ export class JavaScriptJudge {
     });
   }
 
-  #specifierAt(script: Script, literal: Node, hit: HitToJudge): string | undefined {
+  #specifierAt(script: Script, literal: Node, hit: Line): string | undefined {
     const parent = literal.parent();
     const loader = kindOf(parent) === 'arguments' ? parent?.parent() : parent;
     if (!loader || lineOf(loader) > lastLineOfHit(hit) || lastLineOf(loader) < hit.line) return undefined;
@@ -108,34 +137,8 @@ function checkCall(expression: Node | undefined, { kind, arity, name }: ApiSymbo
   const isApplied =
     callee && isField(callee.parent(), 'object', callee) && fieldOf(callee.parent(), 'property')?.text() === 'apply';
   if (!passed && !isApplied) return isNot(`${resolved}, but is not called there.`, 'RIGHT_CONSTRUCT_WRONG_CONTEXT');
-  if (arity === undefined) return is(`${resolved}, and is called.`);
-  if (!passed || passed.some((argument) => kindOf(argument) === 'spread_element')) {
-    return open(`${resolved}, but the number of its arguments is not fixed.`);
-  }
-  const called = `${resolved}, and the number of its arguments is ${passed.length}`;
-  return passed.length === arity
-    ? is(`${called}.`)
-    : isNot(`${called}, not ${arity}.`, 'RIGHT_CONSTRUCT_WRONG_CONTEXT');
-}
-
-function withoutCandidates(script: Script, hit: HitToJudge): Finding {
-  const kinds = ['comment', 'string', 'template_string', 'regex', 'ERROR'].map((kind) => ({ kind }));
-  const covering = script.root
-    .findAll({ rule: { any: kinds } })
-    .filter((node) => lineOf(node) <= hit.line && hit.line <= lastLineOf(node));
-  if (covering.some((node) => kindOf(node) === 'ERROR'))
-    return open(`Line ${hit.line} stands in code that does not parse.`);
-  return covering.some((node) => node.text().includes(hit.match_text.trim()))
-    ? isNot(`The match on line ${hit.line} stands in a string or a comment.`, 'COMMENT_OR_STRING')
-    : isNot(`Nothing on line ${hit.line} refers to the API that the rule names.`);
-}
-
-function lastLineOfHit({ line, match_text }: HitToJudge): number {
-  return line + match_text.split('\n').length - 1;
-}
-
-function isWithin(node: Node, hit: HitToJudge): boolean {
-  return hit.line <= lineOf(node) && lineOf(node) <= lastLineOfHit(hit);
+  const isFixed = passed && !passed.some((argument) => kindOf(argument) === 'spread_element');
+  return checkArity(`${resolved}, and is called`, isFixed ? passed.length : undefined, arity);
 }
 
 function describe(value: Value): string {

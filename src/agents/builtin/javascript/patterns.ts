@@ -1,7 +1,7 @@
 import type { Pattern } from '../../../core/rules/rule.js';
 import type { ModuleAliases } from '../../../core/run-config.js';
 import { escapeRegex } from '../../../core/text.js';
-import type { NamedApi } from '../notice.js';
+import type { NamedApi, Spelled } from '../notice.js';
 import { GLOBAL, isKnownGlobal, isNodeModule } from './modules.js';
 import { JAVASCRIPT_EXTENSIONS, TYPESCRIPT_EXTENSIONS } from './parse.js';
 
@@ -10,13 +10,6 @@ const UNQUALIFIED = String.raw`(?<![\w$.])(?<!function )`;
 const END = String.raw`(?![\w$])`;
 const DOT = String.raw`\s*\??\.\s*`;
 
-export interface Spelled {
-  patterns: Pattern[];
-  match: string[];
-  no_match: string[];
-}
-
-/** Patterns for the ways in which code reaches an API, with lines that they must and must not match. */
 export function patternsFor(api: NamedApi, aliases: ModuleAliases): Spelled {
   const { module, name } = api.symbol;
   const target_extensions = api.isType ? TYPESCRIPT_EXTENSIONS : JAVASCRIPT_EXTENSIONS;

@@ -1,14 +1,9 @@
 import { statSync } from 'node:fs';
 import { posix } from 'node:path';
-import { decodeText, normaliseNewlines } from '../../../core/decode.js';
 import { extensionOf } from '../../../scan/batch.js';
-import { FLAG_LINE } from '../../../scan/code-text.js';
-import { readCode } from '../../../scan/read-code.js';
+import { readText, rememberParsed } from '../syntax.js';
 import { JAVASCRIPT_EXTENSIONS, parseScript } from './parse.js';
-import { remember, Script } from './script.js';
-
-/** A tree holds native memory, so only the latest files stay parsed. */
-const MOST_PARSED_FILES = 200;
+import { Script } from './script.js';
 
 /** The scripts of a workspace, parsed when they are first needed. Paths are relative to it. */
 export class Project {
@@ -21,9 +16,8 @@ export class Project {
 
   /** Undefined if the file cannot be read, or is no script. */
   script(path: string): Script | undefined {
-    if (this.#scripts.size > MOST_PARSED_FILES) this.#scripts.clear();
-    return remember(this.#scripts, path, () => {
-      const text = this.#read(path);
+    return rememberParsed(this.#scripts, path, () => {
+      const text = readText(`${this.#root}/${path}`);
       const root = text === undefined ? undefined : parseScript(text, extensionOf(path));
       return root && new Script(path, root);
     });
@@ -43,16 +37,6 @@ export class Project {
       return statSync(`${this.#root}/${path}`).isFile();
     } catch {
       return false;
-    }
-  }
-
-  #read(path: string): string | undefined {
-    try {
-      const content = readCode(`${this.#root}/${path}`);
-      const lines = content && normaliseNewlines(decodeText(content)).split('\n');
-      return lines?.map((line) => (FLAG_LINE.test(line) ? '' : line)).join('\n');
-    } catch {
-      return undefined;
     }
   }
 }

@@ -1,4 +1,5 @@
-import { fieldOf, isField, kindOf, type Node, nearest, partsOf, stringOf } from './parse.js';
+import { fieldOf, isField, kindOf, type Node, nearest, partsOf } from '../syntax.js';
+import { stringOf } from './parse.js';
 import { type Origin, outermostPattern, writeAt } from './writes.js';
 
 const WRAPPER = /^(?:(?:parenthesized|await|as|satisfies|non_null|sequence)_expression|type_assertion)$/;

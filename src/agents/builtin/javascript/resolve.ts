@@ -1,7 +1,8 @@
 import type { ModuleAliases } from '../../../core/run-config.js';
+import { fieldOf, kindOf, lineOf, type Node, nearest, partsOf } from '../syntax.js';
 import { exportOrigins } from './exports.js';
 import { type ApiPath, GLOBAL, isKnownGlobal, memberPath, modulePath } from './modules.js';
-import { fieldOf, kindOf, lineOf, type Node, nearest, partsOf, stringOf } from './parse.js';
+import { stringOf } from './parse.js';
 import type { Project } from './project.js';
 import { argumentsOf, outermostWrapper, passedArguments, unwrap } from './references.js';
 import type { Script } from './script.js';

@@ -1,8 +1,14 @@
-import { escapeRegex } from '../../../core/text.js';
-import { kindOf, type Node } from './parse.js';
+import { kindOf, type Node, remember, spelled } from '../syntax.js';
+
 import { type Write, writeAt } from './writes.js';
 
-const NAME_KINDS = /identifier|^string_fragment$/;
+const NAME_KINDS = [
+  'identifier',
+  'property_identifier',
+  'shorthand_property_identifier',
+  'shorthand_property_identifier_pattern',
+  'string_fragment',
+];
 const VARIABLE_KINDS = /^(?:identifier|type_identifier|shorthand_property_identifier_pattern)$/;
 
 /** All that gives one variable its value. A global has no scope. */
@@ -15,6 +21,7 @@ export interface Binding {
 export class Script {
   readonly path: string;
   readonly root: Node;
+  readonly #nameKinds: string[];
   readonly #occurrences = new Map<string, Node[]>();
   readonly #writes = new Map<string, Write[]>();
   readonly #bindings = new Map<string, Binding>();
@@ -22,13 +29,12 @@ export class Script {
   constructor(path: string, root: Node) {
     this.path = path;
     this.root = root;
+    this.#nameKinds = /\.[cm]?tsx?$/i.test(path) ? [...NAME_KINDS, 'type_identifier'] : NAME_KINDS;
   }
 
   /** Every name, and every string, that is spelled just so. */
   occurrencesOf(name: string): Node[] {
-    return remember(this.#occurrences, name, () =>
-      this.root.findAll({ rule: { regex: `^${escapeRegex(name)}$` } }).filter((node) => NAME_KINDS.test(kindOf(node))),
-    );
+    return remember(this.#occurrences, name, () => spelled(this.root, name, this.#nameKinds));
   }
 
   /** The variable that `name` means at that place. */
@@ -50,9 +56,4 @@ export class Script {
       this.occurrencesOf(name).flatMap((node) => (VARIABLE_KINDS.test(kindOf(node)) && writeAt(node)) || []),
     );
   }
-}
-
-export function remember<Key, Value>(cache: Map<Key, Value>, key: Key, compute: () => Value): Value {
-  if (!cache.has(key)) cache.set(key, compute());
-  return cache.get(key) as Value;
 }
