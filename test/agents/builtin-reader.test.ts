@@ -86,3 +86,79 @@ declare module 'old-kit' {}
   expect(apis).toEqual(['kit stale', 'kit Tool.make', 'old-kit']);
   expect(rejected).toHaveLength(2);
 });
+
+test('release notes for Python: entries that open with a name become rules, and replacements never do', async () => {
+  const notes = `Python 9
+========
+
+New features
+------------
+
+* :func:\`os.fresh\`
+
+Deprecated
+----------
+
+* :mod:\`clock\`: :class:\`clock.clock\`'s :meth:\`~clock.clock.then\` and
+  :meth:\`~clock.clock.soon\` are deprecated. Use :meth:\`clock.clock.now\`.
+* :mod:\`shelf\`: The *onerror* argument of :func:\`shelf.clear\` is deprecated.
+* :class:\`shelf.Box\` no longer has a lid.
+* These classes are deprecated:
+
+  * :class:\`!tree.Num\`
+
+  Use these instead:
+
+  * :class:\`tree.Constant\`
+
+Removed
+-------
+
+* Remove the :mod:\`!oldmod\` package. Use :mod:\`newmod\`.
+
+The main \`\`kit\`\` namespace lost these members:
+
+============== ==========
+removed member use
+============== ==========
+float\\_        kit.real
+               or kit.wide
+bare
+============== ==========
+`;
+  expect((await read('notes.rst', notes)).apis).toEqual([
+    'clock clock.then',
+    'clock clock.soon',
+    'tree Num',
+    'oldmod removed',
+    'kit float_ removed',
+    'kit bare removed',
+  ]);
+});
+
+test("Javadoc's list: types, fields, methods and constructors, with overloads as one rule", async () => {
+  const entries = [
+    ['a.b.Old', 'Use <a href="x"><code>a.b.Fresh</code></a>.'],
+    ['a.b.Tool.LIMIT', '<code>a.b.Tool.MOST</code>'],
+    ['a.b.Tool.run<wbr>(int)', 'Gone.'],
+    ['a.b.Tool.run<wbr>(Map&lt;K, V&gt;, String...)', 'Gone.'],
+    ['a.b.Tool<wbr>(String)', 'Gone.'],
+    ['java.lang.Object.finalize()', 'Gone.'],
+  ];
+  const rows = entries.map(
+    ([name, why]) =>
+      `<div class="col-summary-item-name"><a href="x">${name}</a></div><div class="col-last"><div>${why}</div></div>`,
+  );
+  const { apis } = await read(
+    'deprecated-list.html',
+    `<html><body><h1>Deprecated API</h1>${rows.join('')}</body></html>`,
+  );
+  expect(apis).toEqual([
+    'a.b.Old',
+    'a.b.Tool LIMIT',
+    'a.b.Tool run call',
+    'a.b.Tool <init> call',
+    'java.lang.Object finalize call',
+    'java.lang.Object finalize override',
+  ]);
+});

@@ -1,9 +1,7 @@
 import { expect, test } from 'vitest';
-import { JavaScriptJudge } from '../../src/agents/builtin/javascript/judge.js';
-import { moduleAliasesOf } from '../../src/core/run-config.js';
 import { Folder } from '../support/folder.js';
+import { FALSE, lastLineOf, OPEN, resolversIn, TRUE } from '../support/judging.js';
 
-const [TRUE, FALSE, OPEN] = ['TRUE_POSITIVE', 'FALSE_POSITIVE', 'UNDECIDABLE'];
 const parse = { module: 'url', name: 'parse' };
 const buffer = { module: 'globalThis', name: 'Buffer', kind: 'call' };
 
@@ -15,22 +13,9 @@ const NEIGHBOURS = {
 };
 
 /** Judges the last line of the code. */
-function judged(code, symbol, file = 'a.js', match_text = code.split('\n').at(-1)) {
-  const { root } = new Folder({ ...NEIGHBOURS, [file]: code });
-  const hit = {
-    hit_id: 'h',
-    file,
-    line: code.split('\n').length,
-    match_text,
-    line_text: '',
-    context_before: [],
-    context_after: [],
-  };
-  const rule = { id: 'R', description: '', symbols: [{ language: 'javascript', ...symbol }] };
-  return new JavaScriptJudge(root, moduleAliasesOf({ module_aliases: { url: ['fast-url'] } })).judge({
-    rule,
-    hits: [hit],
-  })[0];
+async function judged(code, symbol, file = 'a.js', match = undefined) {
+  const resolvers = resolversIn(new Folder({ ...NEIGHBOURS, [file]: code }), { module_aliases: { url: ['fast-url'] } });
+  return (await resolvers.judge([{ language: 'javascript', ...symbol }], [lastLineOf(file, code, match)]))[0];
 }
 
 test.each([
@@ -67,8 +52,8 @@ test.each([
   ["const url = require('./missing');\nurl.parse(x)", OPEN],
   ['var a = b, b = a;\na.parse(x)', OPEN],
   ['for (const url of all)\nurl.parse(x)', OPEN],
-])('url.parse in %j is %s', (code, verdict) => {
-  expect(judged(code, parse).verdict).toBe(verdict);
+])('url.parse in %j is %s', async (code, verdict) => {
+  expect((await judged(code, parse)).verdict).toBe(verdict);
 });
 
 test.each([
@@ -85,22 +70,22 @@ test.each([
   ["require('domain/inner')", { module: 'domain' }, TRUE],
   ["require('./domain')", { module: 'domain' }, FALSE],
   ["translate('domain')", { module: 'domain' }, FALSE],
-])('%j for %j is %s', (code, symbol, verdict) => {
-  expect(judged(code, symbol).verdict).toBe(verdict);
+])('%j for %j is %s', async (code, symbol, verdict) => {
+  expect((await judged(code, symbol)).verdict).toBe(verdict);
 });
 
-test('TypeScript: import-equals, casts and parameters', () => {
-  expect(judged("import url = require('url');\n(url as Parser)!.parse(x)", parse, 'a.ts').verdict).toBe(TRUE);
-  expect(judged("import url from 'url'; function f(url?: Parser) {\nurl.parse(x) }", parse, 'a.ts').verdict).toBe(
-    FALSE,
-  );
+test('TypeScript: import-equals, casts and parameters', async () => {
+  expect((await judged("import url = require('url');\n(url as Parser)!.parse(x)", parse, 'a.ts')).verdict).toBe(TRUE);
+  expect(
+    (await judged("import url from 'url'; function f(url?: Parser) {\nurl.parse(x) }", parse, 'a.ts')).verdict,
+  ).toBe(FALSE);
 });
 
-test('a reason states the resolution, and a false hit its class', () => {
-  expect(judged("const u = require('url');\nu.parse(x)", parse).reason).toBe(
+test('a reason states the resolution, and a false hit its class', async () => {
+  expect((await judged("const u = require('url');\nu.parse(x)", parse)).reason).toBe(
     '`u.parse` on line 2 resolves to url.parse.',
   );
-  expect(judged("log('url.parse(x) is old')", parse, 'a.js', 'url.parse').false_positive_class).toBe(
+  expect((await judged("log('url.parse(x) is old')", parse, 'a.js', 'url.parse')).false_positive_class).toBe(
     'COMMENT_OR_STRING',
   );
 });

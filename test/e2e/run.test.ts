@@ -42,7 +42,7 @@ describe('with the builtin agent', () => {
   test('one command goes from a guide to a seal, and every file fits its published schema', async () => {
     const project = unconfigured();
     const { stdout, stderr } = await done(project.binary(START));
-    expect(stdout).toMatch(/WIDGET_SPIN_REMOVED +40 +20 +1\.00 +0\.84 to 1\.00 +PASS/);
+    expect(stdout).toMatch(/WIDGET_SPIN_REMOVED +40 +20 +1\.00 +0\.84 to 1\.00 +40 of 40 +PASS/);
     expect(stderr).toContain('Judged');
     expect(phasesOf(project)).toEqual(['INIT', 'SOURCES_READY', 'MANIFEST_READY', 'PRECISION_GATE_READY', 'SEALED']);
     expect(project.json(CONFIG).precision_gate).toMatchObject({
@@ -71,7 +71,7 @@ describe('with the builtin agent', () => {
   });
 
   test('a blocked rule halts the run, until it is withheld, dropped or overridden', async () => {
-    const project = unconfigured({ 'code/log.js': lines(9, (index) => `log('widget.flash', ${index});`) });
+    const project = unconfigured({ 'code/log.js': lines(9, (index) => `(widget) => widget.flash(${index});`) });
     await done(project.cli(...START), 1);
     expect([project.has(SEAL), project.has(ACTIONS)]).toEqual([false, true]);
     expect((await done(project.on('status'), 1)).stdout).toContain(

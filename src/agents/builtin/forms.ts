@@ -80,6 +80,17 @@ export function otherForms(rule: Rule, trueLines: readonly string[], falseLines:
   return [...forms, ...members];
 }
 
+/** From the start of a line that is no doctest, past whole strings only, and not into a comment or quoted name. */
+const OUTSIDE_TEXT = String.raw`^(?!\s*(?:>>>|\.\.\.) )(?:(?!//|/\*)[^#"'\x60]|"[^"]*"|'[^']*')*?`;
+
+export function outsideText(patterns: readonly Pattern[]): Pattern[] {
+  return patterns.map((one) =>
+    one.multiline || one.pattern.startsWith(OUTSIDE_TEXT)
+      ? one
+      : { ...one, pattern: `${OUTSIDE_TEXT}(?:${one.pattern})` },
+  );
+}
+
 /** An argument list of just those lengths. A call that goes on in the next line may have any. */
 function exactArguments(arities: readonly (number | undefined)[]): string[] {
   if (arities.some((arity) => !arity)) return [];

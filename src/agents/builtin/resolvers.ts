@@ -5,6 +5,7 @@ import { compareText } from '../../core/text.js';
 import type { HitToJudge } from '../tasks.js';
 import { open } from './finding.js';
 import type { Language, Site, Workspace } from './language.js';
+import { remember } from './remember.js';
 
 const LANGUAGES: Record<LanguageName, (workspace: Workspace) => Promise<Language>> = {
   javascript: async (workspace) => new (await import('./javascript/judge.js')).JavaScriptJudge(workspace),
@@ -22,6 +23,7 @@ const EXTENSIONS: Record<LanguageName, RegExp> = {
 export class Resolvers {
   readonly #workspace: Workspace;
   readonly #languages = new Map<LanguageName, Language>();
+  readonly #sites = new Map<string, Site[]>();
   #prepared: Promise<void> = Promise.resolve();
 
   constructor(workspace: Workspace) {
@@ -57,7 +59,11 @@ export class Resolvers {
   async sitesOf(symbols: readonly ApiSymbol[]): Promise<Site[]> {
     await this.prepare(symbols);
     const sites = symbols.flatMap((symbol) =>
-      [...this.#languages].flatMap(([name, language]) => (languageOf(symbol) === name ? language.sitesOf(symbol) : [])),
+      [...this.#languages].flatMap(([name, language]) =>
+        languageOf(symbol) === name
+          ? remember(this.#sites, JSON.stringify(symbol), () => language.sitesOf(symbol))
+          : [],
+      ),
     );
     return [...new Map(sites.map((site) => [`${site.line} ${site.file}`, site])).values()].sort(
       (a, b) => compareText(a.file, b.file) || a.line - b.line,

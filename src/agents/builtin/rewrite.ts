@@ -6,7 +6,7 @@ import { plural } from '../../core/text.js';
 import { linesOnDisk } from '../../scan/read-code.js';
 import type { AgentContext } from '../agent.js';
 import type { Rewrite, RewriteInput } from '../tasks.js';
-import { otherForms } from './forms.js';
+import { otherForms, outsideText } from './forms.js';
 import type { Site } from './language.js';
 import type { TryPatterns } from './pattern-trials.js';
 
@@ -30,7 +30,8 @@ export async function rewriteFromSites(
   // The first line of an import that spans lines does not spell the name.
   const trueLines = sites.map(textAt).filter((text) => names.some((name) => text.includes(name)));
   const falseLines = hits.filter(({ verdict }) => verdict === 'FALSE_POSITIVE').map(({ line_text }) => line_text);
-  const candidates = otherForms(rule, trueLines, falseLines)
+  const hasTextHits = hits.some(({ false_positive_class }) => false_positive_class === 'COMMENT_OR_STRING');
+  const candidates = [...otherForms(rule, trueLines, falseLines), ...(hasTextHits ? [outsideText(rule.patterns)] : [])]
     .map((patterns) => withPatterns(rule, patterns))
     .filter(
       (candidate) => !triedDetectors.includes(detectorHashOf(candidate)) && context.checkRule(candidate).length === 0,

@@ -5,6 +5,7 @@ import { escapeRegex } from '../../core/text.js';
 import { linesOnDisk } from '../../scan/read-code.js';
 import { type Finding, isNot, open } from './finding.js';
 import type { Line } from './language.js';
+import { remember } from './remember.js';
 
 export type Node = SgNode;
 
@@ -14,10 +15,6 @@ export function parseAs(language: 'java' | 'python', text: string): Node {
   if (!isRegistered) registerDynamicLanguage({ java, python });
   isRegistered = true;
   return parse(language, text).root();
-}
-
-export function readText(path: string): string | undefined {
-  return linesOnDisk(path)?.join('\n');
 }
 
 export function kindOf(node: Node | null | undefined): string {
@@ -74,13 +71,32 @@ export function withoutCandidates(root: Node, hit: Line, kinds: readonly string[
     : isNot(`Nothing on line ${hit.line} refers to the API that the rule names.`);
 }
 
-export function remember<Key, Value>(cache: Map<Key, Value>, key: Key, compute: () => Value): Value {
-  if (!cache.has(key)) cache.set(key, compute());
-  return cache.get(key) as Value;
-}
+/** A tree takes some twenty times the memory of its text. */
+const MOST_PARSED_CHARS = 20 * 2 ** 20;
 
-/** A tree holds native memory, so only the latest files stay parsed. */
-export function rememberParsed<Value>(cache: Map<string, Value>, path: string, parseFile: () => Value): Value {
-  if (cache.size > 200 && !cache.has(path)) cache.clear();
-  return remember(cache, path, parseFile);
+/** The files of a workspace, each parsed when it is first needed. When too many have been, the oldest go. */
+export class ParsedFiles<Parsed> {
+  readonly #root: string;
+  readonly #parse: (path: string, text: string) => Parsed | undefined;
+  readonly #files = new Map<string, { parsed: Parsed | undefined; chars: number }>();
+  #chars = 0;
+
+  constructor(root: string, parseFile: (path: string, text: string) => Parsed | undefined) {
+    this.#root = root;
+    this.#parse = parseFile;
+  }
+
+  /** Undefined if the file cannot be read. */
+  get(path: string): Parsed | undefined {
+    return remember(this.#files, path, () => {
+      const text = linesOnDisk(`${this.#root}/${path}`)?.join('\n');
+      this.#chars += text?.length ?? 0;
+      for (const [oldest, { chars }] of this.#files) {
+        if (this.#chars <= MOST_PARSED_CHARS) break;
+        this.#files.delete(oldest);
+        this.#chars -= chars;
+      }
+      return { parsed: text === undefined ? undefined : this.#parse(path, text), chars: text?.length ?? 0 };
+    }).parsed;
+  }
 }

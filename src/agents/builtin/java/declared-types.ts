@@ -1,18 +1,7 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
-import {
-  fieldOf,
-  isField,
-  kindOf,
-  lineOf,
-  type Node,
-  parseAs,
-  partsOf,
-  readText,
-  remember,
-  rememberParsed,
-  spelled,
-} from '../syntax.js';
+import { remember } from '../remember.js';
+import { fieldOf, isField, kindOf, lineOf, type Node, ParsedFiles, parseAs, partsOf, spelled } from '../syntax.js';
 import type { Reference } from './javac.js';
 
 const TYPE_DECLARATION = /^(?:class|interface|enum|record|annotation_type)_declaration$/;
@@ -33,29 +22,15 @@ export interface Unit {
  */
 export class DeclaredTypes {
   readonly #root: string;
-  readonly #units = new Map<string, Unit | undefined>();
+  readonly #units: ParsedFiles<Unit>;
 
   constructor(root: string) {
     this.#root = root;
+    this.#units = new ParsedFiles(root, toUnit);
   }
 
   unit(file: string): Unit | undefined {
-    return rememberParsed(this.#units, file, () => {
-      const text = readText(`${this.#root}/${file}`);
-      if (text === undefined) return undefined;
-      const root = parseAs('java', text);
-      const having = (kind: string) =>
-        partsOf(root)
-          .filter((node) => kindOf(node) === kind)
-          .map((node) => node.text().replace(/^[\s\S]*?\b(?:package|import(?:\s+static)?)\s|[\s;]/g, ''));
-      return {
-        file,
-        root,
-        package: having('package_declaration')[0] ?? '',
-        imports: having('import_declaration'),
-        occurrences: new Map(),
-      };
-    });
+    return this.#units.get(file);
   }
 
   /** `api` is the class that is asked about: only for it can `java.lang` or an import on demand be known to hold a name. */
@@ -206,6 +181,21 @@ export class DeclaredTypes {
     const packages = ['java.lang.*', `${unit.package}.*`, ...unit.imports];
     return packages.some((path) => path.endsWith('.*') && path.slice(0, -1) + name === api) ? api : undefined;
   }
+}
+
+function toUnit(file: string, text: string): Unit {
+  const root = parseAs('java', text);
+  const having = (kind: string) =>
+    partsOf(root)
+      .filter((node) => kindOf(node) === kind)
+      .map((node) => node.text().replace(/^[\s\S]*?\b(?:package|import(?:\s+static)?)\s|[\s;]/g, ''));
+  return {
+    file,
+    root,
+    package: having('package_declaration')[0] ?? '',
+    imports: having('import_declaration'),
+    occurrences: new Map(),
+  };
 }
 
 function occurrencesOf(unit: Unit, name: string): Node[] {

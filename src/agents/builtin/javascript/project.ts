@@ -1,26 +1,26 @@
 import { statSync } from 'node:fs';
 import { posix } from 'node:path';
 import { extensionOf } from '../../../scan/batch.js';
-import { readText, rememberParsed } from '../syntax.js';
+import { ParsedFiles } from '../syntax.js';
 import { JAVASCRIPT_EXTENSIONS, parseScript } from './parse.js';
 import { Script } from './script.js';
 
 /** The scripts of a workspace, parsed when they are first needed. Paths are relative to it. */
 export class Project {
   readonly #root: string;
-  readonly #scripts = new Map<string, Script | undefined>();
+  readonly #scripts: ParsedFiles<Script>;
 
   constructor(root: string) {
     this.#root = root;
+    this.#scripts = new ParsedFiles(root, (path, text) => {
+      const tree = parseScript(text, extensionOf(path));
+      return tree && new Script(path, tree);
+    });
   }
 
   /** Undefined if the file cannot be read, or is no script. */
   script(path: string): Script | undefined {
-    return rememberParsed(this.#scripts, path, () => {
-      const text = readText(`${this.#root}/${path}`);
-      const root = text === undefined ? undefined : parseScript(text, extensionOf(path));
-      return root && new Script(path, root);
-    });
+    return this.#scripts.get(path);
   }
 
   /** The file that a relative specifier loads. TypeScript writes `./a.js` for `./a.ts`. */

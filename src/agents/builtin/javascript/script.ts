@@ -1,4 +1,5 @@
-import { kindOf, type Node, remember, spelled } from '../syntax.js';
+import { remember } from '../remember.js';
+import { kindOf, type Node, spelled } from '../syntax.js';
 
 import { type Write, writeAt } from './writes.js';
 

@@ -32,6 +32,8 @@ export function readEntries(source: Source, heading: Heading): Notice[] {
     const lastSentence = leadIn?.text.split(/\. (?=[A-Z])/).at(-1) ?? '';
     if (!isStated && INTRODUCES_REPLACEMENTS.test(lastSentence)) return [];
     const areModules = /module|package/.test(noun) || (!noun && /^(?:other )?modules\b/i.test(lastSentence));
+    // A module has no methods: they belong to a class that the entry does not name.
+    if (noun.includes('method') && owner && !/[A-Z]|\./.test(plain(owner) ?? '')) return [];
     const spelled = names.match(new RegExp(NAME, 'g')) ?? [];
     const apis = spelled
       .flatMap((name) => symbolOf(name, owner, within, areModules) ?? [])

@@ -45,6 +45,7 @@ export class PythonJudge implements Language {
           .filter((node) => isOnLine(node, hit))
           .flatMap((node) => this.#examine(module, node, symbol) ?? []);
       const named = examine(lastNameOf(symbol));
+      if (named.some(({ verdict }) => verdict === 'TRUE_POSITIVE')) return named;
       // An alias goes by another name, which then stands in the match.
       const others = [...new Set(hit.match_text.match(/[A-Za-z_]\w*/g))].flatMap(examine).reverse();
       return named.length > 0 ? [...named, ...others.filter(({ verdict }) => verdict === 'TRUE_POSITIVE')] : others;
@@ -142,7 +143,7 @@ function compare(subject: string, values: readonly Value[], symbol: ApiSymbol): 
 
 /** A name in an import belongs to every line of that statement. */
 function isOnLine(node: Node, hit: Line): boolean {
-  const statement = nearest(node, IMPORT);
+  const statement = kindOf(node.parent()) === 'dotted_name' ? nearest(node, IMPORT) : undefined;
   return isWithin(node, hit) || (statement !== undefined && isWithin(statement, hit));
 }
 

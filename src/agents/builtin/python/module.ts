@@ -1,4 +1,6 @@
-import { fieldOf, isField, kindOf, lineOf, type Node, nearest, partsOf, remember, spelled } from '../syntax.js';
+import { escapeRegex } from '../../../core/text.js';
+import { remember } from '../remember.js';
+import { fieldOf, isField, kindOf, lineOf, type Node, nearest, partsOf, spelled } from '../syntax.js';
 
 /** Where a name gets its value from. An import's `path` begins with one empty part for each leading dot. */
 export type Origin =
@@ -40,7 +42,11 @@ export class Module {
 
   #bindingsOf(name: string): Map<number, Origin[]> {
     return remember(this.#bindings, name, () => {
-      const occurrences = this.occurrencesOf(name);
+      // Most occurrences are plain uses, and asking each node about its place is slow.
+      const inUse = { any: ['attribute', 'call', 'argument_list'].map((kind) => ({ kind })) };
+      const occurrences = this.root.findAll({
+        rule: { kind: 'identifier', regex: `^${escapeRegex(name)}$`, not: { inside: inUse } },
+      });
       const declaredAs = (kind: string) =>
         new Set(
           occurrences.filter((node) => kindOf(node.parent()) === kind).map((node) => scopesAround(node)[0]?.id()),

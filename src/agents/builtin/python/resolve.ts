@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { ModuleAliases } from '../../../core/run-config.js';
-import { fieldOf, kindOf, lineOf, type Node, parseAs, partsOf, readText, rememberParsed } from '../syntax.js';
+import { fieldOf, kindOf, lineOf, type Node, ParsedFiles, parseAs, partsOf } from '../syntax.js';
 import { Module, type Origin } from './module.js';
 
 /** `own` is defined in the workspace. `why` completes a verdict's reason. */
@@ -15,21 +15,19 @@ const LITERAL =
 export class Resolver {
   readonly #root: string;
   readonly #aliases: ModuleAliases;
-  readonly #modules = new Map<string, Module | undefined>();
+  readonly #modules: ParsedFiles<Module>;
   readonly #following = new Set<string>();
   /** The packages that rules are about. They are not followed into the workspace, even if it holds them. */
   readonly packages = new Set<string>();
 
   constructor(root: string, aliases: ModuleAliases) {
     this.#root = root;
+    this.#modules = new ParsedFiles(root, (path, text) => new Module(path, parseAs('python', text)));
     this.#aliases = aliases;
   }
 
   module(path: string): Module | undefined {
-    return rememberParsed(this.#modules, path, () => {
-      const text = readText(`${this.#root}/${path}`);
-      return text === undefined ? undefined : new Module(path, parseAs('python', text));
-    });
+    return this.#modules.get(path);
   }
 
   /** `members` are taken from the expression's value. */

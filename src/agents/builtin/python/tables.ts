@@ -26,7 +26,10 @@ interface Listed {
 /** Reads tables whose first column is headed removed or deprecated, and bare lists of names after such words. */
 export function readTables(source: Source, heading: Heading): Reading {
   const blocks = blocksOf(source, heading);
-  const listed = blocks.flatMap((block) => [...rowsOf(source, block), ...namesInBrackets(source, block)]);
+  const listed = blocks.flatMap((block, index) => [
+    ...rowsOf(source, block),
+    ...namesInBrackets(source, block, blocks[index - 1]),
+  ]);
   const namespace = [heading.title, ...blocks.map(({ text }) => text)]
     .map((text) => /(?:`([a-z][\w.]*)`+|^([a-z][\w.]*)) (?:namespace|module)\b/.exec(text))
     .find(Boolean);
@@ -62,8 +65,9 @@ function rowsOf(source: Source, { first, last, indent }: Block): Listed[] {
   });
 }
 
-function namesInBrackets(source: Source, { first, last, text }: Block): Listed[] {
-  const [, before = '', list] = /^(.*): \[((?:`+\w+`+,? ?){2,})\]\.?$/.exec(text) ?? [];
+function namesInBrackets(source: Source, { first, last, text }: Block, previous: Block | undefined): Listed[] {
+  const [, before = '', list] =
+    /^(.*): \[((?:`+\w+`+,? ?){2,})\]\.?$/.exec(text.startsWith('[') ? `${previous?.text} ${text}` : text) ?? [];
   const fate = /\b(?:has|have) been (removed|deprecated)\b/.exec(before)?.[1];
   if (!list || !fate || /\b(?:use|instead|with)\W*$/i.test(before)) return [];
   return (list.match(/\w+/g) ?? []).map((name) => {
