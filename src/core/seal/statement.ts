@@ -135,6 +135,7 @@ function algorithmsOf(policy: Policy): Record<string, string> {
     hits_digest: 'sha256-hit-content-v1',
     sampling: SAMPLING_ALGORITHM,
     judges: JUDGE_CHECK_ALGORITHM,
+    recall: 'resolved-references-v1',
     interval: 'wilson-95-v1',
     gate: policy.risk_limit === null ? 'wilson-table-v1' : 'wilson-and-e-value-v1',
   };

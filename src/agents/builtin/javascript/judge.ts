@@ -87,6 +87,7 @@ export class JavaScriptJudge implements Language {
       return reference ? this.#use(script, node, reference, symbol) : [];
     };
     const named = onLine(lastNameOf(symbol)).flatMap(examine);
+    if (named.some(({ verdict }) => verdict === 'TRUE_POSITIVE')) return named;
     // An alias goes by another name, which then stands in the match.
     const others = [...new Set(hit.match_text.match(/[A-Za-z_$][\w$]*/g))].flatMap(onLine).flatMap(examine).reverse();
     return named.length > 0 ? [...named, ...others.filter(({ verdict }) => verdict === 'TRUE_POSITIVE')] : others;
@@ -107,8 +108,7 @@ export class JavaScriptJudge implements Language {
 
   #imports(script: Script, hit: Line, symbol: ApiSymbol): Finding[] {
     const wanted = symbolPath(symbol, this.#aliases);
-    const strings = script.root.findAll({ rule: { any: [{ kind: 'string' }, { kind: 'template_string' }] } });
-    return strings.flatMap((node) => {
+    return script.specifiers().flatMap((node) => {
       const specifier = this.#specifierAt(script, node, hit);
       if (specifier === undefined) return [];
       const [value] = specifier.startsWith('.') ? [] : this.#resolver.module(script, specifier);

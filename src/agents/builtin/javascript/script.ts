@@ -23,6 +23,7 @@ export class Script {
   readonly path: string;
   readonly root: Node;
   readonly #nameKinds: string[];
+  #specifiers: Node[] | undefined;
   readonly #occurrences = new Map<string, Node[]>();
   readonly #writes = new Map<string, Write[]>();
   readonly #bindings = new Map<string, Binding>();
@@ -36,6 +37,16 @@ export class Script {
   /** Every name, and every string, that is spelled just so. */
   occurrencesOf(name: string): Node[] {
     return remember(this.#occurrences, name, () => spelled(this.root, name, this.#nameKinds));
+  }
+
+  /** The strings that may name a module to load. */
+  specifiers(): Node[] {
+    const loaderCall = { kind: 'arguments', follows: { regex: String.raw`^(?:import|(?:module\.)?require)$` } };
+    const inside = { any: [loaderCall, { regex: '^(?:import|export)\\b' }, { regex: '^[\\w$]+\\s*=\\s*require\\b' }] };
+    this.#specifiers ??= this.root.findAll({
+      rule: { any: [{ kind: 'string' }, { kind: 'template_string' }], inside },
+    });
+    return this.#specifiers;
   }
 
   /** The variable that `name` means at that place. */
