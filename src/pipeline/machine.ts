@@ -104,7 +104,7 @@ async function measureRules(run: Run, course: Course): Promise<Outcome> {
   const agent = await course.agent();
   const survey = new Survey(run, { lookAhead: true });
   for (let stored = readDraft(run); ; stored = acceptRules(run)) {
-    const { waiting, ...scored } = await measure(run, stored, agent, survey);
+    const { waiting, ...scored } = await measure(run, stored, agent, survey, !course.remeasure);
     const { report, dossiers } = scored;
     if (waiting.length === 0 || blockedRules(report).length > 0 || run.artifacts.read(FILES.report))
       storeReport(run, scored);

@@ -72,7 +72,11 @@ export function readStatusNote(options: ConfigOptions): StatusResult | undefined
 }
 
 function fingerprintOf(summary: Summary, { names, read }: Files, config: Buffer | undefined): string {
-  const inputs = names.filter((name) => /^0[01][.-].*\.(?:jsonl?|txt)$/.test(name) && name !== FILES.status).sort();
+  // Samples and verdicts bear on where a run stands only through its report.
+  const bearing = names.includes(FILES.report)
+    ? /^0[01][.-].*\.(?:jsonl?|txt)$/
+    : /^0[01]-.*\.(?:jsonl?|txt)$|seal\.json$/;
+  const inputs = names.filter((name) => bearing.test(name) && name !== FILES.status).sort();
   const hashes = [config, ...inputs.map(read)].map((content) => hash('sha256', content ?? ''));
   return hash('sha256', JSON.stringify([VERSION, summary, inputs, hashes]));
 }

@@ -26,6 +26,9 @@ test('the references that a precise rule misses stand in the report and the mani
   expect(project.scoreOf('SPIN')).toMatchObject({ status: 'PASS', recall });
   await done(project.on('seal'));
   expect(project.json(MANIFEST).rules[0].pattern_recall).toEqual(recall);
+  project.write('code/more.js', "require('widget')['spin'];");
+  await done(project.on('run', '--remeasure'));
+  expect(project.scoreOf('SPIN').recall.missed).toBe(3);
   project.remove('code');
   await done(project.on('verify', '--skip-workspace'));
 });

@@ -20,6 +20,8 @@ export interface SampleRequest extends TrackedRule {
   contextLines?: number | undefined;
   /** Keeps the size and context of the present sample, also if nothing of it has been judged yet. */
   resume?: boolean;
+  /** Keeps the misses of the present sample too, if the hits are the same and no decision rests on them. */
+  keepMisses?: boolean;
 }
 
 export interface DrawnSample extends StoredSample, TrackedRule {
@@ -46,7 +48,10 @@ export async function drawSamples(
     const ids = [...known.filter((id) => !inUse.has(id)), rule.id];
     const earlier = earlierVerdicts(run, ids, history);
     const extent = collecting(problems, () => extentOf(run, request, earlier));
-    return extent ? { rule, record, ids, earlier, seed: seedOf(run, request, known[0] ?? rule.id), ...extent } : [];
+    const present = request.keepMisses ? collecting([], () => readSample(run, request))?.sample : undefined;
+    return extent
+      ? { rule, record, ids, earlier, present, seed: seedOf(run, request, known[0] ?? rule.id), ...extent }
+      : [];
   });
   failOn(problems);
   return (await withMisses(run, await survey.draw(draws))).map((drawn) => {

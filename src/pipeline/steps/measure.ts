@@ -18,11 +18,17 @@ export interface Measuring extends Scored {
 }
 
 /** Samples, judges and scores every rule, and enlarges or widens its sample for as long as the gate asks for that. */
-export async function measure(run: Run, stored: StoredDraft, agent: Agent, survey: Survey): Promise<Measuring> {
+export async function measure(
+  run: Run,
+  stored: StoredDraft,
+  agent: Agent,
+  survey: Survey,
+  keepMisses: boolean,
+): Promise<Measuring> {
   const waiting: Judged[] = [];
   let requests: SampleRequest[] = stored.rules
     .filter(({ record }) => !overridesOf(run.ledger, record).override)
-    .map((tracked) => ({ ...tracked, resume: true }));
+    .map((tracked) => ({ ...tracked, resume: true, keepMisses }));
   while (requests.length > 0) {
     const drawn = await drawSamples(run, stored, survey, requests);
     const judged = await judgeSamples(
@@ -74,5 +80,5 @@ function nextRequest(run: Run, { rule, record }: TrackedRule): SampleRequest | u
   );
   return size === undefined && contextLines === undefined
     ? undefined
-    : { rule, record, size, contextLines, resume: true };
+    : { rule, record, size, contextLines, resume: true, keepMisses: true };
 }

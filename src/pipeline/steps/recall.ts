@@ -43,13 +43,12 @@ export function resolversFor(run: Run): Resolvers {
 }
 
 /** Adds to each draw the uses that its rule does not find: resolved references, and true hits of earlier revisions. */
-export async function withMisses<One extends Drawn & { rule: DraftRule; earlier: readonly JudgedSample[] }>(
-  run: Run,
-  drawn: readonly One[],
-): Promise<(One & { misses: Misses })[]> {
+export async function withMisses<
+  One extends Drawn & { rule: DraftRule; earlier: readonly JudgedSample[]; present: Sample | undefined },
+>(run: Run, drawn: readonly One[]): Promise<(One & { misses: Misses })[]> {
   const tree = run.workspace();
   const linesOf = (file: string) => linesOnDisk(`${tree.root}/${file}`) ?? [];
-  const finished = drawn.filter(({ population }) => !population.truncated);
+  const finished = drawn.filter((one) => !one.population.truncated && !keptMisses(run, one));
   await resolversFor(run).prepare(finished.flatMap(({ rule }) => rule.symbols ?? []));
   const uses = new Map<One, { sites: Place[] | undefined; onceTrue: Place[] }>();
   for (const one of finished) {
@@ -69,6 +68,8 @@ export async function withMisses<One extends Drawn & { rule: DraftRule; earlier:
         )
       : undefined;
   return drawn.map((one) => {
+    const kept = keptMisses(run, one);
+    if (kept) return { ...one, misses: kept };
     const found = scanned?.rules[toScan.indexOf(one)];
     if (found?.population.truncated)
       fail(
@@ -101,6 +102,15 @@ export async function withMisses<One extends Drawn & { rule: DraftRule; earlier:
       },
     };
   });
+}
+
+/** Resolving a large tree takes long, and a run that is handed off resumes many times. */
+function keptMisses(run: Run, { present, population }: Drawn & { present: Sample | undefined }): Misses | undefined {
+  if (present?.population.population_signature !== population.population_signature) return undefined;
+  const { recall, lost_true_hits } = present;
+  const isDecisive =
+    run.policy.min_recall !== null || (population.total_hits === 0 && (recall?.missed || lost_true_hits));
+  return isDecisive ? undefined : { ...(recall && { recall }), ...(lost_true_hits && { lost_true_hits }) };
 }
 
 /** Where the lines stand now that an earlier revision, with the same description, found and a judge called true. */
