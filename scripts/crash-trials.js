@@ -49,8 +49,9 @@ async function finish(folder, args, arm) {
   if (exit !== 0) throw new Error(`ruleseal ${args[0]} exited with ${exit}: ${stderr}`);
 }
 
+/** Those on a revision that has been rewritten are in the history folder. */
 function storedVerdicts(artifacts) {
-  const names = readdirSync(artifacts).filter((name) => name.includes('-verdicts-'));
+  const names = readdirSync(artifacts, { recursive: true }).filter((name) => name.includes('-verdicts-'));
   return names.flatMap((name) =>
     JSON.parse(readFileSync(join(artifacts, name), 'utf8')).verdicts.map((verdict) => JSON.stringify(verdict)),
   );
