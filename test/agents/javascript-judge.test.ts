@@ -43,6 +43,8 @@ test.each([
   ["const url = require('url'); { const url = { parse() {} };\nurl.parse(x) }", FALSE],
   ["const url = require('url'); try {} catch (url) {\nurl.parse(x) }", FALSE],
   ['JSON.parse(x)', FALSE],
+  ['class A { parse() {} f() {\nthis.parse(x) } }', FALSE],
+  ['class A { f() {\nthis.parse(x) } }', OPEN],
   ['function parse() {}\nparse(x)', FALSE],
   ['function f(url) {\nurl.parse(x) }', OPEN],
   ['url.parse(x)', OPEN],

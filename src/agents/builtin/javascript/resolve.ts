@@ -12,7 +12,7 @@ import { keyOf, type Origin, type Write } from './writes.js';
 export type Value =
   | { kind: 'api'; path: ApiPath }
   | { kind: 'file'; script: Script }
-  | { kind: 'own'; why: string; literal?: { script: Script; node: Node }; isMember?: boolean }
+  | { kind: 'own'; why: string; literal?: { script: Script; node: Node }; isMember?: boolean; hasMore?: boolean }
   | { kind: 'unknown'; why: string };
 
 const DEEPEST = 60;
@@ -50,6 +50,8 @@ export class Resolver {
         return this.#members(of('module'), [keyOf(fieldOf(node, 'name'))]);
       case 'subscript_expression':
         return this.#members(of('object'), [stringOf(fieldOf(node, 'index'))]);
+      case 'this':
+        return [selfAt(script, node)];
       case 'assignment_expression':
         return of('right');
       case 'ternary_expression':
@@ -156,6 +158,7 @@ export class Resolver {
     const { literal, why } = value;
     const parts = partsOf(literal?.node);
     const given = parts.findLast((part) => keyOf(fieldOf(part, 'key') ?? fieldOf(part, 'name') ?? part) === name);
+    if (value.hasMore && kindOf(given) !== 'method_definition') return [unknown('it is a property of this')];
     if (literal && given && kindOf(given) !== 'method_definition') {
       return this.#once(`${literal.script.path} ${given.id()}`, () =>
         this.expression(literal.script, fieldOf(given, 'value') ?? given),
@@ -186,6 +189,13 @@ export class Resolver {
       this.#following.delete(key);
     }
   }
+}
+
+/** Inside a method, `this` has at least the methods that stand beside it. */
+function selfAt(script: Script, node: Node): Value {
+  const method = nearest(node, /^(?:method_definition|(?:generator_)?function(?:_declaration|_expression)?)$/);
+  const body = kindOf(method) === 'method_definition' ? method?.parent() : undefined;
+  return body ? { ...own(body), literal: { script, node: body }, hasMore: true } : unknown('it belongs to this');
 }
 
 function own(node: Node) {

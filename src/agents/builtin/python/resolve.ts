@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { ModuleAliases } from '../../../core/run-config.js';
-import { fieldOf, kindOf, lineOf, type Node, ParsedFiles, parseAs, partsOf } from '../syntax.js';
+import { fieldOf, kindOf, lineOf, type Node, nearest, ParsedFiles, parseAs, partsOf } from '../syntax.js';
 import { Module, type Origin } from './module.js';
 
 /** `own` is defined in the workspace. `why` completes a verdict's reason. */
@@ -90,6 +90,11 @@ export class Resolver {
         const starred = module.starImports().flatMap((source) => this.imported(module, [...source, name, ...members]));
         return starred.length > 0 ? starred : [{ kind: 'api', path: ['builtins', name, ...members] }];
       }
+      const holder = /^(?:self|cls)$/.test(name)
+        ? fieldOf(nearest(place, /^class_definition$/), 'name')?.text()
+        : undefined;
+      if (holder && this.#definesItself(module, holder, members))
+        return [{ kind: 'own', why: `it is a method of ${holder}` }];
       const shadows = hidden.flat().some((origin) => origin.kind === 'import');
       const each = origins
         .map((origin) => this.#origin(module, origin, name, members, shadows))
@@ -121,6 +126,8 @@ export class Resolver {
       ];
     }
     const why = `${name} is ${origin.kind === 'parameter' ? 'a parameter' : 'bound'} on line ${origin.line}`;
+    // A variable that the code binds is no reference to an API, whatever it is called.
+    if (members.length === 0) return [{ kind: 'own', why }];
     return [shadows ? { kind: 'own', why: `${why}, which shadows the import` } : { kind: 'unknown', why }];
   }
 
