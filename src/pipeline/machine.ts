@@ -2,7 +2,6 @@ import type { KeyObject } from 'node:crypto';
 import type { Agent } from '../agents/agent.js';
 import { FILES } from '../core/artifact-names.js';
 import { blockedRules } from '../core/precision/report.js';
-import { failOn } from '../core/problems.js';
 import { foldReport } from '../core/rules/manifest.js';
 import type { Halt, Phase } from '../core/run-state.js';
 import { plural } from '../core/text.js';
@@ -15,12 +14,13 @@ import { extractRules } from './steps/extract.js';
 import { blockers, makeSeal } from './steps/make-seal.js';
 import { measure } from './steps/measure.js';
 import type { FetchSettings } from './steps/read-sources.js';
+import { restoreRulesInput } from './steps/restore-input.js';
 import { rewriteRules } from './steps/rewrite.js';
 import { dropStaleActions, storeReport } from './steps/store-report.js';
 import { Survey } from './steps/survey.js';
 import { syncSources } from './steps/sync-sources.js';
 import { applyPlan, planRules, readRulesInput, stageManifest } from './steps/write-rules.js';
-import { readDraft, recheckDraft, type StoredDraft } from './stored/draft.js';
+import { readDraft, type StoredDraft } from './stored/draft.js';
 import { sourceEntries, wasRead } from './stored/sources.js';
 
 export interface Course extends FetchSettings {
@@ -84,17 +84,15 @@ async function writeRules(run: Run, course: Course): Promise<Outcome> {
   return { message: `accepted ${plural(acceptRules(run).rules.length, 'rule')}` };
 }
 
-/** Writes the manifest from the tmp file. Without that file, the manifest stands as it is. */
+/** Writes the manifest from the tmp file. */
 function acceptRules(run: Run): StoredDraft {
+  restoreRulesInput(run);
   const input = readRulesInput(run);
-  if (input) {
-    const { draft, wasCurrent } = applyPlan(run, planRules(run, input));
-    if (!wasCurrent) stageManifest(run, draft);
-    dropStaleActions(run);
-  }
-  const stored = readDraft(run);
-  if (!input) failOn(recheckDraft(run, stored));
-  return stored;
+  if (!input) throw new Error('the tmp file was not restored');
+  const { wasCurrent, ...stored } = applyPlan(run, planRules(run, input));
+  if (!wasCurrent) stageManifest(run, stored.draft);
+  dropStaleActions(run);
+  return readDraft(run);
 }
 
 /** Each rewrite spends a revision, so the loop ends: a rule passes, or comes to a person. */

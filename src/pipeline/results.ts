@@ -85,6 +85,13 @@ export function summariseSource(entry: SourceEntry): SourceSummary {
 /** A report's warnings, in words. */
 export function warnOfReport(run: Run, report: Pick<Report, 'warnings' | 'judges'> | undefined): void {
   const { warnings = [], judges = {} } = report ?? {};
+  for (const { approval, weakened = [] } of run.ledger.all('policy')) {
+    if (approval)
+      run.warn(
+        'POLICY_LOOSENED',
+        `the gate was loosened (${weakened.join(', ')}) by ${approval.approved_by}: ${approval.reason}`,
+      );
+  }
   for (const [judge, { status, known_true, known_false }] of Object.entries(judges)) {
     const [truths, falses] = [known_true, known_false].map(
       ({ agreed, disagreed }) => `${agreed} of ${agreed + disagreed}`,
@@ -105,6 +112,8 @@ export function warnOfReport(run: Run, report: Pick<Report, 'warnings' | 'judges
       override_lapsed: `has changed since ${approved_by} overrode it, so the override has lapsed. To renew it, write its entry anew`,
       identical_reasons: `has the same reason on all ${count} verdicts. Check that each hit was looked at`,
       verdicts_reversed: `has hits (${count}) that were scored as false before and no longer are`,
+      hits_vanished:
+        'was rejected, and now has no hits at all. Check the workspace, its .gitignore files and scan.exclude',
       true_hits_lost: `no longer finds hits (${count}) that were judged true before it was rewritten; the report lists them`,
       files_unread: `was measured without files (${count}) that could not be read; its sample names them`,
     }[kind];

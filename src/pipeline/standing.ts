@@ -72,6 +72,14 @@ export async function hasNewRulesInput(run: Run, problems: Problem[]): Promise<b
   return !isRecorded;
 }
 
+export async function warnOfNewRulesInput(run: Run): Promise<void> {
+  if (!(await hasNewRulesInput(run, []))) return;
+  run.warn(
+    'RULES_CHANGED',
+    `${FILES.extractedRules} differs from the manifest, which is what counts. Run write-manifest, or: ${run.command('run')}`,
+  );
+}
+
 function citesPresentText({ rules }: StoredDraft, present: ReadonlySet<string | null>): boolean {
   return rules.every(({ record }) => record.evidence.every(({ source_hash }) => present.has(source_hash)));
 }

@@ -154,7 +154,47 @@ describe('with the builtin agent', () => {
   });
 });
 
+test('builtin never rewrites a rule so that it leaves out its own API', async () => {
+  const project = unconfigured({ 'code/spin.js': 'const widget = { spin() {} };\nwidget.spin();\n' });
+  await done(project.cli(...START), 1);
+  expect(project.scoreOf(SPIN)).toMatchObject({ status: 'REJECTED', pattern_revision: 1 });
+});
+
+test('a deleted tmp file is given back, with the same manifest', async () => {
+  const project = unconfigured();
+  await done(project.cli(...START));
+  const [manifest, { rules }] = [project.hash(MANIFEST), project.json(TMP)];
+  project.remove(TMP);
+  await done(project.on('run', '--remeasure'));
+  expect([project.hash(MANIFEST), project.json(TMP).rules]).toEqual([manifest, rules]);
+});
+
+test('what could mislead is warned of: hidden hits, a loosened gate, rules that were never written', async () => {
+  const project = await Project.rejected();
+  const edited = project.copy();
+  edited.write(TMP, [edited.spin()]);
+  expect((await done(edited.sample('SPIN'))).stderr).toContain('RULES_CHANGED');
+  project.write('code/.gitignore', 'flash.js');
+  project.setGate({ min_precision: 0.5 });
+  await done(project.on('override', '--policy', '--reason', 'Enough.', '--approved-by', 'release manager'));
+  await done(project.on('run'));
+  expect((await done(project.on('verify'))).stderr).toMatch(/POLICY_LOOSENED.*0.7 -> 0.5[\s\S]*HITS_VANISHED.*FLASH/);
+});
+
 describe('for an orchestrator, by handoff', () => {
+  test('a hit whose context has changed is judged again, and its later verdict is the one that counts', async () => {
+    const project = await Project.scored({
+      files: { 'code/spin.js': "const widget = require('widget');\nwidget.spin();\n" },
+    });
+    project.write('code/spin.js', 'const widget = {};\nwidget.spin();\n');
+    await done(project.on('run'), 1);
+    project.judge('SPIN', () => 'FALSE_POSITIVE');
+    await done(project.on('run'), 1);
+    project.write(TMP, [project.spin({ patterns: [pattern("'\\)\\.spin")] })]);
+    await done(project.on('run'));
+    expect(project.scoreOf('SPIN')).not.toHaveProperty('lost_true_hits');
+  });
+
   test("the run pauses for rules, verdicts and rewrites, and keeps the host's own keys", async () => {
     const project = Project.create({
       files: { [STATE]: { run_id: 'widget-1-to-2', state: 'MANIFEST_READY', graph: { nodes: 3 } } },

@@ -54,8 +54,10 @@ export function otherForms(rule: Rule, trueLines: readonly string[], falseLines:
     ),
   ];
   const truths = receiversIn(trueLines);
+  // The owner's own name is never left out, whatever it means in this workspace.
+  const isOwner = (one: string) => owners.some((owner) => one.toLowerCase() === `${owner.toLowerCase()}.`);
   const falses = receiversIn(falseLines)
-    .filter((one) => one.length > 1 && !truths.includes(one))
+    .filter((one) => one.length > 1 && !truths.includes(one) && !isOwner(one))
     .slice(0, MOST_RECEIVERS);
   const likeOwner = owners.map(
     (owner) => String.raw`(?:\b${escapeRegex(owner.toLowerCase())}|${escapeRegex(owner)})(?:\(\))?`,

@@ -59,6 +59,7 @@ export const reportWarningSchema = z.strictObject({
     'verdicts_reversed',
     'files_unread',
     'true_hits_lost',
+    'hits_vanished',
   ]),
   rule_id: z.string(),
   reason: z.string().optional(),

@@ -27,6 +27,8 @@ export type Dossier = {
   lapsedOverride?: Approval;
   /** Hits that an earlier score of this same rule counted as false. */
   onceFalse: ReadonlySet<string>;
+  /** Whether the gate has ever rejected the rule as it stands. */
+  wasRejected: boolean;
   /** Those who gave its verdicts, but for `builtin`. */
   judges: Record<string, JudgeCheck>;
 } & ({ override: Approval; measured?: Measured } | { override?: undefined; measured: Measured });
@@ -157,7 +159,7 @@ function patternScore(hits: readonly JudgedHit[]): RuleScore['per_pattern'][stri
 }
 
 /** What a reviewer of the seal should see, though it blocks nothing. */
-function warningsOf({ rule, measured, override, lapsedOverride, onceFalse }: Dossier): ReportWarning[] {
+function warningsOf({ rule, measured, override, lapsedOverride, onceFalse, wasRejected }: Dossier): ReportWarning[] {
   const verdicts = measured?.verdicts ?? [];
   const reversed = verdicts.filter((entry) => entry.verdict !== 'FALSE_POSITIVE' && onceFalse.has(entry.hit_id)).length;
   const unread = measured?.sample.warnings.filter(({ kind }) => kind.startsWith('file_')).length ?? 0;
@@ -170,6 +172,8 @@ function warningsOf({ rule, measured, override, lapsedOverride, onceFalse }: Dos
   }
   if (reversed > 0) warnings.push({ kind: 'verdicts_reversed', rule_id, count: reversed });
   if (unread > 0) warnings.push({ kind: 'files_unread', rule_id, count: unread });
+  const isEmpty = measured?.sample.status === 'NO_POPULATION';
+  if (wasRejected && isEmpty && onceFalse.size > 0) warnings.push({ kind: 'hits_vanished', rule_id });
   const lost = measured?.sample.lost_true_hits;
   if (lost) warnings.push({ kind: 'true_hits_lost', rule_id, count: lost.count });
   return warnings;

@@ -10,6 +10,7 @@ import type { ConfigOptions } from '../place.js';
 import { syncPolicy } from '../policy-sync.js';
 import type { Result } from '../results.js';
 import { save } from '../save.js';
+import { warnOfNewRulesInput } from '../standing.js';
 import { drawSamples, storeSample } from '../steps/draw-samples.js';
 import { judgeSamples } from '../steps/judge-samples.js';
 import { redraw, Survey } from '../steps/survey.js';
@@ -33,6 +34,7 @@ export interface JudgeResult extends Result {
 export async function judge(options: JudgeOptions): Promise<JudgeResult> {
   return changeRun(placeOfConfig(options), options, async (run) => {
     syncPolicy(run);
+    await warnOfNewRulesInput(run);
     const stored = readDraft(run);
     const asked = options.ruleIds?.length ? pickRules(stored, options.ruleIds) : stored.rules;
     const rules = asked.filter(({ record }) => !overridesOf(run.ledger, record).override);

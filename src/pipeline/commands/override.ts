@@ -9,6 +9,7 @@ import type { ConfigOptions } from '../place.js';
 import { syncOverrides, syncPolicy } from '../policy-sync.js';
 import type { Result } from '../results.js';
 import { save } from '../save.js';
+import { warnOfNewRulesInput } from '../standing.js';
 import { storeReport } from '../steps/store-report.js';
 import { pickRules, readDraft } from '../stored/draft.js';
 import { scoreStored } from '../stored/report.js';
@@ -50,6 +51,7 @@ export async function override(options: OverrideOptions): Promise<OverrideResult
       );
     }
     syncPolicy(run, policy ? approval : undefined);
+    await warnOfNewRulesInput(run);
     if (ruleId !== undefined) {
       pickRules(readDraft(run), [ruleId]);
       editConfig(run, ['precision_gate', 'overrides', ruleId], { ...approval, approved_at: now() });

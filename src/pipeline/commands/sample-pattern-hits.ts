@@ -10,6 +10,7 @@ import type { ConfigOptions } from '../place.js';
 import { syncPolicy, warnOfSettings } from '../policy-sync.js';
 import type { Result } from '../results.js';
 import { save } from '../save.js';
+import { warnOfNewRulesInput } from '../standing.js';
 import { drawSamples, storeSample } from '../steps/draw-samples.js';
 import { Survey } from '../steps/survey.js';
 import { pickRules, readDraft } from '../stored/draft.js';
@@ -53,6 +54,7 @@ export async function samplePatternHits(options: SamplePatternHitsOptions): Prom
   }
   return changeRun(placeOfConfig(options), options, async (run) => {
     syncPolicy(run);
+    await warnOfNewRulesInput(run);
     const survey = new Survey(run);
     const stored = readDraft(run);
     const rules = ruleId === undefined ? stored.rules : pickRules(stored, [ruleId]);

@@ -13,6 +13,7 @@ import { syncPolicy, warnOfSettings } from '../policy-sync.js';
 import { type Result, type RuleSummary, summariseReport, warnOfReport } from '../results.js';
 import type { Run } from '../run-context.js';
 import { save } from '../save.js';
+import { warnOfNewRulesInput } from '../standing.js';
 import { storeReport, withCommands } from '../steps/store-report.js';
 import { redraw, Survey } from '../steps/survey.js';
 import { pickRules, readDraft, type TrackedRule } from '../stored/draft.js';
@@ -42,6 +43,7 @@ export async function scorePatternPrecision(
   const { ruleIds = [], output, dryRun = false } = options;
   return changeRun(placeOfConfig(options), options, async (run) => {
     syncPolicy(run);
+    await warnOfNewRulesInput(run);
     const stored = readDraft(run);
     const asked = ruleIds.length > 0 ? pickRules(stored, ruleIds) : stored.rules;
     if (ruleIds.length === 0) refuseUnsampledRun(run, asked);

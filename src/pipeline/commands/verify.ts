@@ -15,7 +15,7 @@ import { readRun } from '../open.js';
 import type { ConfigOptions } from '../place.js';
 import { type Result, type SealSummary, summariseSeal, warnOfReport } from '../results.js';
 import type { Run } from '../run-context.js';
-import { hasNewRulesInput } from '../standing.js';
+import { warnOfNewRulesInput } from '../standing.js';
 import { blockers, sourceProblems } from '../steps/make-seal.js';
 import { redraw, Survey } from '../steps/survey.js';
 import { readDraft, recheckDraft } from '../stored/draft.js';
@@ -72,11 +72,7 @@ export async function verify(options: VerifyOptions): Promise<VerifyResult> {
     const scored = checkRecomputed(run, statement);
     result.sealed = summariseSeal(run, statement);
     warnOfReport(run, statement.predicate);
-    if (await hasNewRulesInput(run, []))
-      run.warn(
-        'RULES_CHANGED',
-        `${FILES.extractedRules} differs from the sealed manifest. To seal it: ${run.command('run')}`,
-      );
+    await warnOfNewRulesInput(run);
     if (scored && !options.skipWorkspace) {
       const tree = run.workspace(options.workspace && resolve(place.cwd, options.workspace));
       result.errors = (await redraw(run, new Survey(run, { tree }), scored.dossiers, 'WORKSPACE_DRIFT')).problems;

@@ -1,4 +1,5 @@
 import type { Agent } from '../../agents/agent.js';
+import { digest } from '../../core/hash.js';
 import { overridesOf } from '../../core/ledger/policy-record.js';
 import { buildReport, scoreRule } from '../../core/precision/score.js';
 import { collecting } from '../../core/problems.js';
@@ -54,20 +55,16 @@ export async function measure(
   return { waiting, dossiers, report: buildReport(stored.draft.run_id, run.policy, dossiers, unscored) };
 }
 
-/** A sample whose hits have only moved stays as it is: someone may be judging it right now, by its hash. */
+/** A sample whose hits have only moved, with their context, stays as it is: someone may be judging it right now, by its hash. */
 function settle(run: Run, drawn: DrawnSample): ToJudge {
   const { rule, sample } = drawn;
   const present = collecting([], () => readSample(run, drawn));
-  const essenceOf = ({ population, sampling, status, recall, lost_true_hits }: typeof sample) =>
-    [
-      population.population_signature,
-      status,
-      sampling.requested_sample_size,
-      sampling.context_lines,
-      recall?.found,
-      recall?.missed,
-      lost_true_hits?.count,
-    ].join();
+  const essenceOf = ({ population, sampling, status, recall, lost_true_hits, hits }: typeof sample) =>
+    digest([
+      [population.population_signature, status, sampling.requested_sample_size, sampling.context_lines],
+      [recall?.found, recall?.missed, lost_true_hits?.count],
+      hits.map(({ context_before, context_after }) => [context_before, context_after]),
+    ]);
   if (present && essenceOf(present.sample) === essenceOf(sample)) return { ...present, rule, hits: sample.hits };
   storeSample(run, drawn);
   return { ...drawn, hits: sample.hits };

@@ -119,7 +119,9 @@ function onceTrueHits(rule: DraftRule, earlier: readonly JudgedSample[], linesOf
     ({ sample }) =>
       sample.pattern_revision < rule.pattern_revision && sample.rule_description === (rule.description ?? ''),
   );
-  const places = revisions.flatMap(judgedHitsOf).flatMap(({ verdict, file, line: was, line_hash }) => {
+  // Of two verdicts on one line, the later one holds.
+  const latest = new Map(revisions.flatMap(judgedHitsOf).map((hit) => [hit.hit_id, hit]));
+  const places = [...latest.values()].flatMap(({ verdict, file, line: was, line_hash }) => {
     const lines = verdict === 'TRUE_POSITIVE' ? linesOf(file) : [];
     const line = h16(lines[was - 1] ?? '') === line_hash ? was : lines.findIndex((text) => h16(text) === line_hash) + 1;
     return line > 0 ? { file, line, first: line, last: line } : [];

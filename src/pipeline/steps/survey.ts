@@ -74,6 +74,11 @@ export class Survey {
     const onProgress = (scanned: number, total: number) =>
       progress(`Scanning: ${scanned} of ${plural(total, 'file')}`, true);
     const result = await scan(this.#tree, rules, { maxLineChars: policy.max_line_chars, onProgress });
+    if (result.filesScanned === 0)
+      this.#run.warn(
+        'NO_FILES',
+        'the workspace holds no file that a rule applies to, so nothing is measured. Check its path and what is ignored.',
+      );
     progress(`Scanned ${plural(result.filesScanned, 'file')} for ${plural(rules.length, 'rule')}`);
     for (const [index, { rule, seed }] of draws.entries()) {
       const found = result.rules[index];

@@ -78,6 +78,7 @@ export function readDossier(run: Run, tracked: TrackedRule): Dossier {
   const scores = run.ledger.all('score').filter(({ rule_hash }) => rule_hash === record.rule_hash);
   const known = {
     rule,
+    wasRejected: scores.some(({ status }) => status === 'REJECTED' || status === 'ABANDONED'),
     onceFalse: new Set(scores.flatMap(({ false_hits }) => false_hits)),
     ...(lapsedOverride && { lapsedOverride }),
   };
