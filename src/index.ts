@@ -1,5 +1,6 @@
 export type { Usage } from './agents/agent.js';
 export type { AgentName } from './core/agent-names.js';
+export type { CheckedRule, Finding, IgnoredFinding } from './core/findings/finding.js';
 export type { NextAction, Status } from './core/gate/decision.js';
 export type { Report, RuleScore } from './core/precision/report.js';
 export type { Sample } from './core/precision/sample.js';
@@ -10,10 +11,13 @@ export type { Manifest, ManifestRule } from './core/rules/manifest.js';
 export type { Rule } from './core/rules/rule.js';
 export type { RunConfig } from './core/run-config.js';
 export type { Phase } from './core/run-state.js';
-export { type CheckOptions, type CheckResult, check, type Finding } from './pipeline/commands/check.js';
+export { type CheckOptions, type CheckResult, check } from './pipeline/commands/check.js';
+export { type CheckFormat, checkAs } from './pipeline/commands/check-as.js';
+export { type ExportOptions, type ExportResult, exportRules } from './pipeline/commands/export.js';
 export { type FetchSourceOptions, type FetchSourceResult, fetchSource } from './pipeline/commands/fetch-source.js';
 export { type JudgeOptions, type JudgeResult, judge } from './pipeline/commands/judge.js';
 export { type OverrideOptions, type OverrideResult, override } from './pipeline/commands/override.js';
+export { type ReportOptions, type ReportResult, report } from './pipeline/commands/report.js';
 export { type RunOptions, type RunResult, run } from './pipeline/commands/run.js';
 export {
   type SamplePatternHitsOptions,

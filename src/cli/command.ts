@@ -3,6 +3,7 @@ import type * as Commander from 'commander';
 import type { Problem } from '../core/problems.js';
 import type { CommonOptions } from '../pipeline/environment.js';
 import type { Result } from '../pipeline/results.js';
+import type { Streams } from './terminal.js';
 
 // Importing a CommonJS package makes Node parse it twice, which shows in the start of every command.
 export const { Command, CommanderError, InvalidArgumentError, Option }: typeof Commander = createRequire(
@@ -13,6 +14,7 @@ type Command = Commander.Command;
 /** What a command's action is given. */
 export interface Session {
   common: CommonOptions;
+  keyboard: Streams['keyboard'];
   /** Prints the result, as text or as JSON, and sets the exit code. */
   finish<R extends Result & { errors?: Problem[] }>(result: R, asText: (result: R) => string[], json?: boolean): void;
 }
@@ -21,6 +23,14 @@ export interface Session {
 export type CommandSetup = (program: Command, session: Session) => Command;
 
 export const runConfigOption = () => new Option('--run-config <file>', 'the run config').makeOptionMandatory();
+
+export const defaultRunConfigOption = () =>
+  new Option('--run-config <file>', 'the run config').default('artifacts/00-run-config.json');
+
+export const manifestOption = () =>
+  new Option('--manifest <file>', 'the manifest, with its seal beside it (default: the one in artifacts)');
+
+export const unsealedOption = () => new Option('--unsealed', 'try a draft: ask for no seal');
 
 export const publicKeyOption = () => new Option('--public-key <file>', 'demand a signature by this Ed25519 key (PEM)');
 

@@ -17,5 +17,7 @@ export async function runProcess(argv: readonly string[]): Promise<void> {
     out: writerFor(process.stdout),
     err: writerFor(process.stderr),
     isTerminal: process.stderr.isTTY,
+    keyboard: () =>
+      process.stderr.isTTY && process.stdin.isTTY ? { input: process.stdin, output: process.stderr } : undefined,
   });
 }

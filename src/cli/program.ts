@@ -2,10 +2,13 @@ import { messageOf, problem, RulesealError } from '../core/problems.js';
 import { VERSION } from '../pipeline/environment.js';
 import { Command, CommanderError, type CommandSetup, example, type Session } from './command.js';
 import { checkCommand } from './commands/check.js';
+import { exportCommand } from './commands/export.js';
 import { fetchSourceCommand } from './commands/fetch-source.js';
 import { judgeCommand } from './commands/judge.js';
 import { mcpCommand } from './commands/mcp.js';
 import { overrideCommand } from './commands/override.js';
+import { reportCommand } from './commands/report.js';
+import { reviewCommand } from './commands/review.js';
 import { runCommand } from './commands/run.js';
 import { samplePatternHitsCommand } from './commands/sample-pattern-hits.js';
 import { scorePatternPrecisionCommand } from './commands/score-pattern-precision.js';
@@ -19,6 +22,9 @@ const COMMANDS: CommandSetup[] = [
   runCommand,
   statusCommand,
   checkCommand,
+  reportCommand,
+  reviewCommand,
+  exportCommand,
   verifyCommand,
   sealCommand,
   judgeCommand,
@@ -40,6 +46,7 @@ export async function runCli(argv: readonly string[], streams: Streams): Promise
   let exitCode = 0;
   const session: Session = {
     common: { cwd: streams.cwd, onProgress: terminal.progress },
+    keyboard: streams.keyboard,
     finish(result, asText, json = wantsJson) {
       terminal.warnings(result.warnings);
       terminal.errors(result.errors ?? []);

@@ -1,3 +1,4 @@
+import type { Readable, Writable } from 'node:stream';
 import type { Problem, Warning } from '../core/problems.js';
 import { printable } from '../core/text.js';
 
@@ -7,6 +8,13 @@ export interface Streams {
   /** Whether stderr is a terminal, on which a line can be drawn over. */
   isTerminal?: boolean;
   cwd?: string;
+  /** Where a person can be asked, if there is such a place. A function, since touching stdin opens it. */
+  keyboard?: (() => Keyboard | undefined) | undefined;
+}
+
+export interface Keyboard {
+  input: Readable;
+  output: Writable & { columns?: number };
 }
 
 const REDRAW_MS = { terminal: 100, log: 3000 };

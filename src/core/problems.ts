@@ -67,6 +67,9 @@ export const EXIT_CODES = {
   LEDGER_MISSING: 2,
   OUTPUT_REFUSED: 2,
   KEY_INVALID: 2,
+  BASELINE_INVALID: 2,
+  GIT_REF_UNKNOWN: 2,
+  REVIEW_OUTDATED: 2,
 
   INPUT_NOT_FOUND: 3,
   CONFIG_NOT_FOUND: 3,
@@ -78,6 +81,8 @@ export const EXIT_CODES = {
   RUN_LOCKED: 3,
   SCANNER_UNAVAILABLE: 3,
   AGENT_UNAVAILABLE: 3,
+  GIT_FAILED: 3,
+  NO_TERMINAL: 3,
   INTERNAL: 3,
 } as const satisfies Record<string, FailureExit>;
 

@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import { messageOf, systemCodeOf } from '../core/problems.js';
 import { diskLine, toCodeText } from './code-text.js';
 import { finishesWithin, RULE_TIME_LIMIT_MS } from './guard.js';
-import { type FileHits, HitReader } from './hits.js';
+import { type FileHits, type HitExtras, HitReader } from './hits.js';
 import { Comments } from './languages/comments.js';
 import { type Candidates, type Match, Matcher } from './matcher.js';
 import type { PlannedRule } from './plan.js';
@@ -14,6 +14,7 @@ export interface Job {
   files: readonly string[];
   rules: readonly PlannedRule[];
   maxLineChars: number;
+  extras: HitExtras | undefined;
   /** One number: the next file that no thread has taken. */
   nextFile: Int32Array;
   /** By rule: 1 once it has run out of time. */
@@ -110,10 +111,11 @@ export class BatchScanner {
     });
     for (const one of open) {
       if (!finished) this.#confirmOneByOne(one, result);
-      const reader = new HitReader(one.file, one.candidates.code, this.#job.maxLineChars);
+      let reader: HitReader | undefined;
       for (const [rule, matches] of one.matches) {
         const planned = this.#job.rules[rule];
         if (!planned || matches.length === 0) continue;
+        reader ??= new HitReader(one.file, one.candidates.code, this.#job.maxLineChars, this.#job.extras);
         result.found.push(reader.read(rule, planned, matches, Atomics.load(this.#job.cutoffs, rule) / CUTOFF_SCALE));
       }
     }

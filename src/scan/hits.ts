@@ -1,7 +1,11 @@
+import { extname } from 'node:path';
+import type { MatchEnd } from '../core/findings/finding.js';
+import type { IgnoreComment } from '../core/findings/ignore-comment.js';
 import { h16 } from '../core/hash.js';
 import { byRank, fileSignature, type Ranked, rankHit } from '../core/precision/rank.js';
 import { clip, sliceWhole } from '../core/text.js';
 import { type CodeText, diskLine, lineEndAt, lineStartAt } from './code-text.js';
+import { ignoreCommentsOf } from './ignore-comments.js';
 import type { Match } from './matcher.js';
 import type { PlannedRule } from './plan.js';
 
@@ -14,6 +18,16 @@ export interface Hit {
   pattern: number;
   /** The line, cut around the match if it is long. */
   text: string;
+  /** Only if the scan asks for ends. */
+  end?: MatchEnd;
+  /** The ignore comments on its line, whichever rules they name. Only if the scan asks for them. */
+  ignores?: IgnoreComment[];
+}
+
+/** What a scan may ask to know about each hit, beyond its place and text. */
+export interface HitExtras {
+  ends?: boolean | undefined;
+  ignores?: boolean | undefined;
 }
 
 export interface RankedHit extends Hit, Ranked {
@@ -45,8 +59,12 @@ export class HitReader {
   readonly #maxChars: number;
   /** The start of each line that has been passed so far. */
   readonly #lineStarts = [0];
+  readonly #withEnds: boolean;
+  readonly #ignores: ReadonlyMap<number, IgnoreComment[]> | undefined;
 
-  constructor(file: string, code: CodeText, maxChars: number) {
+  constructor(file: string, code: CodeText, maxChars: number, { ends = false, ignores = false }: HitExtras = {}) {
+    this.#withEnds = ends;
+    this.#ignores = ignores ? ignoreCommentsOf(code.text, extname(file).toLowerCase()) : undefined;
     this.#file = file;
     this.#code = code;
     this.#maxChars = maxChars;
@@ -76,7 +94,19 @@ export class HitReader {
   #hit(match: Match): Hit {
     const { pattern, start, lineStart } = match;
     const line = diskLine(this.#code, this.#lineNumberOf(lineStart));
-    return { file: this.#file, line, column: start - lineStart + 1, pattern, text: detach(this.#excerpt(match).text) };
+    const text = detach(this.#excerpt(match).text);
+    const hit: Hit = { file: this.#file, line, column: start - lineStart + 1, pattern, text };
+    if (this.#withEnds) hit.end = this.#endOf(match);
+    const ignores = this.#ignores?.get(lineStart);
+    if (ignores) hit.ignores = ignores;
+    return hit;
+  }
+
+  #endOf({ start, end }: Match): MatchEnd {
+    const { text } = this.#code;
+    const last = end > start + 1 && text[end - 1] === '\n' ? end - 1 : end;
+    const lineStart = lineStartAt(text, last - 1);
+    return { line: diskLine(this.#code, this.#lineNumberOf(lineStart)), column: last - lineStart + 1 };
   }
 
   #details(match: Match, contextLines: number) {

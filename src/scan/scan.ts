@@ -5,13 +5,14 @@ import { collecting, failOn, type Problem } from '../core/problems.js';
 import { compareText, countBy } from '../core/text.js';
 import { CUTOFF_SCALE, extensionOf, type Job, type Timeout } from './batch.js';
 import { RULE_TIME_LIMIT_MS } from './guard.js';
-import type { FileHits, Hit, RankedHit } from './hits.js';
+import type { FileHits, Hit, HitExtras, RankedHit } from './hits.js';
 import { planRule, type ScanRule } from './plan.js';
 import { runJob, threadsFor } from './threads.js';
 import { type Skip, type Tree, walk } from './walk.js';
 
 export interface ScanOptions {
   maxLineChars: number;
+  extras?: HitExtras | undefined;
   /** By default, as many as the cores and the size of the tree warrant. */
   threads?: number | undefined;
   onProgress?: ((scanned: number, total: number) => void) | undefined;
@@ -72,6 +73,7 @@ export async function scan(tree: Tree, rules: readonly ScanRule[], options: Scan
     files,
     rules: planned,
     maxLineChars: options.maxLineChars,
+    extras: options.extras,
     nextFile: shared(1),
     stopped: shared(rules.length),
     cutoffs: shared(rules.length).fill(CUTOFF_SCALE),

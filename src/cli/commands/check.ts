@@ -1,39 +1,49 @@
-import { plural } from '../../core/text.js';
-import { showShare } from '../../outputs/figures.js';
-import type { CheckOptions, CheckResult } from '../../pipeline/commands/check.js';
-import { type CommandSetup, example, includeVendoredOption, Option, publicKeyOption } from '../command.js';
+import { fail } from '../../core/problems.js';
+import type { CheckOptions } from '../../pipeline/commands/check.js';
+import {
+  type CommandSetup,
+  example,
+  includeVendoredOption,
+  manifestOption,
+  Option,
+  publicKeyOption,
+  unsealedOption,
+} from '../command.js';
+
+const FORMATS = ['text', 'json', 'sarif', 'github'] as const;
+type Flags = CheckOptions & { format: (typeof FORMATS)[number]; json?: boolean };
 
 export const checkCommand: CommandSetup = (program, session) =>
   program
     .command('check')
     .description('apply a sealed manifest to a tree of code')
     .argument('[dir]', 'the code to check', '.')
-    .option('--manifest <file>', 'the manifest, with its seal beside it (default: the one in artifacts)')
-    .addOption(new Option('--format <format>', 'how to print the findings').choices(['text', 'json']).default('text'))
-    .option('--unsealed', 'try a draft: ask for no seal')
+    .addOption(manifestOption())
+    .addOption(new Option('--format <format>', 'how to print the findings').choices(FORMATS).default('text'))
+    .option('--fail-on <severity>', 'the lowest that fails: blocker, high, medium, low, info or never (default: info)')
+    .option('--since <git ref>', 'count only the lines changed since this branch left that ref')
+    .option('--baseline <file>', 'do not count the findings in this baseline')
+    .option('--write-baseline <file>', 'accept all present findings into a baseline')
+    .addOption(unsealedOption())
     .addOption(includeVendoredOption())
     .addOption(publicKeyOption())
-    .addHelpText('after', example('ruleseal check src --manifest artifacts/01-breaking-changes-manifest.json'))
-    .action(async (dir: string, flags: CheckOptions) => {
+    .addHelpText(
+      'after',
+      `${example(
+        'ruleseal check src --manifest artifacts/01-breaking-changes-manifest.json',
+        'ruleseal check --since origin/main --fail-on high --format github',
+        'ruleseal check --format sarif > ruleseal.sarif',
+      )}\n\nTo excuse one finding, write on its line or above it:\n  // ruleseal-ignore RULE_ID: the reason`,
+    )
+    .action(async (dir: string, { format, json, ...flags }: Flags) => {
+      const options = { ...flags, ...session.common, dir };
+      if (format === 'sarif' || format === 'github') {
+        if (json) fail('USAGE', `give --json or --format ${format}, not both.`);
+        const { checkAs } = await import('../../pipeline/commands/check-as.js');
+        return session.finish(await checkAs(format, options), ({ output }) => output.split('\n'), false);
+      }
       const { check } = await import('../../pipeline/commands/check.js');
-      session.finish(await check({ ...flags, ...session.common, dir }), asText);
+      const result = await check(options);
+      if (json || format === 'json') return session.finish(result, () => [], true);
+      session.finish(result, (await import('../../outputs/findings/text.js')).findingLines, false);
     });
-
-function asText({ findings, rules, skipped, incomplete, files_scanned }: CheckResult): string[] {
-  const titles = new Map(
-    rules.map(({ id, name, severity, precision }) => {
-      const measured = precision === null ? 'unmeasured' : `precision ${showShare(precision)}`;
-      return [id, `${severity ? `${severity} ` : ''}${id}: ${name} (${measured})`];
-    }),
-  );
-  const left = Object.entries(skipped).map(([reason, count]) => `${count} ${reason}`);
-  return [
-    ...findings.flatMap(({ rule_id, file, line, column, text }) => [
-      `${file}:${line}:${column}: ${titles.get(rule_id)}`,
-      `  | ${text.trim()}`,
-    ]),
-    ...(findings.length > 0 ? [''] : []),
-    `${plural(findings.length, 'finding')} in ${plural(files_scanned, 'scanned file')}.${left.length > 0 ? ` Skipped: ${left.join(', ')}.` : ''}`,
-    ...(incomplete.length > 0 ? [`Incomplete: ${incomplete.join(', ')}.`] : []),
-  ];
-}

@@ -1,12 +1,12 @@
 import type { OverrideOptions } from '../../pipeline/commands/override.js';
-import { type CommandSetup, example, runConfigOption } from '../command.js';
+import { type CommandSetup, defaultRunConfigOption, example } from '../command.js';
 
 export const overrideCommand: CommandSetup = (program, session) =>
   program
     .command('override')
     .description("record a person's decision to let a rule past the gate, or to loosen the gate")
     .argument('[rule]', 'the id of the rule')
-    .option('--run-config <file>', runConfigOption().description, 'artifacts/00-run-config.json')
+    .addOption(defaultRunConfigOption())
     .option('--policy', 'approve the loosened precision_gate of the config')
     .requiredOption('--reason <why>', 'shown in the manifest and the seal')
     .requiredOption('--approved-by <name>', 'who decided')

@@ -1,4 +1,4 @@
-import { approvalSchema } from '../../core/gate/policy.js';
+import { type Approval, approvalSchema } from '../../core/gate/policy.js';
 import { policyChange } from '../../core/ledger/policy-record.js';
 import { collecting, fail } from '../../core/problems.js';
 import { placeOfConfig } from '../config-file.js';
@@ -8,6 +8,7 @@ import { changeRun } from '../open.js';
 import type { ConfigOptions } from '../place.js';
 import { syncOverrides, syncPolicy } from '../policy-sync.js';
 import type { Result } from '../results.js';
+import type { Run } from '../run-context.js';
 import { save } from '../save.js';
 import { warnOfNewRulesInput } from '../standing.js';
 import { storeReport } from '../steps/store-report.js';
@@ -52,14 +53,16 @@ export async function override(options: OverrideOptions): Promise<OverrideResult
     }
     syncPolicy(run, policy ? approval : undefined);
     await warnOfNewRulesInput(run);
-    if (ruleId !== undefined) {
-      pickRules(readDraft(run), [ruleId]);
-      editConfig(run, ['precision_gate', 'overrides', ruleId], { ...approval, approved_at: now() });
-      syncOverrides(run, ruleId);
-    }
+    if (ruleId !== undefined) recordOverride(run, ruleId, approval);
     const scored = run.ledger.last('report') && collecting([], () => scoreStored(run, readDraft(run)));
     if (scored) storeReport(run, scored);
     await save(run, { message: `override: ${ruleId ?? 'policy'}, approved by ${approval.approved_by}` });
     return { ok: true, rule_id: ruleId ?? null, weakened, next: run.command('run'), warnings: run.warnings };
   });
+}
+
+export function recordOverride(run: Run, ruleId: string, approval: Approval): void {
+  pickRules(readDraft(run), [ruleId]);
+  editConfig(run, ['precision_gate', 'overrides', ruleId], { ...approval, approved_at: now() });
+  syncOverrides(run, ruleId);
 }

@@ -25,6 +25,8 @@ export type ApplicableRule = z.infer<typeof applicableRuleSchema>;
 
 export interface OpenedManifest {
   rules: ApplicableRule[];
+  /** The whole file, unchecked but for its rules. */
+  value: unknown;
   /** Absent for a manifest that was opened unsealed. */
   seal?: { envelope: Envelope; statement: Statement };
 }
@@ -36,7 +38,7 @@ export function openManifest(path: string, where: string, unsealed: boolean): Op
   const value = jsonOf(content, where);
   const schema = z.looseObject({ rules: z.array(applicableRuleSchema).max(LIMITS.rules) });
   const { rules } = parseShape(schema, Array.isArray(value) ? { rules: value } : value, 'INPUT_MALFORMED', where);
-  return { rules, ...(seal && { seal }) };
+  return { rules, value, ...(seal && { seal }) };
 }
 
 function checkSeal(path: string, where: string, hash: string): OpenedManifest['seal'] {

@@ -1,0 +1,136 @@
+import { intro, isCancel, log, outro, selectKey, text } from '@clack/prompts';
+import { isBlocked } from '../../core/gate/decision.js';
+import { own } from '../../core/json.js';
+import { plural } from '../../core/text.js';
+import type { Docket, HitAnswer, Review } from '../../pipeline/commands/review.js';
+import type { Case } from '../../pipeline/review/cases.js';
+import type { Keyboard } from '../terminal.js';
+import { decisionScreen, hitScreen, ruleScreen, safe, scoreLine } from './screens.js';
+
+export interface Answers {
+  judged: number;
+  overridden: string[];
+  dropped: string[];
+}
+
+const VERDICT_KEYS: Record<string, { label: string; answer: HitAnswer }> = {
+  t: { label: 'true: it is what the rule means', answer: { verdict: 'TRUE_POSITIVE' } },
+  f: { label: 'false: it is something else', answer: { verdict: 'FALSE_POSITIVE', kind: 'NOT_THE_CONSTRUCT' } },
+  a: {
+    label: 'false: the right API, but this use is not affected',
+    answer: { verdict: 'FALSE_POSITIVE', kind: 'RIGHT_CONSTRUCT_WRONG_CONTEXT' },
+  },
+  c: { label: 'false: a comment or a string', answer: { verdict: 'FALSE_POSITIVE', kind: 'COMMENT_OR_STRING' } },
+};
+
+/** Thrown by `q`, Escape and Ctrl-C. */
+class Quit extends Error {}
+
+/** The conversation at the terminal. It keeps nothing back: `Review` saves each answer before the next question. */
+export class Dialogue {
+  readonly #review: Review;
+  readonly #io: Keyboard;
+  readonly #answers: Answers = { judged: 0, overridden: [], dropped: [] };
+  #person: string | undefined;
+
+  constructor(review: Review, keyboard: Keyboard, person: string | undefined) {
+    this.#review = review;
+    this.#io = keyboard;
+    this.#person = person?.trim();
+  }
+
+  async hold({ cases }: Docket): Promise<Answers> {
+    const hits = cases.reduce((sum, { undecidable }) => sum + undecidable.length, 0);
+    const blocked = cases.filter(({ score }) => isBlocked(score.status)).length;
+    intro(`ruleseal review: ${plural(blocked, 'blocked rule')}, ${plural(hits, 'undecidable hit')}`, this.#io);
+    try {
+      for (const one of cases) await this.#settle(one);
+    } catch (error) {
+      if (!(error instanceof Quit)) throw error;
+    }
+    outro('Every answer is saved.', this.#io);
+    return this.#answers;
+  }
+
+  get #width(): number {
+    return (this.#io.output.columns || 80) - 4;
+  }
+
+  async #settle(first: Case): Promise<void> {
+    log.step(ruleScreen(first, this.#width).join('\n'), this.#io);
+    this.#showScore(first);
+    const now = await this.#judgeHits(first);
+    if (now !== first) this.#showScore(now);
+    if (now.needsDecision) await this.#decide(now);
+    else if (isBlocked(now.score.status)) log.info('The next run samples or judges it further.', this.#io);
+  }
+
+  #showScore(one: Case): void {
+    (isBlocked(one.score.status) ? log.warn : log.success)(scoreLine(one), this.#io);
+  }
+
+  async #judgeHits(first: Case): Promise<Case> {
+    const hits = first.undecidable;
+    const answered = new Set<number>();
+    let now = first;
+    for (let index = 0, hit = hits[0]; hit; hit = hits[index]) {
+      log.message(hitScreen(hit, this.#width), this.#io);
+      const key = await this.#key(`Hit ${index + 1} of ${hits.length}`, {
+        s: 'skip: leave it undecidable',
+        ...Object.fromEntries(Object.entries(VERDICT_KEYS).map(([one, { label }]) => [one, label])),
+        ...(index > 0 && { b: 'back to the hit before' }),
+        n: "skip the rest of this rule's hits",
+      });
+      if (key === 'n') break;
+      // To go back and skip takes the earlier answer back.
+      const undone: HitAnswer | undefined = key === 's' && answered.has(index) ? { verdict: 'UNDECIDABLE' } : undefined;
+      const answer = own(VERDICT_KEYS, key)?.answer ?? undone;
+      if (answer) {
+        now = await this.#review.judge(now, hit, answer, await this.#name());
+        this.#answers.judged += undone ? -1 : Number(!answered.has(index));
+        if (undone) answered.delete(index);
+        else answered.add(index);
+      }
+      index += key === 'b' ? -1 : 1;
+    }
+    return now;
+  }
+
+  async #decide(one: Case): Promise<void> {
+    const { id } = one.rule;
+    log.message(decisionScreen(one, this.#width), this.#io);
+    const key = await this.#key(`What becomes of ${id}?`, {
+      s: 'skip: leave it blocked',
+      d: 'drop it from the manifest',
+      o: 'override the gate: keep it, marked with your name and reason',
+    });
+    if (key === 's') return;
+    const reason = await this.#words(key === 'd' ? 'Why drop it?' : 'Why should it pass the gate?');
+    const approval = { reason, approved_by: await this.#name() };
+    await (key === 'd' ? this.#review.drop(one, approval) : this.#review.override(one, approval));
+    const fate = key === 'd' ? 'dropped' : 'overridden';
+    this.#answers[fate].push(id);
+    log.success(`${id} is ${fate}, by ${safe(approval.approved_by)}.`, this.#io);
+  }
+
+  /** Enter chooses the first key, so that one must be harmless. */
+  async #key(message: string, labels: Record<string, string>): Promise<string> {
+    const options = Object.entries({ ...labels, q: 'quit' }).map(([value, label]) => ({ value, label }));
+    const key: string | symbol | undefined = await selectKey({ message, options, ...this.#io });
+    if (typeof key === 'symbol' || key === 'q') throw new Quit();
+    return key ?? 's';
+  }
+
+  async #words(message: string): Promise<string> {
+    const validate = (value: string | undefined) =>
+      value?.trim() ? undefined : 'This may not be blank. Escape quits.';
+    const words = await text({ message, validate, ...this.#io });
+    if (isCancel(words)) throw new Quit();
+    return words.trim();
+  }
+
+  async #name(): Promise<string> {
+    this.#person ||= await this.#words('Your name, to be recorded with your answers');
+    return this.#person;
+  }
+}

@@ -1,0 +1,81 @@
+import { styleText } from 'node:util';
+import { REASONS } from '../../core/gate/decision.js';
+import type { JudgedHit } from '../../core/precision/score.js';
+import { clip, oneLine, plural, printable, sliceWhole } from '../../core/text.js';
+import { showInterval, showShare } from '../../outputs/figures.js';
+import { placeOfWords } from '../../outputs/findings/words.js';
+import type { Case } from '../../pipeline/review/cases.js';
+
+const CONTEXT_LINES = 5;
+const CITED_LINES = 12;
+
+/** One line of someone else's text, which can steer nothing. */
+export const safe = (text: string) => printable(oneLine(text));
+const asCode = (text: string) => printable(text).replaceAll('\t', '  ');
+const paint = (style: 'dim' | 'bold' | 'inverse', text: string) =>
+  process.env.NO_COLOR ? text : styleText(style, text);
+
+export function ruleScreen({ rule }: Case, width: number): string[] {
+  const cited = rule.evidence_text.flatMap((citation) => {
+    const lines = citation.text.split('\n').filter((line) => line.trim());
+    const more = lines.length > CITED_LINES ? [`… and ${plural(lines.length - CITED_LINES, 'more line')}`] : [];
+    return [
+      paint('dim', `Cites ${safe(placeOfWords(citation))}:`),
+      ...[...lines.slice(0, CITED_LINES), ...more].map((line) => `  ${clip(asCode(line), width * 4)}`),
+    ];
+  });
+  return [
+    `${paint('bold', rule.id)}: ${safe(rule.name)}`,
+    ...(rule.description ? [`${paint('dim', 'A true hit is:')} ${safe(rule.description)}`] : []),
+    ...cited,
+  ];
+}
+
+export function scoreLine({ rule, score }: Case): string {
+  const verdicts = `${score.true_positive} true, ${score.false_positive} false, ${score.undecidable} undecidable`;
+  const measured =
+    score.pattern_precision === null
+      ? 'No precision yet'
+      : `Precision ${showShare(score.pattern_precision)} (${showInterval(score.wilson_95)})`;
+  return [
+    `${rule.id} is ${score.status}: ${REASONS[score.reason]}.`,
+    `${measured}, threshold ${score.effective_min_precision}; ${verdicts} of ${plural(score.population?.total_hits ?? 0, 'hit')}.`,
+  ].join('\n');
+}
+
+export function decisionScreen({ rule, score }: Case, width: number): string[] {
+  return [
+    paint('dim', `Patterns, at revision ${score.pattern_revision}:`),
+    ...rule.patterns.map(({ pattern }) => `  ${asCode(pattern).replaceAll('\n', '\\n')}`),
+    ...(score.counterexamples.length > 0 ? [paint('dim', 'Hits judged false:')] : []),
+    ...score.counterexamples.flatMap(({ file, line, line_text, reason }) => [
+      `  ${safe(file)}:${line}  ${paint('bold', clip(safe(line_text), width))}`,
+      paint('dim', `    ${safe(reason)}`),
+    ]),
+  ];
+}
+
+export function hitScreen(hit: JudgedHit, width: number): string[] {
+  const {
+    line,
+    line_text: text,
+    match_span: [start, end],
+  } = hit;
+  const before = hit.context_before.slice(-CONTEXT_LINES);
+  const digits = String(line + CONTEXT_LINES).length;
+  const room = Math.max(20, width - digits - 5);
+  const context = (code: string, number: number) =>
+    paint('dim', `  ${String(number).padStart(digits)} | ${clip(asCode(code), room)}`);
+  // A long line is cut around its match, never through it.
+  const from = end > room ? Math.max(0, start - (room >> 1)) : 0;
+  const lead = `${from > 0 ? '…' : ''}${asCode(sliceWhole(text, from, start))}`;
+  const match = asCode(text.slice(start, end));
+  const tail = clip(asCode(text.slice(end)), Math.max(10, room - lead.length - match.length));
+  return [
+    paint('bold', `${safe(hit.file)}:${line}`),
+    ...before.map((code, index) => context(code, line - before.length + index)),
+    `> ${String(line).padStart(digits)} | ${lead}${paint('inverse', match)}${tail}`,
+    ...hit.context_after.slice(0, CONTEXT_LINES).map((code, index) => context(code, line + 1 + index)),
+    `${paint('dim', `${safe(hit.judged_by ?? 'The judge')} could not decide:`)} ${safe(hit.reason)}`,
+  ];
+}

@@ -1,0 +1,120 @@
+const LIGHT = `color-scheme: light; --page: #f7f7f5; --card: #fff; --sunk: #f6f7f8; --line: #e1e3e6; --text: #1b1f24; --quiet: #5c6570;
+  --link: #0b5cc4; --mark: #ffe58a; --on: #fff9e3; --passed: #15764a; --blocked: #c22f2a; --overridden: #8f5a00;`;
+const DARK = `color-scheme: dark; --page: #101317; --card: #181c22; --sunk: #12161b; --line: #2c323b; --text: #e5e9ee; --quiet: #98a2ae;
+  --link: #78b3ff; --mark: #6b5410; --on: #25241c; --passed: #55c88e; --blocked: #ff8079; --overridden: #e6b24d;`;
+
+export const STYLE = `
+:root { ${LIGHT} --mono: ui-monospace, SFMono-Regular, Menlo, Consolas, "DejaVu Sans Mono", monospace; --tone: var(--quiet); }
+:root[data-theme=dark] { ${DARK} }
+@media (prefers-color-scheme: dark) { :root:not([data-theme=light]) { ${DARK} } }
+* { box-sizing: border-box; }
+[hidden] { display: none !important; }
+body { max-width: 1180px; margin: 0 auto; padding: 28px 24px 48px; background: var(--page); color: var(--text); overflow-wrap: anywhere;
+  font: 14px/1.5 Inter, system-ui, -apple-system, "Segoe UI", sans-serif; }
+h1 { margin: 0; font-size: 26px; line-height: 1.2; letter-spacing: -.02em; }
+h2 { margin: 36px 0 2px; font-size: 18px; }
+h3 { margin: 20px 0 8px; color: var(--quiet); font-size: 11.5px; letter-spacing: .06em; text-transform: uppercase; }
+p { margin: 6px 0; }
+a { color: var(--link); }
+code, pre { font: 12px/1.6 var(--mono); }
+mark { border-radius: 3px; background: var(--mark); color: inherit; font-weight: 600; }
+summary, label, button { cursor: pointer; }
+:focus-visible, label:has(:focus-visible) { outline: 2px solid var(--link); outline-offset: -2px; }
+.quiet, footer, output { color: var(--quiet); }
+.passed, .true { --tone: var(--passed); }
+.blocked, .false { --tone: var(--blocked); }
+.overridden, .undecidable { --tone: var(--overridden); }
+.badge { padding: 2px 10px; border-radius: 99px; background: color-mix(in srgb, var(--tone) 13%, transparent); color: var(--tone);
+  font-size: 12px; font-weight: 600; white-space: nowrap; }
+.tag { padding: 0 6px; border: 1px solid var(--line); border-radius: 4px; color: var(--quiet); font-size: 11.5px; }
+.callout { margin: 10px 0; padding: 8px 12px; border-left: 3px solid var(--tone); border-radius: 0 6px 6px 0;
+  background: color-mix(in srgb, var(--tone) 9%, transparent); }
+.facts { display: flex; flex-wrap: wrap; gap: 0 18px; color: var(--quiet); font-size: 13px; }
+.brand { display: flex; justify-content: space-between; align-items: center; margin: 0; color: var(--quiet); font-weight: 600; }
+.heading { display: flex; flex-wrap: wrap; gap: 6px 14px; align-items: center; }
+.heading .badge { font-size: 13px; }
+button, select, input[type=search] { padding: 6px 10px; border: 1px solid var(--line); border-radius: 7px; background: var(--card); color: inherit; font: inherit; }
+button { font-size: 12px; font-weight: 400; }
+.tiles { display: grid; grid-template-columns: repeat(5, 1fr); gap: 10px; margin: 18px 0 10px; }
+.tiles label { position: relative; padding: 9px 14px; border: 1px solid var(--line); border-radius: 9px; background: var(--card); color: var(--quiet); }
+.tiles label:has(:checked) { border-color: var(--text); box-shadow: 0 0 0 1px var(--text); color: var(--text); }
+.tiles input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer; }
+.tiles b { display: block; color: var(--tone); font-size: 24px; line-height: 1.2; }
+.tiles .all b { color: var(--text); }
+.tiles .none b { color: var(--quiet); }
+.search { display: flex; gap: 10px; }
+.search input { flex: 1; min-width: 0; }
+output { display: block; margin-top: 8px; }
+.legend { display: flex; flex-wrap: wrap; gap: 2px 22px; margin: 8px 0; color: var(--quiet); font-size: 12.5px; }
+.legend span { display: flex; gap: 8px; align-items: center; }
+.rules { border: 1px solid var(--line); border-radius: 9px; background: var(--card); overflow: clip; }
+.row { display: grid; grid-template-columns: minmax(0, 5fr) minmax(0, 5fr) 72px 52px 56px 104px; gap: 0 16px; align-items: center; padding: 0 16px; }
+.head { position: sticky; top: 0; z-index: 1; height: 36px; background: var(--sunk); color: var(--quiet); font-size: 12px; font-weight: 600; }
+.rule { border-top: 1px solid var(--line); scroll-margin-top: 36px; content-visibility: auto; contain-intrinsic-size: auto 51px; }
+.rule > summary { list-style: none; }
+.rule > summary::-webkit-details-marker { display: none; }
+.rule > summary:hover, .rule[open] > summary { background: var(--sunk); }
+.title { position: relative; padding: 6px 0 6px 18px; line-height: 1.35; }
+.title strong { display: block; font-weight: 550; }
+.title code { color: var(--quiet); font-size: 11px; }
+.rule .title::before { content: ""; position: absolute; top: 13px; left: 0; width: 6px; height: 6px; border: solid var(--quiet); border-width: 0 1.5px 1.5px 0; rotate: -45deg; }
+.rule[open] .title::before { rotate: 45deg; }
+.number, .result { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap; }
+.precision { font-weight: 600; }
+.plot { width: 100%; height: 50px; overflow: visible; }
+.plot.axis { height: 36px; }
+.plot.key { flex: none; width: 32px; height: 16px; }
+.plot.slim { width: 6px; }
+.plot text { fill: var(--quiet); font-size: 12px; dominant-baseline: central; }
+.axis text { text-anchor: middle; }
+.axis .tick { font-weight: 400; }
+.axis .limit { fill: var(--text); }
+.track { stroke: var(--line); }
+.threshold { stroke: var(--quiet); stroke-dasharray: 3 3; }
+.interval { stroke: var(--tone); stroke-width: 5; stroke-linecap: round; opacity: .6; }
+.census .interval { stroke-width: 2; stroke-dasharray: 1 4; opacity: .9; }
+.plot circle { fill: var(--tone); stroke: var(--card); stroke-width: 1.5; }
+.body { padding: 10px 16px 18px 34px; border-top: 1px solid var(--line); }
+.outcome b { color: var(--tone); }
+.columns { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 0 20px; }
+figure { margin: 0 0 10px; border: 1px solid var(--line); border-radius: 7px; overflow: hidden; }
+figcaption { display: flex; flex-wrap: wrap; gap: 2px 10px; align-items: center; padding: 5px 10px; font-size: 13px; }
+figure p { margin: 0; padding: 5px 10px; border-top: 1px solid var(--line); font-size: 13px; }
+pre { margin: 0; padding: 5px 0; border-top: 1px solid var(--line); background: var(--sunk); white-space: pre-wrap; tab-size: 4; font-variant-ligatures: none; }
+pre.plain { padding: 6px 10px; word-break: break-all; }
+pre > span { position: relative; display: block; min-height: 1.6em; padding: 0 10px 0 56px; color: var(--quiet); }
+pre > span::before { content: attr(data-n); position: absolute; left: 0; width: 44px; color: var(--quiet); text-align: right; white-space: nowrap; }
+pre > .on { background: var(--on); color: var(--text); }
+.hits > summary { padding: 4px 0; font-weight: 550; }
+.hits > summary b, .fold > summary b { margin-left: 4px; color: var(--tone); }
+.hits figure { border-left: 3px solid var(--tone); content-visibility: auto; contain-intrinsic-size: auto 210px; }
+.fold { margin-top: 10px; border: 1px solid var(--line); border-radius: 9px; background: var(--card); }
+.fold > summary { padding: 9px 16px; font-weight: 550; }
+table { width: 100%; border-collapse: collapse; font-size: 13px; }
+th, td { padding: 6px 16px; border-top: 1px solid var(--line); text-align: left; vertical-align: top; }
+th { color: var(--quiet); font-size: 12px; white-space: nowrap; }
+td:first-child { width: 28%; }
+footer { margin-top: 32px; font-size: 12.5px; }
+@media (max-width: 820px) {
+  body { padding: 16px 12px 32px; }
+  h1 { font-size: 21px; }
+  .tiles { grid-template-columns: repeat(6, 1fr); gap: 6px; }
+  .tiles label { grid-column: span 2; padding: 6px 10px; font-size: 13px; }
+  .tiles label:nth-child(n + 4) { grid-column: span 3; }
+  .tiles b { font-size: 19px; }
+  .row { grid-template-columns: auto auto 1fr auto; gap: 0 12px; padding: 2px 16px 8px; }
+  .title { grid-column: 1 / -1; padding-bottom: 0; }
+  .row .plot { grid-column: 1 / -1; height: 26px; }
+  .head { padding-block: 0; }
+  .head > span { display: none; }
+  .number { text-align: left; font-size: 12.5px; }
+  .number::before { content: attr(data-label) " "; color: var(--quiet); font-weight: 400; }
+  .rule { contain-intrinsic-size: auto 104px; }
+  .body { padding: 8px 10px 12px; }
+  .columns { grid-template-columns: minmax(0, 1fr); }
+  pre > span { padding-left: 44px; }
+  pre > span::before { width: 36px; }
+  th, td { padding: 6px 8px; }
+}
+@media print { form, #theme { display: none; } .rule, .hits figure { content-visibility: visible; } }
+`;

@@ -1,0 +1,75 @@
+import { spawnSync } from 'node:child_process';
+import { changedLinesOf } from '../../core/findings/diff.js';
+import type { SpannedFinding } from '../../core/findings/finding.js';
+import { fail, messageOf } from '../../core/problems.js';
+import { oneLine } from '../../core/text.js';
+import { readIfPresent } from '../../store/files.js';
+
+export type IsChanged = (finding: SpannedFinding) => boolean;
+
+/** Every setting of the user's that could change a patch's form is overruled. */
+const DIFF = [
+  ...['-c', 'core.quotePath=true', 'diff', '--relative', '--no-color', '--no-ext-diff', '--no-textconv'],
+  ...['--src-prefix=a/', '--dst-prefix=b/', '--find-renames', '--submodule=short'],
+];
+const SUBMODULE_MODE = '160000';
+
+/** Tells the findings on lines that differ between the working tree and where HEAD branched off from `ref`. */
+export function changesSince(ref: string, root: string, extensions: readonly string[]): IsChanged {
+  const base = branchPoint(ref, root);
+  const paths = extensions.map((extension) => `:(icase)*${extension}`);
+  const patch = git(root, [...DIFF, '--text', '--unified=0', '--inter-hunk-context=0', base, '--', ...paths]);
+  const changed = changedLinesOf(patch);
+  const entries = git(root, ['ls-files', '-z', '--stage']).split('\0');
+  const pathOf = (entry: string) => entry.slice(entry.indexOf('\t') + 1);
+  const tracked = new Set(entries.map(pathOf));
+  const submodules = entries.filter((entry) => entry.startsWith(SUBMODULE_MODE)).map(pathOf);
+  const touched =
+    submodules.length > 0 ? git(root, [...DIFF, '--ignore-submodules=none', '--name-only', '-z', base]) : '';
+  const untouchedSubmodules = submodules.filter((path) => !touched.split('\0').includes(path));
+
+  // Git does not end a line at a lone CR and we do, so in such a file its line numbers say nothing.
+  const countedAlike = new Map<string, boolean>();
+  const isCountedAlike = (file: string) => {
+    if (!countedAlike.has(file))
+      countedAlike.set(file, !/\r(?!\0?\n)/.test(readIfPresent(`${root}/${file}`)?.toString('latin1') ?? ''));
+    return countedAlike.get(file);
+  };
+  return ({ file, line, end }) => {
+    if (!tracked.has(file)) return !untouchedSubmodules.some((path) => file.startsWith(`${path}/`));
+    const ranges = changed.get(file);
+    if (!ranges) return false;
+    return !isCountedAlike(file) || ranges.some(([first, last]) => first <= (end?.line ?? line) && line <= last);
+  };
+}
+
+function branchPoint(ref: string, root: string): string {
+  git(root, ['rev-parse', '--show-toplevel']);
+  const fetchMore = 'In a shallow clone, fetch more history (fetch-depth: 0 for actions/checkout).';
+  const commit = git(root, ['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`], () =>
+    fail('GIT_REF_UNKNOWN', `--since ${ref} names no commit here. Name a branch, tag or commit. ${fetchMore}`),
+  );
+  return git(root, ['merge-base', commit.trim(), 'HEAD'], () =>
+    fail('GIT_REF_UNKNOWN', `--since ${ref} shares no history with HEAD. ${fetchMore}`),
+  ).trim();
+}
+
+function git(cwd: string, args: readonly string[], onRefusal?: () => never): string {
+  const env = {
+    ...process.env,
+    GIT_DIFF_OPTS: undefined,
+    GIT_LITERAL_PATHSPECS: undefined,
+    GIT_NOGLOB_PATHSPECS: undefined,
+    GIT_GLOB_PATHSPECS: undefined,
+    GIT_OPTIONAL_LOCKS: '0',
+  };
+  const { error, status, stdout, stderr } = spawnSync('git', args, { cwd, env, encoding: 'utf8', maxBuffer: 2 ** 28 });
+  if (error)
+    fail('GIT_FAILED', `--since needs git, which failed: ${messageOf(error)}. Install git, or leave --since out.`);
+  if (status === 0) return stdout;
+  onRefusal?.();
+  return fail(
+    'GIT_FAILED',
+    `git could not read ${cwd}: ${oneLine(stderr)}. Check a git work tree, or leave --since out.`,
+  );
+}
