@@ -7,6 +7,7 @@ import { placeOfWords } from '../../outputs/findings/words.js';
 import type { Case } from '../../pipeline/review/cases.js';
 
 const CONTEXT_LINES = 5;
+const MISSES = 5;
 const CITED_LINES = 12;
 
 /** One line of someone else's text, which can steer nothing. */
@@ -47,6 +48,10 @@ export function decisionScreen({ rule, score }: Case, width: number): string[] {
   return [
     paint('dim', `Patterns, at revision ${score.pattern_revision}:`),
     ...rule.patterns.map(({ pattern }) => `  ${asCode(pattern).replaceAll('\n', '\\n')}`),
+    ...(score.recall?.missed ? [paint('dim', `It misses ${plural(score.recall.missed, 'known use')}:`)] : []),
+    ...(score.recall?.examples ?? [])
+      .slice(0, MISSES)
+      .map(({ file, line, line_text }) => `  ${safe(file)}:${line}  ${clip(safe(line_text), width)}`),
     ...(score.counterexamples.length > 0 ? [paint('dim', 'Hits judged false:')] : []),
     ...score.counterexamples.flatMap(({ file, line, line_text, reason }) => [
       `  ${safe(file)}:${line}  ${paint('bold', clip(safe(line_text), width))}`,

@@ -6,6 +6,7 @@ import { showInterval, showShare } from '../figures.js';
 import { placeOfWords, webAddressOf } from '../findings/words.js';
 import { judgedHits, listing } from './hits.js';
 import { type Content, type Html, html } from './html.js';
+import { misses } from './misses.js';
 import { intervalPlot } from './plot.js';
 import { type CitationInContext, groupOf, type RuleView, reasonOf, resultLabel } from './view.js';
 
@@ -13,10 +14,11 @@ import { type CitationInContext, groupOf, type RuleView, reasonOf, resultLabel }
 export function ruleRow(view: RuleView, policy: Policy, allowance: number): Html {
   const { rule, score, sample, hits } = view;
   const words = [rule.id, rule.name, rule.evidence_quote ?? '', ...new Set(hits.map(({ file }) => file))];
+  const missed = sample?.recall?.missed ?? 0;
   const total = sample?.status === 'INCOMPLETE' ? undefined : sample?.population.total_hits;
   return html`<details class="rule ${groupOf(view)}" id="rule-${rule.id}" data-group="${groupOf(view)}" data-severity="${rule.severity}" data-words="${words.join(' ').toLowerCase()}">
     <summary class="row">
-      <span class="title"><strong>${rule.name}</strong><code>${rule.id}</code></span>
+      <span class="title"><strong>${rule.name}</strong><code>${rule.id}</code>${missed > 0 && html` <span class="tag">${withCommas(missed)} missed</span>`}</span>
       ${intervalPlot(view, policy.min_precision)}
       <span class="number precision" data-label="precision">${showShare(score?.pattern_precision ?? null)}</span>
       <span class="number" data-label="judged">${withCommas(hits.length)}</span>
@@ -30,6 +32,7 @@ export function ruleRow(view: RuleView, policy: Policy, allowance: number): Html
         <section><h3>What the rule looks for</h3>${rule.description && html`<p>${rule.description}</p>`}${rule.patterns.map((one, index) => pattern(one, index, view))}</section>
       </div>
       ${hits.length > 0 && html`<section><h3>Judged hits</h3>${judgedHits(view, allowance)}</section>`}
+      ${misses(view)}
       ${revisions(view)}
     </div>
   </details>`;

@@ -80,7 +80,9 @@ function row(one: RuleView, { policy }: RunView): string {
     codeSpan(rule.id),
     resultLabel(one, policy),
     showShare(precision),
-    isCensus(one) ? 'every hit judged' : showInterval(precision === null ? null : (score?.wilson_95 ?? null)),
+    isCensus(one) && precision !== null
+      ? 'every hit judged'
+      : showInterval(precision === null ? null : (score?.wilson_95 ?? null)),
     withCommas(score?.judged ?? 0),
     score?.population ? withCommas(score.population.total_hits) : '-',
   ];
