@@ -66,7 +66,7 @@ export class Dialogue {
   }
 
   #showScore(one: Case): void {
-    (isBlocked(one.score.status) ? log.warn : log.success)(scoreLine(one), this.#io);
+    (isBlocked(one.score.status) ? log.warn : log.success)(scoreLine(one, this.#width), this.#io);
   }
 
   async #judgeHits(first: Case): Promise<Case> {

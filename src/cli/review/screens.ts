@@ -16,23 +16,30 @@ const asCode = (text: string) => printable(text).replaceAll('\t', '  ');
 const paint = (style: 'dim' | 'bold' | 'inverse', text: string) =>
   process.env.NO_COLOR ? text : styleText(style, text);
 
+/** Breaks prose at spaces, so that it stays inside the dialogue's frame. */
+function wrapped(text: string, width: number, indent = ''): string[] {
+  const room = Math.max(20, width - indent.length);
+  const lines = safe(text).match(new RegExp(`\\S.{0,${room - 1}}(?= |$)|\\S{1,${room}}`, 'gu')) ?? [];
+  return lines.map((line) => indent + line);
+}
+
 export function ruleScreen({ rule }: Case, width: number): string[] {
   const cited = rule.evidence_text.flatMap((citation) => {
     const lines = citation.text.split('\n').filter((line) => line.trim());
     const more = lines.length > CITED_LINES ? [`… and ${plural(lines.length - CITED_LINES, 'more line')}`] : [];
     return [
       paint('dim', `Cites ${safe(placeOfWords(citation))}:`),
-      ...[...lines.slice(0, CITED_LINES), ...more].map((line) => `  ${clip(asCode(line), width * 4)}`),
+      ...[...lines.slice(0, CITED_LINES), ...more].flatMap((line) => wrapped(clip(line, width * 6), width, '  ')),
     ];
   });
   return [
     `${paint('bold', rule.id)}: ${safe(rule.name)}`,
-    ...(rule.description ? [`${paint('dim', 'A true hit is:')} ${safe(rule.description)}`] : []),
+    ...(rule.description ? wrapped(`A true hit is: ${rule.description}`, width) : []),
     ...cited,
   ];
 }
 
-export function scoreLine({ rule, score }: Case): string {
+export function scoreLine({ rule, score }: Case, width: number): string {
   const verdicts = `${score.true_positive} true, ${score.false_positive} false, ${score.undecidable} undecidable`;
   const measured =
     score.pattern_precision === null
@@ -41,13 +48,15 @@ export function scoreLine({ rule, score }: Case): string {
   return [
     `${rule.id} is ${score.status}: ${REASONS[score.reason]}.`,
     `${measured}, threshold ${score.effective_min_precision}; ${verdicts} of ${plural(score.population?.total_hits ?? 0, 'hit')}.`,
-  ].join('\n');
+  ]
+    .flatMap((line) => wrapped(line, width))
+    .join('\n');
 }
 
 export function decisionScreen({ rule, score }: Case, width: number): string[] {
   return [
     paint('dim', `Patterns, at revision ${score.pattern_revision}:`),
-    ...rule.patterns.map(({ pattern }) => `  ${asCode(pattern).replaceAll('\n', '\\n')}`),
+    ...rule.patterns.flatMap(({ pattern }) => wrapped(pattern, width, '  ')),
     ...(score.recall?.missed ? [paint('dim', `It misses ${plural(score.recall.missed, 'known use')}:`)] : []),
     ...(score.recall?.examples ?? [])
       .slice(0, MISSES)
@@ -55,7 +64,7 @@ export function decisionScreen({ rule, score }: Case, width: number): string[] {
     ...(score.counterexamples.length > 0 ? [paint('dim', 'Hits judged false:')] : []),
     ...score.counterexamples.flatMap(({ file, line, line_text, reason }) => [
       `  ${safe(file)}:${line}  ${paint('bold', clip(safe(line_text), width))}`,
-      paint('dim', `    ${safe(reason)}`),
+      ...wrapped(reason, width, '    ').map((part) => paint('dim', part)),
     ]),
   ];
 }
@@ -81,6 +90,6 @@ export function hitScreen(hit: JudgedHit, width: number): string[] {
     ...before.map((code, index) => context(code, line - before.length + index)),
     `> ${String(line).padStart(digits)} | ${lead}${paint('inverse', match)}${tail}`,
     ...hit.context_after.slice(0, CONTEXT_LINES).map((code, index) => context(code, line + 1 + index)),
-    `${paint('dim', `${safe(hit.judged_by ?? 'The judge')} could not decide:`)} ${safe(hit.reason)}`,
+    ...wrapped(`${hit.judged_by ?? 'The judge'} could not decide: ${hit.reason}`, width),
   ];
 }
