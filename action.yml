@@ -1,0 +1,56 @@
+name: ruleseal
+description: Verify a sealed ruleseal manifest, and report its findings as annotations and SARIF
+branding:
+  icon: check-circle
+  color: green
+
+inputs:
+  artifacts-dir:
+    description: The committed run, with its manifest and seal
+    default: artifacts
+  path:
+    description: The code to check
+    default: .
+  fail-on:
+    description: The lowest severity that fails the step (blocker, high, medium, low, info), or never
+    default: info
+  since:
+    description: A git ref. Only lines changed since then can fail the step. Needs fetch-depth 0
+    default: ""
+  baseline:
+    description: A file written by check --write-baseline, whose findings do not count
+    default: ""
+  public-key:
+    description: A PEM file with the Ed25519 key that must have signed the seal
+    default: ""
+  include-vendored:
+    description: Set to true to check node_modules, vendor and minified files too
+    default: "false"
+  sarif-file:
+    description: Where to write the SARIF log
+    default: ruleseal.sarif
+
+outputs:
+  sarif-file:
+    description: The SARIF log, also when there are findings. Empty if the seal did not verify
+    value: ${{ steps.check.outputs.sarif-file }}
+
+runs:
+  using: composite
+  steps:
+    - name: Build ruleseal, unless it came as a package
+      shell: bash
+      run: test -d "$GITHUB_ACTION_PATH/dist" || node "$GITHUB_ACTION_PATH/scripts/build.js"
+    - id: check
+      name: Verify the seal and check the code
+      shell: bash
+      env:
+        RULESEAL_ARTIFACTS_DIR: ${{ inputs.artifacts-dir }}
+        RULESEAL_PATH: ${{ inputs.path }}
+        RULESEAL_FAIL_ON: ${{ inputs.fail-on }}
+        RULESEAL_SINCE: ${{ inputs.since }}
+        RULESEAL_BASELINE: ${{ inputs.baseline }}
+        RULESEAL_PUBLIC_KEY: ${{ inputs.public-key }}
+        RULESEAL_INCLUDE_VENDORED: ${{ inputs.include-vendored }}
+        RULESEAL_SARIF_FILE: ${{ inputs.sarif-file }}
+      run: node "$GITHUB_ACTION_PATH/scripts/action.js"

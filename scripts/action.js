@@ -1,0 +1,80 @@
+// What action.yml runs. Its inputs come through the environment, so that no shell ever reads them.
+import { randomUUID } from 'node:crypto';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { runCli } from '../dist/cli/program.js';
+import { FILES } from '../dist/core/artifact-names.js';
+import { writeOutputs } from '../dist/pipeline/output-file.js';
+
+const input = (name) => process.env[`RULESEAL_${name}`] ?? '';
+const flag = (name, value) => (value ? [`--${name}=${value}`] : []);
+const inRun = (name) => join(input('ARTIFACTS_DIR'), name);
+const print = (text) => void process.stdout.write(text);
+
+/** Ends the action unless the exit code is one of `allowed`. The runner obeys nothing that is printed meanwhile. */
+async function ruleseal(args, allowed = [0]) {
+  const token = randomUUID();
+  let stdout = '';
+  print(`ruleseal ${args[0]}\n::stop-commands::${token}\n`);
+  const exit = await runCli(args, { out: (text) => (stdout += text), err: print });
+  if (!allowed.includes(exit)) print(stdout);
+  print(`::${token}::\n`);
+  if (!allowed.includes(exit))
+    throw Object.assign(new Error(`ruleseal ${args[0]} failed. Its log says why.`), { exitCode: exit });
+  return { exit, stdout };
+}
+
+async function act() {
+  const config = flag('run-config', inRun(FILES.config));
+  const key = flag('public-key', input('PUBLIC_KEY'));
+  // The writer mends an edited manifest, so what was committed is verified before it gets the chance.
+  await ruleseal(['verify', ...config, '--skip-workspace', ...key]);
+  const { run_id, source_version, target_version } = JSON.parse(readFileSync(inRun(FILES.manifest), 'utf8'));
+  if (existsSync(inRun(FILES.extractedRules))) {
+    await ruleseal([
+      'write-manifest',
+      ...flag('input', inRun(FILES.extractedRules)),
+      ...flag('artifacts-dir', input('ARTIFACTS_DIR')),
+      ...flag('run-id', run_id),
+      ...flag('source-version', source_version),
+      ...flag('target-version', target_version),
+      ...flag('precision-report', existsSync(inRun(FILES.report)) && inRun(FILES.report)),
+    ]);
+    await ruleseal(['verify', ...config, '--skip-workspace', ...key]);
+  }
+  const summary = await ruleseal(['report', ...config, '--format=markdown']);
+  if (process.env.GITHUB_STEP_SUMMARY) appendFileSync(process.env.GITHUB_STEP_SUMMARY, summary.stdout);
+
+  const check = (...args) => {
+    const vendored = input('INCLUDE_VENDORED') === 'true' ? ['--include-vendored'] : [];
+    const common = [
+      ...flag('manifest', inRun(FILES.manifest)),
+      ...flag('baseline', input('BASELINE')),
+      ...vendored,
+      ...key,
+    ];
+    return ruleseal(['check', ...common, ...args, '--', input('PATH')], [0, 1]);
+  };
+  // The log is not narrowed by `since`: GitHub closes every alert that an upload lacks.
+  const { stdout: sarif } = await check('--format=sarif');
+  writeOutputs(
+    [{ path: input('SARIF_FILE'), text: sarif }],
+    (present) => present.includes('"driver":{"name":"ruleseal"'),
+    {},
+  );
+  const end = randomUUID();
+  if (process.env.GITHUB_OUTPUT)
+    appendFileSync(process.env.GITHUB_OUTPUT, `sarif-file<<${end}\n${input('SARIF_FILE')}\n${end}\n`);
+  const { exit, stdout } = await check(
+    '--format=github',
+    ...flag('fail-on', input('FAIL_ON')),
+    ...flag('since', input('SINCE')),
+  );
+  print(stdout);
+  return exit;
+}
+
+process.exitCode = await act().catch((error) => {
+  print(`::error title=ruleseal::${error.message.replace(/[%\r\n]/g, encodeURIComponent)}\n`);
+  return error.exitCode ?? 3;
+});
