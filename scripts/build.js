@@ -13,17 +13,8 @@ function mustRun(command, args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-// A global install from a git URL builds here too, and hands its own --global down through the environment.
 if (!['typescript', 'esbuild'].every((name) => existsSync(`node_modules/${name}`)))
-  mustRun('npm', [
-    'ci',
-    '--global=false',
-    '--location=project',
-    '--include=dev',
-    '--ignore-scripts',
-    '--no-audit',
-    '--no-fund',
-  ]);
+  mustRun('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
 rmSync('dist', { recursive: true, force: true });
 mustRun(process.execPath, ['node_modules/typescript/bin/tsc']);
 await import('./bundle.js');

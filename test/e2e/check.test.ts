@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { webAddressOf } from '../../src/outputs/findings/words.js';
 import { Folder } from '../support/folder.js';
 import { commitAll, git } from '../support/git.js';
 import { done, lines, MANIFEST, Project, pattern } from '../support/project.js';
@@ -200,6 +201,13 @@ describe('for GitHub', () => {
     expect(new Set(printsOf(results)).size).toBe(2);
     folder.write('src/a b,c%.js', `\n\n${folder.read('src/a b,c%.js')}`);
     expect(printsOf((await runOf()).results)).toEqual(printsOf(results));
+  });
+
+  test("a source's address becomes a strict URI, without its password", () => {
+    expect(webAddressOf('https://u:p@example.com/a b|[x]?q={1}#%zz#')).toBe(
+      'https://example.com/a%20b%7C%5Bx%5D?q=%7B1%7D#%25zz%23',
+    );
+    expect(webAddressOf('javascript:alert(1)')).toBeUndefined();
   });
 
   test('SARIF keeps the most severe 25,000 results, and says so', async () => {

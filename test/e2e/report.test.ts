@@ -48,6 +48,7 @@ inBrowser("the page shows each rule's evidence, asks for nothing, and keeps stra
   await done(project.on('verify'));
   const { page, faults } = await open(project);
   await page.locator('#rule-FLASH > summary').click();
+  await page.locator('#rule-SPIN > summary').click();
   const flash = await page.locator('#rule-FLASH').textContent();
   for (const words of [
     `The \`flash\` function was removed, ${HOSTILE}`,
@@ -93,6 +94,14 @@ inBrowser('filters, links and the theme work, and a phone needs no sideways scro
   await page.locator('#theme').click();
   expect([dark, await background()]).toEqual(['rgb(16, 19, 23)', 'rgb(247, 247, 245)']);
   expect(faults).toEqual([]);
+});
+
+inBrowser('without scripts, a rule still opens to its evidence', async () => {
+  const project = await Project.sealed();
+  await done(project.cli('report'));
+  const { page } = await open(project, { javaScriptEnabled: false });
+  await page.locator('#rule-SPIN > summary').click();
+  expect(await page.locator('#rule-SPIN pre').first().innerText()).toContain('Call `rotate` instead.');
 });
 
 test('the summary keeps strangers’ text inside code spans', async () => {

@@ -35,6 +35,8 @@ export function explain(rule: CheckedRule): string[] {
 /** The source's address, if a browser can open it. */
 export function webAddressOf(url: string | undefined): string | undefined {
   if (url === undefined || !/^https?:\/\//i.test(url) || !URL.canParse(url)) return undefined;
-  const address = Object.assign(new URL(url), { username: '', password: '' });
-  return address.href.replace(/[|^`{}\\]/g, encodeURIComponent);
+  const { origin, pathname, search, hash } = new URL(url);
+  // A browser lets characters stand that a URI may not hold, and SARIF demands a URI.
+  const strict = (part: string) => part.replace(/[|^`{}\\[\]]|%(?![0-9a-f]{2})|(?!^)#/gi, encodeURIComponent);
+  return origin + strict(pathname + search) + strict(hash);
 }

@@ -20,11 +20,17 @@ export function behave(): void {
     if (shown === rules.length) status.value = '';
     else status.value = shown === 0 ? 'No rule matches these filters.' : `Showing ${shown} of ${rules.length} rules.`;
   };
+  const build = (rule: HTMLDetailsElement) => {
+    const waiting = rule.querySelector('noscript');
+    if (waiting) waiting.outerHTML = waiting.textContent ?? '';
+  };
+  for (const rule of rules) for (const event of ['click', 'toggle']) rule.addEventListener(event, () => build(rule));
   const reveal = () => {
     const linked = rules.find((rule) => `#${rule.id}` === location.hash);
     if (!linked) return;
     form.reset();
     filter();
+    build(linked);
     linked.open = true;
     linked.scrollIntoView();
   };

@@ -10,7 +10,10 @@ import { misses } from './misses.js';
 import { intervalPlot } from './plot.js';
 import { type CitationInContext, groupOf, type RuleView, reasonOf, resultLabel } from './view.js';
 
-/** A row of the plot, which opens to all the evidence for its rule. */
+/**
+ * A row of the plot, which opens to all the evidence for its rule. A browser with scripts reads `noscript` as mere
+ * text, so it builds a rule's elements only when that rule is opened; one without shows them as they are.
+ */
 export function ruleRow(view: RuleView, policy: Policy, allowance: number): Html {
   const { rule, score, sample, hits } = view;
   const words = [rule.id, rule.name, rule.evidence_quote ?? '', ...new Set(hits.map(({ file }) => file))];
@@ -25,7 +28,7 @@ export function ruleRow(view: RuleView, policy: Policy, allowance: number): Html
       <span class="number" data-label="hits">${total === undefined ? '-' : withCommas(total)}</span>
       <span class="result"><span class="badge">${resultLabel(view, policy)}</span></span>
     </summary>
-    <div class="body">
+    <div class="body"><noscript>
       ${outcome(view, policy)}
       <div class="columns">
         <section><h3>What the source says</h3>${view.citations.map((one) => citation(one, rule.evidence_quote))}</section>
@@ -34,7 +37,7 @@ export function ruleRow(view: RuleView, policy: Policy, allowance: number): Html
       ${hits.length > 0 && html`<section><h3>Judged hits</h3>${judgedHits(view, allowance)}</section>`}
       ${misses(view)}
       ${revisions(view)}
-    </div>
+    </noscript></div>
   </details>`;
 }
 
