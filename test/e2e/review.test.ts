@@ -1,30 +1,8 @@
-import { spawn } from 'node:child_process';
 import { PassThrough } from 'node:stream';
-import { stripVTControlCharacters } from 'node:util';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { findProgram } from '../../scripts/browser.js';
+import { expect, test } from 'vitest';
 import { runCli } from '../../src/cli/program.js';
-import { MAIN } from '../support/folder.js';
 import { CONFIG, done, lines, MANIFEST, Project, TMP, verdictsOf } from '../support/project.js';
-import { testWith } from '../support/tools.js';
-
-/** Someone at a keyboard, who waits for each question before answering it. */
-function typist(input, output) {
-  let [screen, seen] = ['', 0];
-  output.on('data', (data) => {
-    screen += data;
-  });
-  const sees = async (words) => {
-    const unread = () => stripVTControlCharacters(screen.slice(seen));
-    await vi.waitFor(() => expect(unread()).toContain(words), { timeout: 20_000, interval: 10 });
-  };
-  const answer = async (question, keys) => {
-    await sees(question);
-    seen = screen.length;
-    input.write(keys);
-  };
-  return { sees, answer, screen: () => screen };
-}
+import { inTerminal, terminal, typist } from '../support/terminal.js';
 
 function review(project, ...args) {
   const keyboard = { input: new PassThrough(), output: new PassThrough() };
@@ -47,38 +25,27 @@ async function undecided(line = (index) => `thing.spin(${index});`) {
   return project;
 }
 
-const verdictsIn = (project) =>
-  project.json(verdictsOf('SPIN')).verdicts.toSorted((a, b) => a.reason.localeCompare(b.reason));
-const countOf = (project, kind) => verdictsIn(project).filter(({ verdict }) => verdict === kind).length;
+const countOf = (project, kind) =>
+  project.json(verdictsOf('SPIN')).verdicts.filter(({ verdict }) => verdict === kind).length;
 
 test('without a terminal it says so, and changes nothing', async () => {
   const project = await undecided();
   await project.refuses(() => project.binary(['review']), 'NO_TERMINAL', 3);
 });
 
-testWith('script (util-linux)', process.platform === 'linux' && findProgram('script'))(
-  'in a real terminal, one key a hit settles a rule, and the run then seals',
-  async () => {
-    const project = await undecided();
-    const env = { ...process.env, NODE: process.execPath, MAIN };
-    const child = spawn('script', ['-qefc', 'stty cols 100 rows 50; "$NODE" "$MAIN" review', '/dev/null'], {
-      cwd: project.root,
-      env,
-    });
-    onTestFinished(() => void child.kill());
-    const exit = new Promise((resolve) => child.on('close', resolve));
-    const person = typist(child.stdin, child.stdout);
-    await person.answer('q  quit', 't');
-    await person.answer('Your name', 'tester\r');
-    await person.answer('Hit 2 of 3', 't');
-    await person.answer('Hit 3 of 3', 't');
-    await person.sees('Still blocked: 0');
-    expect(await exit).toBe(0);
-    await done(project.on('run'));
-    await done(project.on('verify'));
-    expect(project.statement().predicate.rules).toMatchObject([{ status: 'PASS', judged_by: { 'person:tester': 3 } }]);
-  },
-);
+inTerminal('in a real terminal, one key a hit settles a rule, and the run then seals', async () => {
+  const project = await undecided();
+  const person = terminal(project, 'review');
+  await person.answer('q  quit', 't');
+  await person.answer('Your name', 'tester\r');
+  await person.answer('Hit 2 of 3', 't');
+  await person.answer('Hit 3 of 3', 't');
+  await person.sees('Still blocked: 0');
+  expect(await person.exit).toBe(0);
+  await done(project.on('run'));
+  await done(project.on('verify'));
+  expect(project.statement().predicate.rules).toMatchObject([{ status: 'PASS', judged_by: { 'person:tester': 3 } }]);
+});
 
 test('each answer is on disk before the next question, can be taken back, and outlives Ctrl-C', async () => {
   const project = await undecided((index) => `thing.spin(${index}, '\u001b[2J');`);
