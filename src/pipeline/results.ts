@@ -99,6 +99,8 @@ export function warnOfReport(run: Run, report: Pick<Report, 'warnings' | 'judges
     const record = `${judge} agreed on ${truths} hits known to be true and ${falses} known to be false`;
     if (status === 'judge failed')
       run.warn('JUDGE_FAILED', `judge failed: ${record}. Have another agent or model judge.`);
+    else if (status === 'judge unchecked' && judge.startsWith('person:'))
+      run.warn('JUDGE_UNCHECKED', `judge unchecked: verdicts by ${judge} are taken on trust, as all from review are.`);
     else if (status === 'judge unchecked')
       run.warn(
         'JUDGE_UNCHECKED',
