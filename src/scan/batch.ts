@@ -51,9 +51,9 @@ interface OpenFile {
   matches: Map<number, Match[]>;
 }
 
-const FILES_PER_BATCH = 64;
+const FILES_PER_BATCH = 128;
 /** Starting the guard costs about as much as scanning a file, so one guard covers many. */
-const CHARS_PER_GUARD = 2 ** 20;
+const CHARS_PER_GUARD = 2 ** 21;
 const SHARED_GUARD_MS = 500;
 
 export function extensionOf(file: string): string {

@@ -29,9 +29,12 @@ export function toCodeText(content: Buffer): CodeText | undefined {
   return { text, bytes: bytesOf(text), flagLines };
 }
 
-/** Dropping the high byte can make a false candidate, which the regex then refuses, but never hides a true one. */
+/**
+ * Dropping the high byte can make a false candidate, which the regex then refuses, but never hides a true one. White
+ * space beyond ASCII becomes a tab, which stands for it in literals.
+ */
 function bytesOf(text: string): Uint8Array {
-  return Buffer.from(text, 'latin1');
+  return Buffer.from(text.replace(/[^\S\t-\r ]/g, '\t'), 'latin1');
 }
 
 /** The line on disk for a line of `text`. */

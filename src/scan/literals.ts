@@ -3,6 +3,9 @@ import { concatenate, spellingsOf } from '../core/rules/pattern-analysis.js';
 
 const LONGEST_LITERAL = 24;
 const MOST_COPIES = 2;
+const MOST_ENDED = 16;
+/** Below this, a literal is rare enough, and more spellings would only make the table larger. */
+const RARE = 2e-6;
 
 /**
  * ASCII strings of which every match needs at least one, chosen to be rare in code. Undefined when the pattern needs
@@ -15,28 +18,55 @@ export function requiredLiterals(alternatives: readonly AST.Alternative[]): stri
 
 function requiredIn(elements: readonly AST.Element[]): string[] | undefined {
   const steps = elements.flatMap(stepsOf);
-  const stretches: string[][] = [];
-  for (let first = 0; first < steps.length; first++) {
-    // A stretch that begins inside a run of plain characters is only a shorter form of one that has been tried.
-    if (steps[first - 1]?.length === 1 && steps[first]?.length === 1) continue;
-    let spellings: string[] | undefined = [''];
-    for (let next = first; spellings; next++) {
-      if (steps[next]?.length !== 1) stretches.push(spellings);
-      spellings = concatenate(spellings, steps[next]);
-    }
-  }
+  // A stretch that begins inside a run of plain characters is only a shorter form of one that is tried anyway.
+  const beginsStretch = (first: number) =>
+    steps[first] && !steps[first].longer && !(isPlain(steps[first - 1]) && isPlain(steps[first]));
+  const stretches = steps.flatMap((_, first) => (beginsStretch(first) ? stretchesFrom(steps.slice(first)) : []));
   const inside = elements.filter((element) => element.type === 'Assertion' || !spellingsOf(element));
   return rarest([...stretches.map(toLiterals), ...inside.map(requiredInside)]);
 }
 
-/** What an element matches, as steps with few spellings each. Undefined is a gap: `\d+` is a digit, a gap, a digit. */
-function stepsOf(element: AST.Element): (string[] | undefined)[] {
-  const spellings = spellingsOf(element) ?? digitsOf(element);
-  if (spellings || element.type !== 'Quantifier' || element.min === 0) return [spellings];
-  const copies = Array.from(
-    { length: Math.min(element.min, MOST_COPIES) },
-    () => spellingsOf(element.element) ?? digitsOf(element.element),
-  );
+/** One part of a pattern with few spellings. A match may instead begin with one of `longer`, and go on in any way. */
+interface Step {
+  spellings: string[];
+  longer?: string[];
+}
+
+/** In a literal, a tab stands for any white space but the space. */
+const SPACES = [' ', '\t'];
+
+function isPlain(step: Step | undefined): boolean {
+  return step?.spellings.length === 1;
+}
+
+/** Every match of the steps begins with one of the strings of each set. */
+function stretchesFrom(steps: readonly (Step | undefined)[]): string[][] {
+  const stretches: string[][] = [];
+  const ended: string[] = [];
+  let open: string[] | undefined = [''];
+  for (let next = 0; open && ended.length <= MOST_ENDED; next++) {
+    const step = steps[next];
+    if (!isPlain(step)) stretches.push([...ended, ...open]);
+    if (step?.longer) ended.push(...open.flatMap((start) => step.longer?.map((end) => start + end) ?? []));
+    open = concatenate(open, step?.spellings);
+  }
+  return stretches;
+}
+
+/** Undefined is a gap: `\d+` is a digit, a gap, a digit. `\s*` is nothing, one space, or at least two. */
+function stepsOf(element: AST.Element): (Step | undefined)[] {
+  const stepOf = (one: AST.Element) => {
+    const spellings = spellingsOf(one) ?? digitsOf(one);
+    return spellings && { spellings };
+  };
+  if (/^\\s[*+]$/.test(element.raw)) {
+    return [
+      { spellings: element.raw.endsWith('*') ? ['', ...SPACES] : SPACES, longer: concatenate(SPACES, SPACES) ?? [] },
+    ];
+  }
+  const whole = stepOf(element);
+  if (whole || element.type !== 'Quantifier' || element.min === 0) return [whole];
+  const copies = Array.from({ length: Math.min(element.min, MOST_COPIES) }, () => stepOf(element.element));
   return element.max === copies.length ? copies : [...copies, undefined, ...copies];
 }
 
@@ -73,7 +103,7 @@ function rarest(sets: readonly (string[] | undefined)[]): string[] | undefined {
 
 /** Words that fill most files, however long they are. */
 const KEYWORD =
-  /^\W*(?:import|public|private|protected|static|final|return|class|function|const|void|new|this|string|String)?\W*$/;
+  /^\W?(?:import|public|private|protected|static|final|return|class|function|const|void|new|this|string|String)\W?$|^\W$/;
 
 const COMMON = /[ \ta-z.(),;]/;
 
@@ -81,5 +111,5 @@ const COMMON = /[ \ta-z.(),;]/;
 function frequencyOf(literal: string): number {
   let frequency = 1;
   for (const character of literal) frequency *= COMMON.test(character) ? 0.15 : /\d/.test(character) ? 0.02 : 0.05;
-  return KEYWORD.test(literal) ? Math.max(frequency, 5e-3) : frequency;
+  return Math.max(frequency, KEYWORD.test(literal) ? 5e-3 : RARE);
 }

@@ -5,6 +5,8 @@ export interface Literal {
   owner: number;
 }
 
+const [TAB, CARRIAGE_RETURN] = [9, 13];
+
 const LANES = 4;
 const LONGEST_LANE = 16_384;
 const LANE_ROOM = 2 * LONGEST_LANE;
@@ -97,6 +99,8 @@ export class Prefilter {
       this.#classOf[character.charCodeAt(0)] = width;
       this.#classOf[character.toUpperCase().charCodeAt(0)] = width++;
     }
+    // In a literal, a tab stands for any white space but the space.
+    this.#classOf.fill(this.#classOf[TAB] ?? 0, TAB, CARRIAGE_RETURN + 1);
     return width;
   }
 
@@ -147,7 +151,8 @@ function note(lane: number, row: number, offset: number): number {
 function endsAt(bytes: Uint8Array, offset: number, text: string): boolean {
   const start = offset + 1 - text.length;
   for (let index = 0; index < text.length; index++) {
-    if (bytes[start + index] !== text.charCodeAt(index)) return false;
+    const code = text.charCodeAt(index);
+    if (bytes[start + index] !== code && code !== TAB) return false;
   }
   return true;
 }

@@ -54,20 +54,24 @@ const repeated = (element, more) =>
 
 const { pattern: anyPattern } = fc.letrec((tie) => ({
   pattern: fc.array(tie('sequence'), { minLength: 1, maxLength: 2 }).map((parts) => parts.join('|')),
-  sequence: fc.array(tie('piece'), { minLength: 1, maxLength: 3 }).map((parts) => parts.join('')),
+  sequence: fc.array(tie('piece'), { minLength: 1, maxLength: 4 }).map((parts) => parts.join('')),
   // Only atoms repeat without bound: a catastrophic pattern would hang the naive scan.
   piece: fc.oneof(
     { maxDepth: 2 },
     repeated(fc.constantFrom(...ATOMS, '(?:ab|k)', '(\\d_)'), ['*', '+', '{2,}', '{3}']),
     repeated(fc.constantFrom(...WORDS), ['+']),
     repeated(tie('group'), []),
+    fc.constantFrom('\\s*', '\\s+'),
   ),
   group: fc
     .tuple(fc.constantFrom('(', '(?:', '(?=', '(?!', '(?<=', '(?<!'), tie('pattern'))
     .map(([open, inner]) => `${open}${inner})`),
 }));
 const anyText = fc
-  .array(fc.constantFrom(...WORDS, '.', '\n', '\n'), { maxLength: 40, size: 'max' })
+  .array(fc.constantFrom(...WORDS, '.', '\n', '\n', ' ', '\t', '\f', '\u00a0', '\u2003'), {
+    maxLength: 40,
+    size: 'max',
+  })
   .map((parts) => parts.join(''));
 
 function compiled({ pattern, multiline }) {
@@ -111,6 +115,19 @@ test('the fast path finds just what a naive scan finds', async () => {
     { numRuns: 500, endOnFailure: true },
   );
   expect(hits).toBeGreaterThan(1000);
+});
+
+test('white space of any kind and length is bridged', async () => {
+  const spaces = ['', ' ', '\t', '\f', '\u00a0', '\u3000'];
+  const gaps = spaces.flatMap((one) => spaces.flatMap((two) => [one + two, `${one}${two} `]));
+  for (const some of [gaps, gaps.filter((gap) => /^[\t- ]*$/.test(gap))]) {
+    const folder = new Folder({ 'a.js': some.map((gap) => `x=${gap}(\n`).join('') });
+    for (const pattern of ['=\\s*\\(', '=\\s+\\(', '=\\t\\(']) {
+      expect((await scanFolder(folder, pattern)).rules[0].hits).toHaveLength(
+        some.filter((gap) => new RegExp(pattern).test(`=${gap}(`)).length,
+      );
+    }
+  }
 });
 
 test('the prefilter finds a literal wherever it lies in a long file', () => {
