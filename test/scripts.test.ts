@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Folder, ROOT } from './support/folder.js';
@@ -14,4 +15,13 @@ test('the import check names each import that points outward, and each impurity 
     'core/a.ts: core may not use Date',
     'scan/a.ts: scan may not import ../pipeline/run.js',
   ]);
+});
+
+test('the command starts without loading zod, which alone takes as long as Node does to start', () => {
+  const loaded = new Set(['./main.js']);
+  const textOf = (name) => readFileSync(join(ROOT, 'dist/cli', name), 'utf8');
+  for (const name of loaded)
+    for (const [, chunk] of textOf(name).matchAll(/(?:from|import) "(\.\/[^"]+)"/g)) loaded.add(chunk);
+  expect(loaded.size).toBeGreaterThan(1);
+  expect([...loaded].filter((name) => textOf(name).includes('node_modules/zod'))).toEqual([]);
 });

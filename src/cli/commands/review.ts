@@ -1,4 +1,3 @@
-import { isBlocked } from '../../core/gate/decision.js';
 import { fail } from '../../core/problems.js';
 import { plural } from '../../core/text.js';
 import type { ConfigOptions } from '../../pipeline/place.js';
@@ -30,7 +29,7 @@ export const reviewCommand: CommandSetup = (program, session) =>
         ? { judged: 0, overridden: [], dropped: [] }
         : await new Dialogue(review, keyboard, flags.name).hold(before);
       const { cases, unscored, next } = isEmpty ? before : await review.docket(answers.dropped);
-      const blocked = cases.filter(({ score }) => isBlocked(score.status)).map(({ rule }) => rule.id);
+      const blocked = cases.filter(({ score }) => score.next_action !== 'NONE').map(({ rule }) => rule.id);
       session.finish({ ok: blocked.length === 0, ...answers, blocked, unscored, next, warnings: [] }, () => [
         isEmpty
           ? 'Nothing to review: no rule is blocked, and no hit is undecidable.'
