@@ -33,6 +33,11 @@ export function escapeRegex(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
+/** A regular expression for any one of `alternatives`, which are regular expressions themselves. */
+export function anyOf(alternatives: readonly string[]): string {
+  return alternatives.length === 1 ? (alternatives[0] ?? '') : `(?:${alternatives.join('|')})`;
+}
+
 /** Whether `word` stands in `text`, and not as part of a longer name. */
 export function hasWord(text: string, word: string, ignoreCase = false): boolean {
   return new RegExp(`(?<![\\w$])${escapeRegex(word)}(?![\\w$])`, ignoreCase ? 'i' : '').test(text);

@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type * as z from 'zod';
 import { FILES } from '../core/artifact-names.js';
 import { collecting, fail } from '../core/problems.js';
-import { failToWrite, jsonOf, readIfPresent, writeAtomically } from '../store/files.js';
+import { jsonOf, makeFolder, readIfPresent, writeAtomically } from '../store/files.js';
 import { isInside } from './place.js';
 import type { Run } from './run-context.js';
 
@@ -24,11 +24,7 @@ export function writeCopy(run: Run, output: string, own: string, text: string, k
   const present = readIfPresent(path);
   if (present?.length && !kind.safeParse(collecting([], () => jsonOf(present, output))).success)
     refuse('would overwrite a file of another kind');
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-  } catch (error) {
-    failToWrite(path, error);
-  }
+  makeFolder(dirname(path), path);
   writeAtomically(path, text);
 }
 

@@ -1,8 +1,7 @@
-import { mkdirSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { FILES } from '../core/artifact-names.js';
 import { failOn, problem } from '../core/problems.js';
-import { failToWrite, readIfPresent, writeAtomically } from '../store/files.js';
+import { makeFolder, readIfPresent, writeAtomically } from '../store/files.js';
 import type { CommonOptions } from './environment.js';
 
 export interface OutputFile {
@@ -31,11 +30,7 @@ export function writeOutputs(
     }),
   );
   for (const { path, text } of files) {
-    try {
-      mkdirSync(dirname(resolve(cwd, path)), { recursive: true });
-    } catch (error) {
-      failToWrite(path, error);
-    }
+    makeFolder(dirname(resolve(cwd, path)), path);
     writeAtomically(resolve(cwd, path), text);
   }
 }

@@ -1,10 +1,9 @@
-import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { ANSWERS_FOLDER } from '../core/artifact-names.js';
 import { type JsonObject, toJsonText } from '../core/json.js';
 import { collecting } from '../core/problems.js';
 import { FORMAT_VERSION, refuseNewerFormat } from '../core/shape.js';
-import { failToWrite, jsonOf, readIfPresent, writeAtomically } from './files.js';
+import { jsonOf, makeFolder, readIfPresent, writeAtomically } from './files.js';
 
 /** A model's answers, one file each. They are written at once and outside any transaction, since each was paid for. */
 export function answerStore(artifactsDir: string) {
@@ -19,11 +18,7 @@ export function answerStore(artifactsDir: string) {
       return value;
     },
     put(key: string, value: JsonObject): void {
-      try {
-        mkdirSync(folder, { recursive: true });
-      } catch (error) {
-        failToWrite(folder, error);
-      }
+      makeFolder(folder);
       writeAtomically(pathOf(key), toJsonText({ schema_version: FORMAT_VERSION, ...value }));
     },
   };

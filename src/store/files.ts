@@ -1,4 +1,14 @@
-import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { decodeText } from '../core/decode.js';
 import { LIMITS, mebibytes } from '../core/limits.js';
@@ -61,6 +71,15 @@ export function writeAtomically(path: string, content: string | Uint8Array): voi
   } catch (error) {
     if (systemCodeOf(error) !== 'ENOTDIR') rmSync(temporary, { force: true });
     failToWrite(path, error);
+  }
+}
+
+/** Makes a folder with its parents. A failure names `shownAs`, the path that the user knows. */
+export function makeFolder(folder: string, shownAs = folder): void {
+  try {
+    mkdirSync(folder, { recursive: true });
+  } catch (error) {
+    failToWrite(shownAs, error);
   }
 }
 

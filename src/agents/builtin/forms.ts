@@ -1,6 +1,6 @@
 import { lastNameOf } from '../../core/evidence/check.js';
 import type { Pattern, Rule } from '../../core/rules/rule.js';
-import { escapeRegex } from '../../core/text.js';
+import { anyOf, escapeRegex } from '../../core/text.js';
 import { argumentsFor } from './java/patterns.js';
 import { spell } from './rules.js';
 
@@ -25,7 +25,7 @@ export function otherForms(rule: Rule, trueLines: readonly string[], falseLines:
       [...module.split(/[./]/), ...(name?.split('.') ?? [])].at(name === undefined || name === '<init>' ? -1 : -2) ??
       [],
   );
-  const name = anyOf(symbols.map((symbol) => escapeRegex(lastNameOf(symbol))));
+  const name = anyDistinct(symbols.map((symbol) => escapeRegex(lastNameOf(symbol))));
   const counted = exactArguments(symbols.map(({ arity }) => arity));
   if (symbols.some(({ name, kind }) => name === undefined || name === '<init>' || kind === 'override')) {
     // A type whose simple name is common is sure only where its package is spelled out.
@@ -56,19 +56,20 @@ export function otherForms(rule: Rule, trueLines: readonly string[], falseLines:
   const truths = receiversIn(trueLines);
   // The owner's own name is never left out, whatever it means in this workspace.
   const isOwner = (one: string) => owners.some((owner) => one.toLowerCase() === `${owner.toLowerCase()}.`);
-  const falses = receiversIn(falseLines)
+  const onFalseLines = receiversIn(falseLines);
+  const falses = onFalseLines
     .filter((one) => one.length > 1 && !truths.includes(one) && !isOwner(one))
     .slice(0, MOST_RECEIVERS);
   const likeOwner = owners.map(
     (owner) => String.raw`(?:\b${escapeRegex(owner.toLowerCase())}|${escapeRegex(owner)})(?:\(\))?`,
   );
   const on = (owner: readonly string[], named = truths) =>
-    String.raw`${anyOf([...owner, ...named.filter(Boolean).slice(0, MOST_RECEIVERS).map(toReceiverPattern)])}\s*(?:\??\.|::)\s*`;
+    String.raw`${anyDistinct([...owner, ...named.filter(Boolean).slice(0, MOST_RECEIVERS).map(toReceiverPattern)])}\s*(?:\??\.|::)\s*`;
   const heads = [
     on(likeOwner),
     on(
       likeOwner,
-      truths.filter((one) => !receiversIn(falseLines).includes(one)),
+      truths.filter((one) => !onFalseLines.includes(one)),
     ),
     String.raw`\.${falses.map((one) => `(?<!\\b${escapeRegex(one)})`).join('')}\s*`,
     on(owners.map((owner) => `\\b${escapeRegex(owner)}`)),
@@ -97,7 +98,7 @@ export function outsideText(patterns: readonly Pattern[]): Pattern[] {
 function exactArguments(arities: readonly (number | undefined)[]): string[] {
   if (arities.some((arity) => !arity)) return [];
   const one = String.raw`(?:[^,()"]|"[^"]*"|\((?:[^()]|\([^()]*\))*\))+`;
-  return [String.raw`\s*\((?:${anyOf(arities.map((arity = 1) => `(?:${one},){${arity - 1}}`))}${one}\)|[^)]*$)`];
+  return [String.raw`\s*\((?:${anyDistinct(arities.map((arity = 1) => `(?:${one},){${arity - 1}}`))}${one}\)|[^)]*$)`];
 }
 
 /** `load(a, b).` stands for any call of `load`, and a lone dot for a line that goes on from the one before. */
@@ -107,7 +108,6 @@ function toReceiverPattern(receiver: string): string {
   return String.raw`(?<![\w$])${escapeRegex(word)}${call ? String.raw`\((?:[^()]|\([^()]*\))*\)` : ''}`;
 }
 
-function anyOf(alternatives: readonly string[]): string {
-  const distinct = [...new Set(alternatives)];
-  return distinct.length === 1 ? (distinct[0] ?? '') : `(?:${distinct.join('|')})`;
+function anyDistinct(alternatives: readonly string[]): string {
+  return anyOf([...new Set(alternatives)]);
 }

@@ -1,6 +1,5 @@
 import type { Usage } from '../../agents/agent.js';
 import { FILES } from '../../core/artifact-names.js';
-import { evidenceMapSchema } from '../../core/evidence/evidence-map.js';
 import { collecting, fail } from '../../core/problems.js';
 import { type AgentFactory, withAgent } from '../agent-for.js';
 import { placeOfConfig } from '../config-file.js';
@@ -16,6 +15,7 @@ import type { Run } from '../run-context.js';
 import { save } from '../save.js';
 import type { StatusResult } from '../status-note.js';
 import type { FetchSettings } from '../steps/read-sources.js';
+import { evidenceMapIfReadable } from '../stored/evidence-map.js';
 import { readReport } from '../stored/report.js';
 import { statusOf } from '../summary.js';
 
@@ -76,7 +76,7 @@ async function resultOf(opened: Run): Promise<Omit<RunResult, 'usage'>> {
       opened,
       collecting([], () => readReport(opened)),
     );
-  const map = evidenceMapSchema.safeParse(collecting([], () => opened.artifacts.readJson(FILES.evidenceMap))).data;
+  const map = evidenceMapIfReadable(opened);
   const left_out = map && {
     unread_lines: map.entries
       .flatMap(({ unread_lines }) => unread_lines)

@@ -1,5 +1,4 @@
 import { FILES } from '../../core/artifact-names.js';
-import { evidenceMapSchema } from '../../core/evidence/evidence-map.js';
 import { collecting } from '../../core/problems.js';
 import type { RuleView, RunView, SourceView } from '../../outputs/report/view.js';
 import { VERSION } from '../environment.js';
@@ -10,6 +9,7 @@ import { standingOf } from '../standing.js';
 import { toStatus } from '../status-note.js';
 import { UNSPECIFIED } from '../steps/write-rules.js';
 import { readDraft } from '../stored/draft.js';
+import { evidenceMapIfReadable } from '../stored/evidence-map.js';
 import { readReport, reportProblems } from '../stored/report.js';
 import { readEnvelope } from '../stored/seal.js';
 import { sourceEntries } from '../stored/sources.js';
@@ -53,7 +53,7 @@ export async function runViewOf(run: Run): Promise<RunView> {
 }
 
 function sourceViewsOf(run: Run): SourceView[] {
-  const map = evidenceMapSchema.safeParse(collecting([], () => run.artifacts.readJson(FILES.evidenceMap))).data;
+  const map = evidenceMapIfReadable(run);
   return sourceEntries(run).map(({ source_label, source_url, error_type, error_message }) => {
     const entry = map?.entries.find((one) => one.source_label === source_label);
     return {

@@ -1,9 +1,8 @@
 import { FILES } from '../../core/artifact-names.js';
-import { evidenceMapSchema } from '../../core/evidence/evidence-map.js';
 import { omit, toJsonText } from '../../core/json.js';
-import { collecting } from '../../core/problems.js';
 import type { Run } from '../run-context.js';
 import { IDENTITY_KEYS, readDraft } from '../stored/draft.js';
+import { evidenceMapIfReadable } from '../stored/evidence-map.js';
 
 const ADDED_BY_THE_WRITER = ['pattern_revision', 'evidence_text', 'unanchored', 'extracted_by'];
 
@@ -11,8 +10,7 @@ const ADDED_BY_THE_WRITER = ['pattern_revision', 'evidence_text', 'unanchored', 
 export function restoreRulesInput(run: Run): void {
   if (run.artifacts.read(FILES.extractedRules)) return;
   const { draft } = readDraft(run);
-  const { entries = [] } =
-    evidenceMapSchema.safeParse(collecting([], () => run.artifacts.readJson(FILES.evidenceMap))).data ?? {};
+  const { entries = [] } = evidenceMapIfReadable(run) ?? {};
   const input = {
     ...omit(draft, [...IDENTITY_KEYS, 'generated_at', 'citation']),
     rules: draft.rules.map((rule) => omit(rule, ADDED_BY_THE_WRITER)),

@@ -1,6 +1,6 @@
 import type { Pattern } from '../../../core/rules/rule.js';
 import type { ModuleAliases } from '../../../core/run-config.js';
-import { escapeRegex } from '../../../core/text.js';
+import { anyOf, escapeRegex } from '../../../core/text.js';
 import type { NamedApi, Spelled } from '../notice.js';
 import { GLOBAL, isKnownGlobal, isNodeModule } from './modules.js';
 import { JAVASCRIPT_EXTENSIONS, TYPESCRIPT_EXTENSIONS } from './parse.js';
@@ -73,8 +73,4 @@ function localNamesOf({ symbol, localName }: NamedApi, dropIns: readonly string[
     return specifier.includes('/') && !specifier.startsWith('@') ? [...names, words.at(-1) ?? camel] : names;
   });
   return [...new Set([...(localName ? [localName] : []), ...spellings])];
-}
-
-function anyOf(alternatives: readonly string[]): string {
-  return alternatives.length === 1 ? (alternatives[0] ?? '') : `(?:${alternatives.join('|')})`;
 }
