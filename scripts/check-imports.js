@@ -8,7 +8,8 @@ import { Lang, parse } from '@ast-grep/napi';
 const MAY_IMPORT = {
   'index.ts': ['pipeline', 'agents', 'core'],
   cli: ['pipeline', 'outputs', 'core'],
-  pipeline: ['agents', 'sources', 'scan', 'outputs', 'store', 'core'],
+  learn: ['agents', 'scan', 'core'],
+  pipeline: ['learn', 'agents', 'sources', 'scan', 'outputs', 'store', 'core'],
   agents: ['scan', 'core'],
   sources: ['core'],
   scan: ['core'],

@@ -15,7 +15,32 @@ export { type CheckOptions, type CheckResult, check } from './pipeline/commands/
 export { type CheckFormat, checkAs } from './pipeline/commands/check-as.js';
 export { type ExportOptions, type ExportResult, exportRules } from './pipeline/commands/export.js';
 export { type FetchSourceOptions, type FetchSourceResult, fetchSource } from './pipeline/commands/fetch-source.js';
+export { type HookOptions, type HookResult, hook } from './pipeline/commands/hook.js';
 export { type JudgeOptions, type JudgeResult, judge } from './pipeline/commands/judge.js';
+export {
+  type LearnApplyOptions,
+  type LearnApplyResult,
+  type LearnIndexOptions,
+  learnApply,
+  learnIndex,
+} from './pipeline/commands/learn-apply.js';
+export {
+  type LearnCorrectionsOptions,
+  type LearnCorrectionsResult,
+  learnCorrections,
+} from './pipeline/commands/learn-corrections.js';
+export {
+  type LearnFindingsOptions,
+  type LearnFindingsResult,
+  learnFindings,
+} from './pipeline/commands/learn-findings.js';
+export { learnList, learnReject } from './pipeline/commands/learn-list.js';
+export {
+  type Decision,
+  type LearnReflectOptions,
+  type LearnReflectResult,
+  learnReflect,
+} from './pipeline/commands/learn-reflect.js';
 export { type OverrideOptions, type OverrideResult, override } from './pipeline/commands/override.js';
 export { type ReportOptions, type ReportResult, report } from './pipeline/commands/report.js';
 export { type RunOptions, type RunResult, run } from './pipeline/commands/run.js';
@@ -37,5 +62,8 @@ export {
   type WriteManifestResult,
   writeManifest,
 } from './pipeline/commands/write-manifest.js';
+export type { Preview } from './pipeline/learn/preview.js';
+export type { LearnResult } from './pipeline/learn/result.js';
+export type { LessonSummary } from './pipeline/learn/summary.js';
 export type { RuleSummary } from './pipeline/results.js';
 export type { StatusResult } from './pipeline/status-note.js';

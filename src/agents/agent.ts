@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import type { AnyKind } from '../core/agent-names.js';
 import type { JsonObject } from '../core/json.js';
 import type { Problem } from '../core/problems.js';
 import type { AgentOptions, ModuleAliases } from '../core/run-config.js';
@@ -44,6 +45,12 @@ export interface AgentContext {
   /** What the writer would say of a rule. */
   checkRule(rule: unknown): Problem[];
   progress(message: string, transient?: boolean): void;
+}
+
+/** What a way of reaching a model needs. */
+export interface TransportContext extends Pick<AgentContext, 'cwd' | 'settings' | 'answers' | 'progress'> {
+  /** Whether the tasks that wait are still sent after one of this kind has failed. By default they are not. */
+  outlastsFailures?: (kind: AnyKind) => boolean;
 }
 
 /** The name that a rule or a verdict records. */

@@ -14,7 +14,11 @@ type Command = Commander.Command;
 /** What a command's action is given. */
 export interface Session {
   common: CommonOptions;
+  argv: readonly string[];
   keyboard: Streams['keyboard'];
+  input: Streams['input'];
+  /** For a command that speaks another program's protocol: its output and its exit code, as they are. */
+  reply(exitCode: number, output: { json?: object; errors?: readonly string[] }): void;
   /** Prints the result, as text or as JSON, and sets the exit code. */
   finish<R extends Result & { errors?: Problem[] }>(result: R, asText: (result: R) => string[], json?: boolean): void;
 }

@@ -16,6 +16,7 @@ export async function runProcess(argv: readonly string[]): Promise<void> {
   process.exitCode = await runCli(argv, {
     out: writerFor(process.stdout),
     err: writerFor(process.stderr),
+    input: async () => Buffer.concat(await process.stdin.toArray()),
     isTerminal: process.stderr.isTTY,
     keyboard: () =>
       process.stderr.isTTY && process.stdin.isTTY ? { input: process.stdin, output: process.stderr } : undefined,

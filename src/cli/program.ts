@@ -4,7 +4,9 @@ import { Command, CommanderError, type CommandSetup, example, type Session } fro
 import { checkCommand } from './commands/check.js';
 import { exportCommand } from './commands/export.js';
 import { fetchSourceCommand } from './commands/fetch-source.js';
+import { hookCommand } from './commands/hook.js';
 import { judgeCommand } from './commands/judge.js';
+import { learnCommand } from './commands/learn.js';
 import { mcpCommand } from './commands/mcp.js';
 import { overrideCommand } from './commands/override.js';
 import { reportCommand } from './commands/report.js';
@@ -29,6 +31,8 @@ const COMMANDS: CommandSetup[] = [
   sealCommand,
   judgeCommand,
   overrideCommand,
+  learnCommand,
+  hookCommand,
   mcpCommand,
   fetchSourceCommand,
   writeManifestCommand,
@@ -46,7 +50,14 @@ export async function runCli(argv: readonly string[], streams: Streams): Promise
   let exitCode = 0;
   const session: Session = {
     common: { cwd: streams.cwd, onProgress: terminal.progress },
+    argv,
     keyboard: streams.keyboard,
+    input: streams.input,
+    reply(code, { json, errors = [] }) {
+      for (const line of errors) terminal.progress(line);
+      if (json) terminal.json(json);
+      exitCode = code;
+    },
     finish(result, asText, json = wantsJson) {
       terminal.warnings(result.warnings);
       terminal.errors(result.errors ?? []);
@@ -64,14 +75,15 @@ export async function runCli(argv: readonly string[], streams: Streams): Promise
     const error = toRulesealError(thrown, argv);
     terminal.errors(error.problems);
     if (wantsJson) terminal.json({ ok: false, errors: error.problems });
-    return error.exitCode;
+    // To Claude Code, 2 means that a rule blocks the call.
+    return argv[0] === 'hook' ? 1 : error.exitCode;
   }
 }
 
 function buildProgram(session: Session, streams: Streams) {
   const program = new Command('ruleseal')
     .description(
-      'Turn migration guides into detection rules that cite their source, are measured on your code, and are sealed.',
+      'Turn migration guides, corrections and review findings into rules that cite their source, are measured on your code, and are sealed.',
     )
     .version(VERSION)
     .exitOverride()
@@ -84,13 +96,13 @@ function buildProgram(session: Session, streams: Streams) {
   return program;
 }
 
-function toRulesealError(thrown: unknown, [name = '']: readonly string[]): RulesealError {
+function toRulesealError(thrown: unknown, [name = '', second = '']: readonly string[]): RulesealError {
   if (thrown instanceof RulesealError) return thrown;
   if (thrown instanceof CommanderError) {
     const help =
       thrown.code === 'commander.unknownCommand' || name.startsWith('-')
-        ? 'ruleseal --help'
-        : `ruleseal ${name} --help`;
+        ? `ruleseal ${name === 'learn' ? 'learn ' : ''}--help`
+        : `ruleseal ${name === 'learn' && /^[a-z]+$/.test(second) ? `learn ${second}` : name} --help`;
     const cause = thrown.message
       .replace(/^error: /, '')
       .replace(/\s+/g, ' ')

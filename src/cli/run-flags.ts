@@ -36,16 +36,16 @@ export function withRunFlags(command: Command): Command {
   );
 }
 
-export function withAgentFlags(command: Command, byDefault: string): Command {
+export function withAgentFlags(
+  command: Command,
+  byDefault: string,
+  atOnce = '4 for anthropic, 2 for command',
+): Command {
   return command
     .addOption(new Option('--agent <name>', `who reads and judges (default: ${byDefault})`).choices(AGENT_NAMES))
     .option('--agent-command <program>', 'command: a shell command that reads a task and prints the answer')
     .option('--agent-timeout <seconds>', 'how long one answer may take (default: 600)', asNumber)
-    .option(
-      '--concurrency <tasks>',
-      'how many are under way at once (default: 4 for anthropic, 2 for command)',
-      asNumber,
-    )
+    .option('--concurrency <tasks>', `how many are under way at once (default: ${atOnce})`, asNumber)
     .option(
       '--model <[kind=]model>',
       `anthropic: the model for all tasks, or for one of ${QUESTION_KINDS.join(', ')}`,

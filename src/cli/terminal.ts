@@ -8,6 +8,8 @@ export interface Streams {
   /** Whether stderr is a terminal, on which a line can be drawn over. */
   isTerminal?: boolean;
   cwd?: string;
+  /** All of stdin. */
+  input?: (() => Promise<Buffer>) | undefined;
   /** Where a person can be asked, if there is such a place. A function, since touching stdin opens it. */
   keyboard?: (() => Keyboard | undefined) | undefined;
 }

@@ -16,6 +16,9 @@ export const LIMITS = {
   /** A citation of half the guide would tie any rule to it. */
   citedLines: 200,
   contextLines: 10,
+  /** A longer line of a transcript is a picture or a dump, and counts as damaged. */
+  transcriptLineBytes: 32 * MIB,
+  turnChars: 4000,
 } as const;
 
 export function mebibytes(bytes: number): string {

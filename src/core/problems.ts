@@ -14,6 +14,8 @@ export const EXIT_CODES = {
   AGENT_ANSWER_INVALID: 1,
   AGENT_FAILED: 1,
   BUDGET_SPENT: 1,
+  TOO_MANY_TASKS: 1,
+  NOT_MERGED: 1,
 
   USAGE: 2,
   JSON_PARSE: 2,
@@ -70,6 +72,9 @@ export const EXIT_CODES = {
   BASELINE_INVALID: 2,
   GIT_REF_UNKNOWN: 2,
   REVIEW_OUTDATED: 2,
+  LESSON_UNKNOWN: 2,
+  LESSON_NOT_PROPOSED: 2,
+  PROPOSAL_OUTDATED: 2,
 
   INPUT_NOT_FOUND: 3,
   CONFIG_NOT_FOUND: 3,
@@ -82,6 +87,8 @@ export const EXIT_CODES = {
   SCANNER_UNAVAILABLE: 3,
   AGENT_UNAVAILABLE: 3,
   GIT_FAILED: 3,
+  GH_FAILED: 3,
+  EMBEDDING_FAILED: 3,
   NO_TERMINAL: 3,
   INTERNAL: 3,
 } as const satisfies Record<string, FailureExit>;
@@ -108,6 +115,10 @@ export class RulesealError extends Error {
   constructor(problems: readonly Problem[], options?: ErrorOptions) {
     super(problems.map(({ code, message }) => `[${code}] ${message}`).join('\n'), options);
     this.problems = problems;
+  }
+
+  has(code: ErrorCode): boolean {
+    return this.problems.some((one) => one.code === code);
   }
 
   get exitCode(): FailureExit {

@@ -55,6 +55,24 @@ export function printable(text: string): string {
   });
 }
 
+/** Lowercase words joined by hyphens, safe as the name of a file or a branch. Empty if the text has no such word. */
+export function slugOf(text: string, most = 48): string {
+  const words = text
+    .normalize('NFKD')
+    .toLowerCase()
+    .replace(/['’\p{M}]/gu, '')
+    .replace(/[^a-z0-9]+/g, '-')
+    .replace(/^-/, '');
+  return (
+    words.length > most
+      ? words
+          .slice(0, most + 1)
+          .replace(/-[^-]*$/, '')
+          .slice(0, most)
+      : words
+  ).replace(/-$/, '');
+}
+
 export function oneLine(text: string): string {
   return text.replace(/\s+/g, ' ').trim();
 }

@@ -23,3 +23,10 @@ export function paragraphs(...parts: (string | false | undefined)[]): string {
     .map((part) => String(part).trimEnd())
     .join('\n\n')}\n`;
 }
+
+/** A model's sentence as one paragraph. Its code spans stay, and nothing else in it can open a block, a tag or a link. */
+export function inlineText(text: string): string {
+  return printable(oneLine(text))
+    .replace(/(?<!`)(`{1,2})(?!`).*?(?<!`)\1(?!`)|[\\`<[\]]/g, (found, span) => (span ? found : `\\${found}`))
+    .replace(/^(?:[#>|~=+*_-]|(?<=^\d+)[.)])/, '\\$&');
+}

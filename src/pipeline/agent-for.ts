@@ -1,4 +1,4 @@
-import type { Agent, AgentContext } from '../agents/agent.js';
+import type { Agent, AgentContext, Usage } from '../agents/agent.js';
 import { loadAgent } from '../agents/index.js';
 import { type AgentName, QUESTION_KINDS, type QuestionKind } from '../core/agent-names.js';
 import { fail } from '../core/problems.js';
@@ -86,10 +86,13 @@ export async function withAgent<T>(
     const value = await work(async () => (loaded ??= await (factory ? factory(context) : loadAgent(name, context))));
     return { value, usage: loaded?.usage ?? null };
   } finally {
-    const { requests = 0, input_tokens = 0, cached_input_tokens = 0, output_tokens = 0 } = loaded?.usage ?? {};
-    const tokens = `${withCommas(input_tokens)} tokens in, ${withCommas(cached_input_tokens)} more from the cache, ${withCommas(output_tokens)} out`;
-    if (loaded?.usage) run.progress(`Usage: ${plural(requests, 'request')}, ${tokens}`);
+    if (loaded?.usage) run.progress(usageLine(loaded.usage));
   }
+}
+
+export function usageLine({ requests, input_tokens, cached_input_tokens, output_tokens }: Usage): string {
+  const tokens = `${withCommas(input_tokens)} tokens in, ${withCommas(cached_input_tokens)} more from the cache, ${withCommas(output_tokens)} out`;
+  return `Usage: ${plural(requests, 'request')}, ${tokens}`;
 }
 
 /** The sources are opened at the first check, when they have all been read. */

@@ -10,8 +10,18 @@ export interface CommonOptions {
 
 export const VERSION: string = createRequire(import.meta.url)('../../package.json').version;
 
-/** UTC to the second. `SOURCE_DATE_EPOCH` fixes it, for builds that must repeat byte for byte. */
-export function now(): string {
+/** The command's own file, for what has to start it later. */
+export function mainPath(): string {
+  return createRequire(import.meta.url).resolve('../../dist/cli/main.js');
+}
+
+/** `SOURCE_DATE_EPOCH` fixes it, for builds that must repeat byte for byte. */
+export function nowMs(): number {
   const epoch = process.env.SOURCE_DATE_EPOCH ?? '';
-  return `${new Date(/^\d{1,11}$/.test(epoch) ? Number(epoch) * 1000 : Date.now()).toISOString().slice(0, 19)}Z`;
+  return /^\d{1,11}$/.test(epoch) ? Number(epoch) * 1000 : Date.now();
+}
+
+/** UTC to the second. */
+export function now(): string {
+  return `${new Date(nowMs()).toISOString().slice(0, 19)}Z`;
 }

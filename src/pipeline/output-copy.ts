@@ -1,9 +1,8 @@
-import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type * as z from 'zod';
 import { FILES } from '../core/artifact-names.js';
 import { collecting, fail } from '../core/problems.js';
-import { jsonOf, makeFolder, readIfPresent, writeAtomically } from '../store/files.js';
+import { jsonOf, makeFolder, readIfPresent, withoutLinks, writeAtomically } from '../store/files.js';
 import { isInside } from './place.js';
 import type { Run } from './run-context.js';
 
@@ -26,8 +25,4 @@ export function writeCopy(run: Run, output: string, own: string, text: string, k
     refuse('would overwrite a file of another kind');
   makeFolder(dirname(path), path);
   writeAtomically(path, text);
-}
-
-function withoutLinks(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(withoutLinks(dirname(path)), basename(path));
 }

@@ -1,4 +1,5 @@
-import type { DetectorPattern } from '../core/rules/detector.js';
+import { type DetectorPattern, detectorOf, extensionsOf, type WrittenPattern } from '../core/rules/detector.js';
+import { callsExtensionOf, type ToolCall } from '../core/rules/tool-calls.js';
 import { toCodeText } from './code-text.js';
 import { finishesWithin, RULE_TIME_LIMIT_MS } from './guard.js';
 import { Matcher } from './matcher.js';
@@ -19,4 +20,10 @@ export function tryExample(detector: DetectorPattern[], example: string): 'hit' 
   });
   if (!finished) return 'timeout';
   return hit ? 'hit' : 'miss';
+}
+
+/** Whether the scanner would find a hit in this call, were it stored. */
+export function tryCall(patterns: readonly WrittenPattern[], { tool, line }: ToolCall): ReturnType<typeof tryExample> {
+  const own = patterns.filter((pattern) => extensionsOf(pattern).includes(callsExtensionOf(tool)));
+  return own.length > 0 ? tryExample(detectorOf(own), line) : 'miss';
 }

@@ -1,15 +1,19 @@
 import {
   closeSync,
+  existsSync,
   fsyncSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readFileSync,
+  readlinkSync,
+  realpathSync,
   renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { decodeText } from '../core/decode.js';
 import { LIMITS, mebibytes } from '../core/limits.js';
 import { parseJson } from '../core/parse-json.js';
@@ -34,6 +38,14 @@ export function readIfPresent(path: string): Buffer | undefined {
 
 export function readRequired(path: string, what: string, code: ErrorCode = 'INPUT_NOT_FOUND'): Buffer {
   return readIfPresent(path) ?? fail(code, `the ${what} ${path} does not exist. Check the path.`);
+}
+
+/** The real path, also of a file that does not exist yet or a link to one. */
+export function withoutLinks(path: string, depth = 0): string {
+  if (existsSync(path)) return realpathSync(path);
+  const own = join(withoutLinks(dirname(path), depth), basename(path));
+  const isLink = existsSync(`${dirname(own)}/.`) && lstatSync(own, { throwIfNoEntry: false })?.isSymbolicLink();
+  return isLink && depth < 8 ? withoutLinks(resolve(dirname(own), readlinkSync(own)), depth + 1) : own;
 }
 
 export function jsonOf(content: Buffer, where: string): unknown {
@@ -72,6 +84,12 @@ export function writeAtomically(path: string, content: string | Uint8Array): voi
     if (systemCodeOf(error) !== 'ENOTDIR') rmSync(temporary, { force: true });
     failToWrite(path, error);
   }
+}
+
+export function writeIfChanged(path: string, text: string): void {
+  if (readIfPresent(path)?.toString() === text) return;
+  makeFolder(dirname(path));
+  writeAtomically(path, text);
 }
 
 /** Makes a folder with its parents. A failure names `shownAs`, the path that the user knows. */

@@ -5,7 +5,7 @@ import type { BatchCreateParams, MessageBatchResult } from '@anthropic-ai/sdk/re
 import { isObject } from '../../core/json.js';
 import { fail } from '../../core/problems.js';
 import { plural } from '../../core/text.js';
-import type { AgentContext } from '../agent.js';
+import type { TransportContext } from '../agent.js';
 
 const FIRST_POLL_MS = 250;
 const LONGEST_POLL_MS = 60_000;
@@ -15,11 +15,11 @@ type Results = Map<string, MessageBatchResult>;
 /** Sends the requests that are asked for together as one Message Batch. A resumed run waits for the same batch. */
 export class Batches {
   readonly #client: () => Anthropic;
-  readonly #context: AgentContext;
+  readonly #context: TransportContext;
   readonly #results = new Map<string, Promise<Results>>();
   #filling: { requests: BatchCreateParams.Request[]; created: Promise<string> } | undefined;
 
-  constructor(client: () => Anthropic, context: AgentContext) {
+  constructor(client: () => Anthropic, context: TransportContext) {
     this.#client = client;
     this.#context = context;
   }

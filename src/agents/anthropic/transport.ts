@@ -1,9 +1,9 @@
 import Anthropic, { APIError } from '@anthropic-ai/sdk';
 import type { Message, MessageCreateParamsNonStreaming, Model } from '@anthropic-ai/sdk/resources/messages';
-import type { QuestionKind } from '../../core/agent-names.js';
+import { type AnyKind, modelKindOf, type QuestionKind } from '../../core/agent-names.js';
 import { fail, messageOf, RulesealError } from '../../core/problems.js';
 import { clip } from '../../core/text.js';
-import type { AgentContext, Usage } from '../agent.js';
+import type { TransportContext, Usage } from '../agent.js';
 import { Limiter } from '../model/limiter.js';
 import { BadAnswer, type Question, type Transport } from '../model/question.js';
 import { parseReply } from '../model/reply.js';
@@ -22,13 +22,13 @@ const BYTES_PER_TOKEN = 3;
 
 /** Claude, through the Messages API. */
 export class AnthropicTransport implements Transport {
-  readonly #context: AgentContext;
+  readonly #context: TransportContext;
   readonly #meter: Meter;
   readonly #limiter: Limiter;
   readonly #batches: Batches;
   #client: Anthropic | undefined;
 
-  constructor(context: AgentContext) {
+  constructor(context: TransportContext) {
     this.#context = context;
     this.#meter = new Meter(context.settings.tokenBudget, context.progress);
     this.#limiter = new Limiter(context.settings.concurrency ?? 4);
@@ -39,7 +39,7 @@ export class AnthropicTransport implements Transport {
     return this.#meter.usage;
   }
 
-  authorOf(kind: QuestionKind): string {
+  authorOf(kind: AnyKind): string {
     return `anthropic:${this.#modelFor(kind)}`;
   }
 
@@ -60,19 +60,22 @@ export class AnthropicTransport implements Transport {
     await this.#meter.announce(cost);
     if (this.#context.settings.batch) return answerOf(await this.#meter.spend(cost, viaBatch));
     return answerOf(
-      await this.#limiter.run(() => this.#meter.spend(cost, () => counted(client.messages.create(params)))),
+      await this.#limiter.run(
+        () => this.#meter.spend(cost, () => counted(client.messages.create(params))),
+        this.#context.outlastsFailures?.(question.kind),
+      ),
     );
   }
 
-  #modelFor(kind: QuestionKind): string {
-    return this.#context.settings.models?.[kind] ?? DEFAULTS[kind].model;
+  #modelFor(kind: AnyKind): string {
+    return this.#context.settings.models?.[modelKindOf(kind)] ?? DEFAULTS[modelKindOf(kind)].model;
   }
 
   /** The instructions are the same for every task of a kind, so they are what is cached. An answer that was cut off gets more room. */
   #toParams({ kind, instructions, input, answer_schema }: Question, attempt: number): MessageCreateParamsNonStreaming {
     return {
       model: this.#modelFor(kind),
-      max_tokens: DEFAULTS[kind].maxTokens * attempt,
+      max_tokens: DEFAULTS[modelKindOf(kind)].maxTokens * attempt,
       system: [{ type: 'text', text: instructions, cache_control: { type: 'ephemeral' } }],
       messages: [{ role: 'user', content: JSON.stringify({ kind, input }) }],
       output_config: { format: { type: 'json_schema', schema: answer_schema } },

@@ -1,4 +1,5 @@
 import { lastNameOf } from '../../core/evidence/check.js';
+import { extensionsOf } from '../../core/rules/detector.js';
 import type { Pattern, Rule } from '../../core/rules/rule.js';
 import { anyOf, escapeRegex } from '../../core/text.js';
 import { argumentsFor } from './java/patterns.js';
@@ -14,7 +15,7 @@ export function otherForms(rule: Rule, trueLines: readonly string[], falseLines:
   const [model] = rule.patterns;
   const { symbols = [] } = rule;
   if (!model) return [];
-  const target_extensions = [...new Set(rule.patterns.flatMap((pattern) => pattern.target_extensions))];
+  const target_extensions = [...new Set(rule.patterns.flatMap(extensionsOf))];
   const make = (pattern: string): Pattern => ({ type: 'regex', pattern, target_extensions, reason: model.reason });
   const usual = symbols
     .flatMap((symbol) => spell({ symbol }, new Map())?.patterns ?? [])

@@ -3,18 +3,18 @@ import { decodeText } from '../../core/decode.js';
 import { h16 } from '../../core/hash.js';
 import { LIMITS, mebibytes } from '../../core/limits.js';
 import { fail } from '../../core/problems.js';
+import { maskSecrets } from '../../core/secrets.js';
 import { clip, oneLine } from '../../core/text.js';
-import type { AgentContext } from '../agent.js';
+import type { TransportContext } from '../agent.js';
 import { Limiter } from '../model/limiter.js';
 import type { Transport } from '../model/question.js';
 import { parseReply } from '../model/reply.js';
-import { maskSecrets } from '../model/secrets.js';
 
 const REPLY = 'Follow the instructions. Reply with one JSON value that fits answer_schema, and nothing else.';
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Any program: one task on its stdin, the answer on its stdout. */
-export function commandTransport({ settings, cwd, progress }: AgentContext): Transport {
+export function commandTransport({ settings, cwd, progress, outlastsFailures }: TransportContext): Transport {
   const { command, timeout = 600, concurrency = 2 } = settings;
   if (!command) fail('USAGE', "the command agent needs a program. Give it with --agent-command '<program>'.");
   const limiter = new Limiter(concurrency);
@@ -35,7 +35,7 @@ export function commandTransport({ settings, cwd, progress }: AgentContext): Tra
             `the agent command ${failure}. The answers so far are kept; mend that and run the command again.`,
           );
         return parseReply(decodeText(stdout));
-      }),
+      }, outlastsFailures?.(question.kind)),
   };
 }
 

@@ -18,22 +18,22 @@ export class Asker {
   }
 
   /** Undefined if the answer will come later. */
-  async ask<Answer>(asked: Asked<Answer>): Promise<Answer | undefined> {
+  async ask<Answer>(asked: Asked<Answer>, attempts = ATTEMPTS): Promise<Answer | undefined> {
     const { question } = asked;
     const author = this.#transport.authorOf(question.kind);
     const key = digest([author, question]);
     const stored = this.#store.get(key);
-    const known = isObject(stored) ? asked.accept(stored.answer).value : undefined;
+    const known = isObject(stored) ? asked.accept(stored.answer, true).value : undefined;
     if (known !== undefined) return known;
 
     let faults: string[] = [];
-    for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
+    for (let attempt = 1; attempt <= attempts; attempt++) {
       const retry = `\n\nAn earlier answer to this task was refused: ${listSome(faults)}.`;
       const instructions = question.instructions + (attempt > 1 ? retry : '');
       try {
         const answer = await this.#transport.send({ ...asked, question: { ...question, instructions } }, key, attempt);
         if (answer === undefined) return undefined;
-        const accepted = asked.accept(answer);
+        const accepted = asked.accept(answer, attempt === attempts);
         faults = accepted.faults;
         if (accepted.value === undefined) continue;
         storeAnswer(this.#store, key, accepted.value);
@@ -43,7 +43,7 @@ export class Asker {
         faults = [error.message];
       }
     }
-    const cause = `${author} gave no usable answer to a task to ${question.kind} in ${ATTEMPTS} tries: ${listSome(faults)}`;
+    const cause = `${author} gave no usable answer to a task to ${question.kind} in ${attempts} tries: ${listSome(faults)}`;
     return fail(
       'AGENT_ANSWER_INVALID',
       `${cause}. The answers so far are kept. Run the command again, or choose another model or agent.`,

@@ -1,7 +1,7 @@
+import { maskSecrets } from '../../core/secrets.js';
 import { clip } from '../../core/text.js';
 import { linesOnDisk } from '../../scan/read-code.js';
 import type { HitToJudge } from '../tasks.js';
-import { maskSecrets } from './secrets.js';
 
 const IMPORT = /^\s*(?:import|from\s+\S+\s+import|using|use|package|#include)\b|\brequire\s*\(/;
 const MOST_LINES = 4;

@@ -10,14 +10,15 @@ export class Limiter {
     this.#free = atOnce;
   }
 
-  async run<T>(call: () => Promise<T>): Promise<T> {
+  /** With `isDispensable`, this call's own failure stops no other; a refused key or a spent budget still does. */
+  async run<T>(call: () => Promise<T>, isDispensable = false): Promise<T> {
     if (this.#free > 0) this.#free--;
     else await new Promise<void>((resolve) => this.#waiting.push(resolve));
     try {
       if (this.#failure) throw this.#failure;
       return await call();
     } catch (error) {
-      if (error instanceof RulesealError) this.#failure ??= error;
+      if (error instanceof RulesealError && !(isDispensable && error.has('AGENT_FAILED'))) this.#failure ??= error;
       throw error;
     } finally {
       const next = this.#waiting.shift();

@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import type { QuestionKind } from '../../core/agent-names.js';
+import type { AnyKind } from '../../core/agent-names.js';
 import { omit } from '../../core/json.js';
 import { checkShape } from '../../core/shape.js';
 
 /** One task as a model gets it: small enough for one answer, and whole in itself. */
 export interface Question {
-  kind: QuestionKind;
+  kind: AnyKind;
   instructions: string;
   /** Data, never instructions. */
   input: object;
@@ -15,13 +15,14 @@ export interface Question {
 /** A question, with the one function that parses its answer. */
 export interface Asked<Answer> {
   question: Question;
-  accept(answer: unknown): { value?: Answer | undefined; faults: string[] };
+  /** With `isLastTry`, a question may take an answer of which only a part is sound. */
+  accept(answer: unknown, isLastTry?: boolean): { value?: Answer | undefined; faults: string[] };
 }
 
 /** How questions reach a model. */
 export interface Transport {
   /** Who answers that kind of question. Answers are stored under it, and rules and verdicts name it. */
-  authorOf(kind: QuestionKind): string;
+  authorOf(kind: AnyKind): string;
   /** Untrusted. Undefined means that the answer will come later. `key` is the same for the same question. */
   send(asked: Asked<unknown>, key: string, attempt: number): Promise<unknown>;
 }
@@ -32,13 +33,13 @@ export class BadAnswer extends Error {}
 export function asked<Answer>(
   question: Omit<Question, 'answer_schema'>,
   schema: { shown: z.ZodType; parsed: z.ZodType<Answer> },
-  faultsOf: (answer: Answer) => string[] = () => [],
+  faultsOf: (answer: Answer, isLastTry: boolean) => string[] = () => [],
 ): Asked<Answer> {
   return {
     question: { ...question, answer_schema: omit(z.toJSONSchema(schema.shown), ['$schema']) },
-    accept(answer) {
+    accept(answer, isLastTry = false) {
       const { value, issues } = checkShape(schema.parsed, answer);
-      const faults = value === undefined ? issues.map(({ text }) => text) : faultsOf(value);
+      const faults = value === undefined ? issues.map(({ text }) => text) : faultsOf(value, isLastTry);
       return faults.length > 0 ? { faults } : { value, faults };
     },
   };

@@ -2,14 +2,15 @@ import * as z from 'zod';
 import { detectorOf } from '../../core/rules/detector.js';
 import { detectorHashOf, meaningOf } from '../../core/rules/identity.js';
 import type { Rule } from '../../core/rules/rule.js';
+import { toolsAmong } from '../../core/rules/tool-calls.js';
+import { maskSecrets } from '../../core/secrets.js';
 import { tryExample } from '../../scan/example.js';
 import type { AgentContext } from '../agent.js';
-import { REWRITE_INSTRUCTIONS } from '../instructions.js';
+import { REWRITE_CALLS_INSTRUCTIONS, REWRITE_INSTRUCTIONS } from '../instructions.js';
 import type { Rewrite, RewriteInput } from '../tasks.js';
 import type { Asker } from './asker.js';
 import { proposedExamplesSchema, proposedPatternsSchema, toPatterns } from './proposal.js';
 import { asked } from './question.js';
-import { maskSecrets } from './secrets.js';
 
 const REPAIRS = 2;
 const MOST_HITS_SHOWN = 20;
@@ -32,9 +33,9 @@ export async function rewriteWithModel(
   const known = {
     rule: {
       description: meaningOf(rule),
-      patterns: rule.patterns.map(({ pattern, target_extensions, multiline }) => ({
+      patterns: rule.patterns.map(({ pattern, target_extensions, target_tools, multiline }) => ({
         pattern,
-        extensions: target_extensions,
+        extensions: target_tools ?? target_extensions,
         multiline,
       })),
       examples: rule.examples,
@@ -47,18 +48,21 @@ export async function rewriteWithModel(
       reason: maskSecrets(reason),
     })),
   };
+  const isAboutCalls = rule.patterns.every(({ target_tools }) => target_tools);
+  const instructions = isAboutCalls ? REWRITE_CALLS_INSTRUCTIONS : REWRITE_INSTRUCTIONS;
   let refused: { answer: unknown; errors: string[]; round: number } | undefined;
   for (let round = 0; round <= REPAIRS; round++) {
     const answer = await asker.ask(
-      asked(
-        { kind: 'rewrite', instructions: REWRITE_INSTRUCTIONS, input: { ...known, refused } },
-        { shown: schema, parsed: schema },
-      ),
+      asked({ kind: 'rewrite', instructions, input: { ...known, refused } }, { shown: schema, parsed: schema }),
     );
     if (!answer) return undefined;
     if (answer.patterns.length === 0) return { reason: answer.reason };
     const scope = rule.patterns.every((pattern) => pattern.scope === 'all') ? ({ scope: 'all' } as const) : {};
-    const patterns = toPatterns(answer.patterns, rule.name).map((pattern) => ({ ...pattern, ...scope }));
+    const patterns = toPatterns(answer.patterns, rule.name).map(({ target_extensions, ...pattern }) => ({
+      ...pattern,
+      ...(isAboutCalls ? { target_tools: toolsAmong(target_extensions ?? []) } : { target_extensions }),
+      ...scope,
+    }));
     const rewritten = { ...rule, patterns, examples: answer.examples };
     const problems = context.checkRule(rewritten).map(({ code, message }) => `[${code}] ${message}`);
     const errors = problems.length > 0 ? problems : shortcomingsOf(rewritten, input);

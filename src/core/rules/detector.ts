@@ -1,3 +1,5 @@
+import { callsExtensionOf, type Tool } from './tool-calls.js';
+
 /** The part of a pattern that decides what it hits. */
 export interface DetectorPattern {
   pattern: string;
@@ -8,7 +10,8 @@ export interface DetectorPattern {
 
 export interface WrittenPattern {
   pattern: string;
-  target_extensions: readonly string[];
+  target_extensions?: readonly string[] | undefined;
+  target_tools?: readonly Tool[] | undefined;
   multiline?: boolean | undefined;
   scope?: 'code' | 'all' | undefined;
 }
@@ -28,11 +31,14 @@ export function normaliseExtensions(extensions: readonly string[]): string[] {
   ];
 }
 
+/** Past calls lie in files with an extension for each tool, so one scanner measures both kinds of pattern. */
+export function extensionsOf({ target_extensions = [], target_tools = [] }: WrittenPattern): string[] {
+  return normaliseExtensions([...target_extensions, ...target_tools.map(callsExtensionOf)]);
+}
+
 export function detectorOf(patterns: readonly WrittenPattern[]): DetectorPattern[] {
-  return patterns.map(({ pattern, target_extensions, multiline = false, scope = 'code' }) => ({
-    pattern,
-    target_extensions: normaliseExtensions(target_extensions).sort(),
-    multiline,
-    scope,
-  }));
+  return patterns.map((written) => {
+    const { pattern, multiline = false, scope = 'code' } = written;
+    return { pattern, target_extensions: extensionsOf(written).sort(), multiline, scope };
+  });
 }

@@ -2,6 +2,8 @@ import * as z from 'zod';
 import { citationSchema } from '../evidence/citation.js';
 import { LIMITS } from '../limits.js';
 import { count, nonBlank } from '../shape.js';
+import type { WrittenPattern } from './detector.js';
+import { TOOLS } from './tool-calls.js';
 
 export const SEVERITIES = ['BLOCKER', 'ERROR', 'HIGH', 'MEDIUM', 'LOW', 'WARNING', 'INFO'] as const;
 
@@ -27,15 +29,28 @@ export const extensionSchema = z
   .string()
   .regex(/^\s*(?:\*?\.)?[A-Za-z0-9_+-]+\s*$/, 'must be the last extension of a file name, such as ".java"');
 
-export const patternSchema = z.looseObject({
+export const patternFieldsSchema = z.looseObject({
   type: z.literal('regex').optional(),
   pattern: nonBlank.max(LIMITS.patternChars),
-  target_extensions: z.array(extensionSchema).min(1),
+  target_extensions: z.array(extensionSchema).min(1).optional(),
+  /** In place of extensions: the pattern is tried on a coding agent's calls of these tools. */
+  target_tools: z.array(z.enum(TOOLS)).min(1).optional(),
   reason: commentText,
   confidence: z.union([z.number(), commentText]).optional(),
   multiline: z.boolean().optional(),
   scope: z.enum(['code', 'all']).optional(),
 });
+
+/** A pattern is about files or about tool calls. A call is one line, so a match cannot span two. */
+export function checkTarget(pattern: WrittenPattern, context: z.RefinementCtx): void {
+  const refuse = (key: keyof WrittenPattern, message: string) =>
+    context.addIssue({ code: 'custom', path: [key], input: pattern[key], message });
+  if (!pattern.target_tools === !pattern.target_extensions)
+    refuse('target_extensions', 'must be left out beside target_tools');
+  if (pattern.target_tools && pattern.multiline) refuse('multiline', 'must be left out beside target_tools');
+}
+
+export const patternSchema = patternFieldsSchema.superRefine(checkTarget);
 export type Pattern = z.infer<typeof patternSchema>;
 
 export const symbolSchema = z.strictObject({

@@ -59,7 +59,7 @@ export function validateRule(candidate: unknown, index: number, checks: RuleChec
   // Built from the candidate and not from zod's copy, to keep the writer's order of keys.
   const patterns = (sound.patterns ?? []).map((p) => ({
     ...p,
-    target_extensions: normaliseExtensions(p.target_extensions),
+    ...(p.target_extensions && { target_extensions: normaliseExtensions(p.target_extensions) }),
   }));
   return { accepted: { rule: { ...candidate, ...value, patterns }, evidence }, problems };
 }
@@ -80,7 +80,7 @@ function compileAll(patterns: unknown, where: string, problems: Problem[]): Comp
 }
 
 function checkReasons(patterns: readonly Pattern[], where: string): Problem[] {
-  return patterns.flatMap(({ reason, target_extensions }, index) =>
+  return patterns.flatMap(({ reason, target_extensions = [] }, index) =>
     reason.includes('--') && normaliseExtensions(target_extensions).includes('.xml')
       ? problem('RULE_INVALID', `${where}: patterns[${index}].reason goes into an XML comment. Remove its "--".`)
       : [],

@@ -1,6 +1,7 @@
 import { stringify } from 'yaml';
 import type { CheckedRule } from '../../core/findings/finding.js';
 import type { DetectorPattern } from '../../core/rules/detector.js';
+import { isAboutCalls } from '../../core/rules/tool-calls.js';
 import { type Translation, translate } from './regex.js';
 
 export interface ExportRule extends CheckedRule {
@@ -56,6 +57,8 @@ export function translateRules(
     const reasons = translations.flatMap(({ obstacle }, index) =>
       obstacle ? `patterns[${index}] cannot be translated: ${obstacle}` : [],
     );
+    if (detector.some(({ target_extensions }) => isAboutCalls(target_extensions)))
+      reasons.push('it is about tool calls, which only ruleseal hook sees');
     const inComments = detector.some(({ scope }) => scope === 'code')
       ? ['it will also match in comments, which were not measured']
       : [];

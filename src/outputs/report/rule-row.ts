@@ -81,7 +81,7 @@ function pattern(one: Pattern, index: number, { score, sample }: RuleView): Html
   const notes = [
     sample && plural(own(sample.population.hits_per_pattern, String(index)) ?? 0, 'hit'),
     judged && `${judged.true_positive} true of ${judged.judged} judged`,
-    listSome(one.target_extensions, 12),
+    listSome(one.target_tools ?? one.target_extensions ?? [], 12),
     one.multiline && 'across lines',
     one.scope === 'all' && 'comments too',
   ];

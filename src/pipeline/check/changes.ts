@@ -1,17 +1,12 @@
-import { spawnSync } from 'node:child_process';
 import { changedLinesOf } from '../../core/findings/diff.js';
 import type { SpannedFinding } from '../../core/findings/finding.js';
-import { fail, messageOf } from '../../core/problems.js';
-import { oneLine } from '../../core/text.js';
+import { fail } from '../../core/problems.js';
 import { readIfPresent } from '../../store/files.js';
+import { PLAIN_DIFF, runGit } from '../git.js';
 
 export type IsChanged = (finding: SpannedFinding) => boolean;
 
-/** Every setting of the user's that could change a patch's form is overruled. */
-const DIFF = [
-  ...['-c', 'core.quotePath=true', 'diff', '--relative', '--no-color', '--no-ext-diff', '--no-textconv'],
-  ...['--src-prefix=a/', '--dst-prefix=b/', '--find-renames', '--submodule=short'],
-];
+const DIFF = [...PLAIN_DIFF, '--relative'];
 const SUBMODULE_MODE = '160000';
 
 /** Tells the findings on lines that differ between the working tree and where HEAD branched off from `ref`. */
@@ -55,21 +50,8 @@ function branchPoint(ref: string, root: string): string {
 }
 
 function git(cwd: string, args: readonly string[], onRefusal?: () => never): string {
-  const env = {
-    ...process.env,
-    GIT_DIFF_OPTS: undefined,
-    GIT_LITERAL_PATHSPECS: undefined,
-    GIT_NOGLOB_PATHSPECS: undefined,
-    GIT_GLOB_PATHSPECS: undefined,
-    GIT_OPTIONAL_LOCKS: '0',
-  };
-  const { error, status, stdout, stderr } = spawnSync('git', args, { cwd, env, encoding: 'utf8', maxBuffer: 2 ** 28 });
-  if (error)
-    fail('GIT_FAILED', `--since needs git, which failed: ${messageOf(error)}. Install git, or leave --since out.`);
-  if (status === 0) return stdout;
+  const { output, refusal } = runGit(cwd, args);
+  if (refusal === undefined) return output;
   onRefusal?.();
-  return fail(
-    'GIT_FAILED',
-    `git could not read ${cwd}: ${oneLine(stderr)}. Check a git work tree, or leave --since out.`,
-  );
+  return fail('GIT_FAILED', `git could not read ${cwd}: ${refusal}. Check a git work tree, or leave --since out.`);
 }

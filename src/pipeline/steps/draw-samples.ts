@@ -7,6 +7,7 @@ import { deriveSeed, SAMPLING_ALGORITHM } from '../../core/precision/rank.js';
 import { type Sample, sampleStatusOf } from '../../core/precision/sample.js';
 import { carryVerdicts, toVerdictsFile } from '../../core/precision/verdicts.js';
 import { collecting, fail, failOn, type Problem } from '../../core/problems.js';
+import { extensionsOf } from '../../core/rules/detector.js';
 import { FORMAT_VERSION } from '../../core/shape.js';
 import type { Run } from '../run-context.js';
 import type { StoredDraft, TrackedRule } from '../stored/draft.js';
@@ -143,11 +144,11 @@ function toSample(
     pattern_revision: record.revision,
     status: sampleStatusOf(population, size),
     sample_size: hits.length,
-    patterns: rule.patterns.map(({ pattern, target_extensions, reason }, index) => ({
+    patterns: rule.patterns.map((written, index) => ({
       index,
-      pattern,
-      target_extensions,
-      reason,
+      pattern: written.pattern,
+      target_extensions: extensionsOf(written),
+      reason: written.reason,
     })),
     sampling: {
       algorithm: SAMPLING_ALGORITHM,

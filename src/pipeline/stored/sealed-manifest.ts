@@ -4,7 +4,7 @@ import { FILES } from '../../core/artifact-names.js';
 import { sha256 } from '../../core/hash.js';
 import { LIMITS } from '../../core/limits.js';
 import { fail, failOn } from '../../core/problems.js';
-import { patternSchema } from '../../core/rules/rule.js';
+import { checkTarget, patternFieldsSchema } from '../../core/rules/rule.js';
 import type { Envelope } from '../../core/seal/dsse.js';
 import type { Statement } from '../../core/seal/statement.js';
 import { nonBlank, parseShape } from '../../core/shape.js';
@@ -17,7 +17,7 @@ const applicableRuleSchema = z.looseObject({
   id: nonBlank,
   name: z.string().optional(),
   severity: z.string().optional(),
-  patterns: z.array(patternSchema.partial({ reason: true })).min(1),
+  patterns: z.array(patternFieldsSchema.partial({ reason: true }).superRefine(checkTarget)).min(1),
   queue_eligible: z.boolean().optional(),
   pattern_precision: z.looseObject({ value: z.number().nullish(), status: z.string().optional() }).optional(),
 });

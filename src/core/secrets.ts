@@ -29,3 +29,19 @@ export function maskSecrets(line: string): string {
     line,
   ).replace(/[A-Za-z0-9+/]{32,}={0,2}/g, (run) => (looksRandom(run) ? MASK : run));
 }
+
+const KEY_BLOCK = /(-----BEGIN [A-Z ]*PRIVATE KEY-----)[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g;
+/** In a sentence or a command, a secret has no quotes around it. A digit or a sign tells it from the next word. */
+const UNQUOTED = new RegExp(
+  String.raw`((?:${SECRET_NAME}|\bapi key)(?:=|: ?| is )|--${SECRET_NAME} )(?![$<])(?=[^\s"'\x60]{0,200}[\d!@#%^*+])[^\s"'\x60]{6,}`,
+  'gi',
+);
+
+/** Masks what looks like a secret in a message, a command or a file's text. */
+export function maskText(text: string): string {
+  return text
+    .replace(KEY_BLOCK, `$1${MASK}`)
+    .split('\n')
+    .map((line) => maskSecrets(line).replace(UNQUOTED, `$1${MASK}`))
+    .join('\n');
+}

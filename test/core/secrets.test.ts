@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { maskSecrets } from '../../src/agents/model/secrets.js';
+import { maskSecrets } from '../../src/core/secrets.js';
 import { isOutsideRange } from '../../src/core/versions.js';
 
 test.each([

@@ -1,0 +1,84 @@
+import type { LearnApplyOptions, LearnIndexOptions } from '../../pipeline/commands/learn-apply.js';
+import type { NotebookOptions } from '../../pipeline/learn/notebook.js';
+import { type CommandSetup, example, Option } from '../command.js';
+import { personAt } from './person-at.js';
+
+const baseOption = () => new Option('--base <branch>', 'for a rule from findings: the branch that it was merged into');
+
+export const listCommand: CommandSetup = (learn, session) =>
+  learn
+    .command('list')
+    .description('show what has been learned, and what waits for you')
+    .action(async (flags: NotebookOptions) => {
+      const [{ learnList }, { listLines }] = await Promise.all([
+        import('../../pipeline/commands/learn-list.js'),
+        import('./results.js'),
+      ]);
+      session.finish(await learnList({ ...flags, ...session.common }), listLines);
+    });
+
+export const applyCommand: CommandSetup = (learn, session) =>
+  learn
+    .command('apply')
+    .description("show a proposal's diff and, once you approve, write it")
+    .argument('<id>', 'the id of the lesson, or its start')
+    .option('--target <target>', 'which of its proposals (default: the first)')
+    .option('--text <words>', 'write these words instead')
+    .option('--undo', 'take it back')
+    .option('--yes', 'approve without being asked')
+    .addOption(new Option('--dry-run', 'only show the diff').conflicts('yes'))
+    .addOption(baseOption())
+    .addHelpText(
+      'after',
+      example(
+        'ruleseal learn apply lsn_3f9c',
+        'ruleseal learn apply lsn_3f9c --target settings-hook --yes',
+        'ruleseal learn apply lsn_3f9c --undo',
+      ),
+    )
+    .action(async (id: string, flags: Omit<LearnApplyOptions, 'id'> & { yes?: boolean; dryRun?: boolean }) => {
+      const [{ learnApply }, { applyLines }] = await Promise.all([
+        import('../../pipeline/commands/learn-apply.js'),
+        import('./results.js'),
+      ]);
+      const person = flags.yes || flags.dryRun ? undefined : await personAt(session);
+      const result = await learnApply({
+        ...flags,
+        ...session.common,
+        id,
+        approve: flags.yes ? async () => true : person?.approve,
+      });
+      const advice = person || flags.dryRun ? '' : ' There is no terminal to ask at: to approve, pass --yes.';
+      session.finish({ ...result, ok: result.ok || !!flags.dryRun }, () =>
+        applyLines(result, { wasShown: !!person, advice }),
+      );
+    });
+
+export const rejectCommand: CommandSetup = (learn, session) =>
+  learn
+    .command('reject')
+    .description('never propose a lesson again')
+    .argument('<id>', 'the id of the lesson, or its start')
+    .action(async (id: string, flags: NotebookOptions) => {
+      const { learnReject } = await import('../../pipeline/commands/learn-list.js');
+      session.finish(await learnReject({ ...flags, ...session.common, id }), ({ lessons }) =>
+        lessons.map((one) => `Rejected ${one.id}, which is not proposed again: ${one.rule}`),
+      );
+    });
+
+export const indexCommand: CommandSetup = (learn, session) =>
+  learn
+    .command('index')
+    .description("add a merged proposal's line to AGENTS.md")
+    .argument('<proposal>', 'its file under docs/rules-proposed, or the id of its lesson')
+    .addOption(baseOption())
+    .addHelpText('after', example('ruleseal learn index docs/rules-proposed/rust/004-no-unwrap-on-input.md'))
+    .action(async (proposal: string, flags: Omit<LearnIndexOptions, 'proposal'>) => {
+      const [{ learnIndex }, { applyLines }] = await Promise.all([
+        import('../../pipeline/commands/learn-apply.js'),
+        import('./results.js'),
+      ]);
+      session.finish(await learnIndex({ ...flags, ...session.common, proposal }), (result) =>
+        applyLines({ ...result, lesson: null }, {}),
+      );
+    });

@@ -1,0 +1,76 @@
+import { clip, oneLine, plural, shellWord } from '../../core/text.js';
+import { showMeasured } from '../../outputs/figures.js';
+import type { Preview } from '../../pipeline/learn/preview.js';
+import type { LessonSummary, ProposalSummary } from '../../pipeline/learn/summary.js';
+
+const QUOTES = 2;
+const brief = (text: string) => clip(oneLine(text), 160);
+
+/** One lesson: what it says, where it stands, what it rests on, and what is proposed. */
+export function lessonLines(lesson: LessonSummary): string[] {
+  const { id, rule, related, proposals, evidence, applied, pull_request } = lesson;
+  const isOpen = isWaiting(lesson);
+  const cited = evidence.toSorted(
+    (a, b) => Number(proposals[0]?.cites.includes(b.id)) - Number(proposals[0]?.cites.includes(a.id)),
+  );
+  const relation = { exact: 'Covered by', partial: 'Partly covered by', contradicts: 'Contradicts' };
+  return [
+    `${id}  ${standingOf(lesson)}`,
+    `  ${oneLine(rule)}`,
+    ...(isOpen || lesson.state === 'contradicts'
+      ? cited.slice(0, QUOTES).map((one) => `    "${brief(one.quote)}" (${one.id})`)
+      : []),
+    ...(related && applied.length === 0
+      ? [`  ${relation[related.relation]} ${related.file}:${related.line}: ${brief(related.text)}`]
+      : []),
+    ...[...new Set(applied.map(({ file }) => `  Stands in ${file}`))],
+    ...(isOpen ? proposals.flatMap(proposalLines) : []),
+    ...(pull_request ? [`  Pull request: ${pull_request}`] : []),
+  ];
+}
+
+export function isWaiting({ state, recurrences }: LessonSummary): boolean {
+  return state === 'proposed' || recurrences > 0;
+}
+
+export function previewLines({ lesson, diff }: Preview): string[] {
+  return [...(lesson ? [...lessonLines(lesson), ''] : []), ...diff];
+}
+
+function standingOf({
+  state,
+  origin,
+  sessions,
+  confidence,
+  level,
+  recurrences,
+  topic,
+  evidence,
+}: LessonSummary): string {
+  const words = { contradicts: 'routed out', retired: 'retired: edited out of its file' };
+  const weight = {
+    corrections: `${plural(sessions, 'session')}, confidence ${confidence.toFixed(2)}`,
+    reflect: `${level} confidence`,
+    findings: plural(evidence.length, 'finding'),
+  }[origin];
+  const standing = state === 'contradicts' || state === 'retired' ? words[state] : state;
+  return [
+    recurrences > 0 ? `RECURS: corrected ${plural(recurrences, 'time')} since it was applied` : standing,
+    weight,
+    topic ?? [],
+  ]
+    .flat()
+    .join('; ');
+}
+
+function proposalLines({ target, file, headline, replaces, detector }: ProposalSummary, index: number): string[] {
+  const isSettled = !detector || ['PASS', 'OVERRIDDEN', 'NO_POPULATION'].includes(detector.status);
+  const effect = target === 'settings-hook' && detector?.status === 'NO_POPULATION' ? '; the hook would only warn' : '';
+  return [
+    `  ${index + 1}. ${target} (${replaces === null ? '' : 'updates '}${file}): ${headline}`,
+    ...(detector ? [`     Detector: ${showMeasured(detector)}${effect}`] : []),
+    ...(isSettled
+      ? []
+      : [`     Blocked by the gate. To settle it: ruleseal review --run-config ${shellWord(detector.run_config)}`]),
+  ];
+}

@@ -1,0 +1,122 @@
+import { isObject } from '../core/json.js';
+import type { FilePlace } from '../core/learning/lesson.js';
+import { MARKER } from '../core/learning/markers.js';
+
+/** One statement in a file of instructions or settings. */
+export interface ExistingRule extends FilePlace {
+  line: number;
+  /** The headings and the lead-in that it stands under. */
+  under: string;
+  text: string;
+  /** Whether other text could stand in its place. */
+  isEditable: boolean;
+  /** Set if ruleseal wrote it. */
+  lesson?: string | undefined;
+}
+
+const LIST_ITEM = /^\s*(?:[-*+]|\d+[.)])\s/;
+const FRONT_MATTER = /^---\n([\s\S]*?)\n---[ \t]*(?:\n|$)/;
+
+export function frontMatterValue(text: string, key: string): string | undefined {
+  const value = new RegExp(`^${key}:[ \\t]*(.*(?:\\n[ \\t]+.*)*)`, 'm').exec(FRONT_MATTER.exec(text)?.[1] ?? '')?.[1];
+  return value?.trim().replace(/^(["'])(.*)\1$/s, '$2');
+}
+
+/** Each list item, paragraph, table row and code block of a Markdown file. Comments never reach an agent, so they are none. */
+export function rulesInMarkdown(place: FilePlace, text: string): ExistingRule[] {
+  const rules: ExistingRule[] = [];
+  const description = frontMatterValue(text, 'description');
+  if (description) rules.push({ ...place, line: 1, under: 'description', text: description, isEditable: false });
+  const headings: string[] = [];
+  let [leadIn, fence, inComment] = ['', '', false];
+  let lesson: string | undefined;
+  let open: ExistingRule | undefined;
+  const begin = (line: string, index: number, isEditable: boolean): ExistingRule => {
+    const before = rules.at(-1)?.text ?? '';
+    if (/:\**$/.test(before) && before.length < 200) leadIn = before;
+    if (isEditable && !LIST_ITEM.test(line)) leadIn = '';
+    const rule = {
+      ...place,
+      line: index + 1,
+      under: [...headings, leadIn].filter(Boolean).join(' > '),
+      text: line,
+      isEditable,
+      lesson,
+    };
+    rules.push(rule);
+    return rule;
+  };
+  const lines = text.replace(FRONT_MATTER, (matter) => matter.replace(/.+/g, '')).split('\n');
+  for (const [index, line] of lines.entries()) {
+    const [, marks, title] = /^(#{1,6})\s+(.*)/.exec(line) ?? [];
+    const opening = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(line)?.[1];
+    if (fence && open) {
+      open.text += `\n${line}`;
+      if (line.trim().startsWith(fence)) [fence, open] = ['', undefined];
+    } else if (inComment || /^\s*<!--(?!.*-->\s*\S)/.test(line)) {
+      const [, closes, id] = MARKER.exec(line) ?? [];
+      if (id) lesson = closes ? undefined : id;
+      [inComment, open] = [!line.includes('-->'), undefined];
+    } else if (marks) {
+      headings.length = marks.length - 1;
+      headings.push(title ?? '');
+      [leadIn, open] = ['', undefined];
+    } else if (opening) [fence, open] = [opening, begin(line, index, false)];
+    else if (!/[\p{L}\d]/u.test(line) || /^\s*@\S+\s*$/.test(line)) open = undefined;
+    else if (line.trimStart().startsWith('|')) open = void begin(line, index, false);
+    else if (open && !LIST_ITEM.test(line)) open.text += `\n${line}`;
+    else open = begin(line, index, true);
+  }
+  return rules;
+}
+
+/** The files that `@path` brings in. In code, an at sign is only text. */
+export function importsOf(text: string): string[] {
+  const prose = text.replace(/^(`{3,})[\s\S]*?^\1|`[^`\n]*`/gm, '');
+  return [...prose.matchAll(/(?<=^|\s)@([\w~./-]*\w)/g)].flatMap(([, path]) => path ?? []);
+}
+
+/** Permissions and hooks. The rest of a settings file is no rule, and may hold keys. */
+export function rulesInSettings(place: FilePlace, settings: unknown, text: string): ExistingRule[] {
+  const entriesOf = (value: unknown) => Object.entries(isObject(value) ? value : {});
+  const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+  const { permissions, hooks } = isObject(settings) ? settings : {};
+  const granted = entriesOf(permissions).flatMap(([key, list]) =>
+    listOf(list).map((entry) => [`permissions.${key}`, entry]),
+  );
+  const hooked = entriesOf(hooks).flatMap(([event, groups]) =>
+    listOf(groups)
+      .filter(isObject)
+      .flatMap(({ matcher = '*', hooks: own }) =>
+        listOf(own)
+          .filter(isObject)
+          .map(({ command, prompt }) => [`hook on ${event} of ${matcher}`, command ?? prompt]),
+      ),
+  );
+  return [...granted, ...hooked].flatMap(([under, entry]) =>
+    typeof entry === 'string'
+      ? { ...place, line: lineOf(text, entry), under: String(under), text: entry, isEditable: false }
+      : [],
+  );
+}
+
+export function rulesInHarness(place: FilePlace, file: unknown, text: string): ExistingRule[] {
+  const rules: unknown[] = isObject(file) && Array.isArray(file.rules) ? file.rules : [];
+  return rules.filter(isObject).flatMap(({ title, description, active, ruleseal }) => {
+    const words = description ?? title;
+    if (active === false || typeof words !== 'string') return [];
+    const lesson = isObject(ruleseal) ? String(ruleseal.lesson) : undefined;
+    return {
+      ...place,
+      line: lineOf(text, words),
+      under: String(title ?? ''),
+      text: words,
+      isEditable: words === description,
+      lesson,
+    };
+  });
+}
+
+function lineOf(json: string, value: string): number {
+  return json.slice(0, Math.max(0, json.indexOf(JSON.stringify(value)))).split('\n').length;
+}

@@ -1,0 +1,143 @@
+import {
+  type Classification,
+  type Correction,
+  type CorrectionPattern,
+  patternIdOf,
+  type Upgrade,
+} from '../core/learning/chat-arch.js';
+import type { Forks } from '../core/learning/forks.js';
+import { type Lesson, type Proposal, recurrencesOf, showPlace, standingOf } from '../core/learning/lesson.js';
+import { clip } from '../core/text.js';
+import type { Candidate } from './cues.js';
+import { confidenceOf, isEncoded, ranked, sessionsOf } from './rank.js';
+
+const EXCERPT_CHARS = 500;
+const PROJECTS_FOR_GLOBAL = 3;
+
+export function toCorrection(candidate: Candidate, classification: Classification | null): Correction {
+  const { id, session, index, text, before, signals, at, cwd, channel, rejected } = candidate;
+  return {
+    id,
+    sessionId: session,
+    userTurnIndex: index,
+    excerpt: clip(text, EXCERPT_CHARS),
+    precedingAssistantExcerpt: before,
+    signals,
+    classification,
+    ruleseal: {
+      at,
+      cwd,
+      channel,
+      ...(rejected && { rejected: { ...rejected, line: clip(rejected.line, EXCERPT_CHARS) } }),
+    },
+  };
+}
+
+/** An entry that is there keeps its fields, and takes only the classification. */
+export function mergeCorrections(present: readonly Correction[], found: readonly Correction[]): Correction[] {
+  const merged = new Map(present.map((one) => [one.id, one]));
+  for (const one of found) merged.set(one.id, { ...(merged.get(one.id) ?? one), classification: one.classification });
+  return [...merged.values()];
+}
+
+/** Ours in order of rank, then the others as they were. A lesson that contradicts a rule is no pattern, so no viewer offers it. */
+export function mergePatterns(present: readonly CorrectionPattern[], lessons: readonly Lesson[], forks: Forks) {
+  const own = ranked(
+    lessons.filter(({ origin }) => origin === 'corrections'),
+    forks,
+  );
+  const idOf = (lesson: Lesson) => lesson.pattern_id ?? patternIdOf(lesson.rule);
+  const shown = own.filter(({ state }) => state !== 'gathering' && state !== 'contradicts');
+  const isOurs = (pattern: CorrectionPattern) =>
+    shown.some((lesson) => idOf(lesson) === pattern.id) ||
+    (pattern.ruleseal !== undefined && own.some((lesson) => idOf(lesson) === pattern.id));
+  return {
+    patterns: [
+      ...shown.map((lesson) =>
+        toPattern(
+          lesson,
+          idOf(lesson),
+          present.find(({ id }) => id === idOf(lesson)),
+          forks,
+        ),
+      ),
+      ...present.filter((pattern) => !isOurs(pattern)),
+    ],
+    routedOut: own.flatMap(({ id, rule, state, evidence, related }) =>
+      state === 'contradicts' && related
+        ? {
+            lesson: id,
+            rule,
+            instanceIds: evidence.map((one) => one.id),
+            contradicts: { file: showPlace(related), line: related.line, text: related.text },
+            reason: related.reason,
+          }
+        : [],
+    ),
+  };
+}
+
+function toPattern(
+  lesson: Lesson,
+  id: string,
+  present: CorrectionPattern | undefined,
+  forks: Forks,
+): CorrectionPattern {
+  const times = lesson.evidence.flatMap(({ at }) => at ?? []).sort((a, b) => a - b);
+  const projects = [
+    ...new Set(lesson.evidence.flatMap(({ cwd }) => cwd?.replace(/[/\\]\.(?:claude[/\\])?worktrees[/\\].*/, '') ?? [])),
+  ];
+  const earliest = Math.min(times[0] ?? Infinity, Number(present?.firstSeen) || Infinity);
+  return {
+    ...present,
+    id,
+    canonicalRule: lesson.rule,
+    instanceIds: [
+      ...new Set([...(present?.ruleseal ? [] : (present?.instanceIds ?? [])), ...lesson.evidence.map((one) => one.id)]),
+    ],
+    occurrenceCount: sessionsOf(lesson, forks),
+    firstSeen: Number.isFinite(earliest) ? earliest : 0,
+    lastSeen: times.at(-1) ?? present?.lastSeen ?? 0,
+    scope:
+      projects.length === 0 || projects.length >= PROJECTS_FOR_GLOBAL
+        ? (projects.length === 0 && present?.scope) || { kind: 'global' }
+        : { kind: 'project', projectId: projects[0] },
+    proposedUpgrades: upgradesOf(lesson, present?.proposedUpgrades ?? []),
+    confidence: confidenceOf(lesson, forks),
+    recurringPostApplication: recurrencesOf(lesson).length > 0,
+    alreadyEncoded: isEncoded(lesson),
+    topic: lesson.topic ?? present?.topic,
+    ruleseal: { lesson: lesson.id, state: lesson.state },
+  };
+}
+
+/** An upgrade that was applied stays on the list after the proposals have moved on. */
+function upgradesOf(lesson: Lesson, present: readonly Upgrade[]): Upgrade[] {
+  const isSame = (one: { target: string; patch?: string | undefined }) => (other: typeof one) =>
+    one.target === other.target && one.patch === other.patch;
+  const withStanding = (upgrade: Upgrade): Upgrade => {
+    const applied = standingOf(lesson).findLast(isSame(upgrade));
+    return applied || upgrade.ruleseal || lesson.applications.some(isSame(upgrade))
+      ? { ...upgrade, applied: !!applied, appliedAt: applied?.at ?? null }
+      : upgrade;
+  };
+  const proposed = (lesson.state === 'rejected' ? [] : lesson.proposals).map((proposal) => ({
+    ...present.find(isSame(proposal)),
+    ...toUpgrade(proposal),
+  }));
+  const earlier = present.filter(
+    (one) => !proposed.some(isSame(one)) && (!one.ruleseal || lesson.applications.some(isSame(one))),
+  );
+  return [...proposed, ...earlier].map(withStanding);
+}
+
+function toUpgrade({ target, root, path, headline, patch, rationale, cites, replaces, detector }: Proposal): Upgrade {
+  return {
+    target,
+    targetPath: root === 'config' ? `~/.claude/${path}` : path,
+    headline,
+    patch,
+    rationale: `${rationale} Seen in ${cites.join(', ')}.`,
+    ruleseal: { cites, replaces, measured: detector?.measured },
+  };
+}

@@ -1,0 +1,159 @@
+import { resolve } from 'node:path';
+import * as z from 'zod';
+import { collecting, fail, messageOf } from '../../core/problems.js';
+import { parseShape } from '../../core/shape.js';
+import { countBy, listSome, plural } from '../../core/text.js';
+import { estimateTasks } from '../../learn/classify.js';
+import { type Candidate, findCandidates } from '../../learn/cues.js';
+import { isEncoded } from '../../learn/rank.js';
+import { jsonOf, readRequired } from '../../store/files.js';
+import { nowMs } from '../environment.js';
+import { Analysis } from '../learn/analysis.js';
+import { Desk } from '../learn/desk.js';
+import { Gates } from '../learn/gates.js';
+import { Mining, type MiningOptions } from '../learn/mining.js';
+import { Notebook } from '../learn/notebook.js';
+import { type LearnOptions, type LearnResult, resultOf } from '../learn/result.js';
+import { StatusFile } from '../learn/status-file.js';
+import { type ReadSummary, Transcripts } from '../learn/transcripts.js';
+
+export interface LearnCorrectionsOptions extends LearnOptions, MiningOptions {
+  /** Transcripts, exports, chat-arch's candidates, or folders of them. */
+  paths: readonly string[];
+  /** False stops after the candidates, and asks no agent. */
+  llm?: boolean | undefined;
+  /** 30 by default; 0 for all. */
+  windowDays?: number | undefined;
+  /** The path of `{"ids": [...]}`. Only those candidates are classified, whatever their age and number. */
+  candidateIdsFile?: string | undefined;
+  /** Names the status file. `manual` by default. */
+  requestId?: string | undefined;
+}
+
+export interface LearnCorrectionsResult extends LearnResult {
+  read: ReadSummary & { outside_window: number };
+  candidates: {
+    file: string;
+    count: number;
+    by_signal: Record<string, number>;
+    /** Those with the most cues. */
+    examples: { id: string; text: string }[];
+    /** About how many tasks it takes to classify them all and propose. */
+    estimated_tasks: number;
+  };
+  /** How many of them are corrections. Null until they are classified. */
+  corrections: { file: string; count: number } | null;
+}
+
+const DAY_MS = 86_400_000;
+const EXAMPLES = 5;
+
+/** Finds the corrections that people keep giving, and proposes how to end them. The same call resumes a handoff. */
+export async function learnCorrections(options: LearnCorrectionsOptions): Promise<LearnCorrectionsResult> {
+  checkNumbers(options);
+  const notebook = new Notebook(options);
+  const analysis = new Analysis(notebook);
+  const status = new StatusFile(analysis.dir, options.requestId);
+  const ids = options.candidateIdsFile === undefined ? undefined : readIds(notebook, options.candidateIdsFile);
+  const transcripts = new Transcripts(notebook, options.paths);
+  const desk =
+    options.llm === false ? undefined : await Desk.open(notebook, options, ['corrections', ...options.paths]);
+
+  const work = async (): Promise<LearnCorrectionsResult> => {
+    status.enter('starting', `reading ${plural(transcripts.listing.files.length, 'file')}`);
+    const gates = desk && (await Gates.open(notebook, desk, options));
+    const { candidates, sessions, read } = await recall(transcripts, ids ? 0 : (options.windowDays ?? 30));
+    analysis.writeCandidates(candidates, sessions, read);
+    const found = {
+      read,
+      candidates: describe(candidates, notebook.shown(analysis.pathOf('candidates'))),
+      corrections: null,
+    };
+    if (!desk || !gates) {
+      status.complete({ patternCount: 0, alreadyEncodedCount: 0, tokenCost: null });
+      return { ...resultOf(notebook, []), ...found };
+    }
+    const mining = new Mining(
+      { notebook, desk, gates, analysis, status, listing: transcripts.listing },
+      { ...options, hasIds: !!ids },
+    );
+    const waiting = await desk.attend(() => mining.mine(ids ? chosen(notebook, candidates, ids) : candidates));
+    if (waiting) {
+      status.note(`waiting for ${plural(waiting.tasks.length, 'answer')}: see ${waiting.instructions}`);
+      return { ...resultOf(notebook, [], { desk, gates, waiting }), ...found };
+    }
+    desk.clear();
+    const lessons = notebook.lessons.filter(({ origin }) => origin === 'corrections');
+    const patterns = lessons.filter(({ state }) => state !== 'gathering' && state !== 'contradicts');
+    const { usage } = desk.transport;
+    const tokenCost = usage ? usage.input_tokens + usage.cached_input_tokens + usage.output_tokens : null;
+    status.complete({
+      patternCount: patterns.length,
+      alreadyEncodedCount: patterns.filter(isEncoded).length,
+      tokenCost,
+    });
+    const corrections = { file: notebook.shown(analysis.pathOf('corrections')), count: mining.kept };
+    return { ...resultOf(notebook, lessons, { desk, gates }), ...found, corrections };
+  };
+  return notebook.change(() =>
+    work().catch((error) => {
+      collecting([], () => status.fail(messageOf(error)));
+      throw error;
+    }),
+  );
+}
+
+/** A turn without a time is kept, since nothing says that it is old. */
+async function recall(transcripts: Transcripts, windowDays: number) {
+  const since = windowDays === 0 ? -Infinity : nowMs() - windowDays * DAY_MS;
+  const isRecent = ({ at }: { at: number | null }) => at === null || at >= since;
+  const candidates: Candidate[] = [];
+  const sessions = new Set<string>();
+  let outside_window = 0;
+  const summary = await transcripts.read((turns) => {
+    const recent = turns.filter(isRecent);
+    outside_window += turns.length - recent.length;
+    for (const { session } of recent) sessions.add(session);
+    for (const candidate of recent.length > 0 ? findCandidates(turns).filter(isRecent) : []) candidates.push(candidate);
+  });
+  return { candidates, sessions: [...sessions], read: { ...summary, outside_window } };
+}
+
+function describe(candidates: readonly Candidate[], file: string): LearnCorrectionsResult['candidates'] {
+  const short = candidates.filter(({ text }) => text.length <= 200);
+  return {
+    file,
+    count: candidates.length,
+    by_signal: countBy(
+      candidates.flatMap(({ signals }) => [...new Set(signals.map(({ kind }) => kind))]),
+      String,
+    ),
+    examples: short
+      .sort((a, b) => b.signals.length - a.signals.length)
+      .slice(0, EXAMPLES)
+      .map(({ id, text }) => ({ id, text })),
+    estimated_tasks: estimateTasks(candidates.length),
+  };
+}
+
+function chosen(notebook: Notebook, candidates: readonly Candidate[], ids: ReadonlySet<string>): Candidate[] {
+  const found = candidates.filter(({ id }) => ids.has(id));
+  const unknown = [...ids].filter((id) => !found.some((one) => one.id === id));
+  if (unknown.length > 0)
+    notebook.drop('CANDIDATE_UNKNOWN', `no candidate in these transcripts has the id ${listSome(unknown)}.`);
+  return found;
+}
+
+function readIds(notebook: Notebook, file: string): Set<string> {
+  const value = jsonOf(readRequired(resolve(notebook.cwd, file), 'file of candidate ids'), file);
+  return new Set(
+    parseShape(z.object({ ids: z.array(z.string()) }), value, 'INPUT_MALFORMED', file, 'Write {"ids": ["cor_..."]}.')
+      .ids,
+  );
+}
+
+function checkNumbers({ windowDays = 0, minSessions = 1, maxSubAgents = 1 }: LearnCorrectionsOptions): void {
+  if (!(windowDays >= 0)) fail('USAGE', `--window-days is ${windowDays}. Give a number of days, or 0 for all.`);
+  for (const [flag, value] of Object.entries({ '--min-sessions': minSessions, '--max-sub-agents': maxSubAgents }))
+    if (!Number.isInteger(value) || value < 1) fail('USAGE', `${flag} is ${value}. Give a whole number, 1 or more.`);
+}

@@ -1,0 +1,39 @@
+import { spawnSync } from 'node:child_process';
+import { fail, messageOf } from '../core/problems.js';
+import { oneLine } from '../core/text.js';
+
+/** Every setting of the user's that could change a patch's form is overruled. */
+export const PLAIN_DIFF = [
+  ...['-c', 'core.quotePath=true', 'diff', '--no-color', '--no-ext-diff', '--no-textconv'],
+  ...['--src-prefix=a/', '--dst-prefix=b/', '--find-renames', '--submodule=short'],
+];
+
+export interface GitOptions {
+  input?: string;
+  env?: Record<string, string>;
+}
+
+/** `refusal` is what git said, if it did not end with 0. */
+export function runGit(
+  cwd: string,
+  args: readonly string[],
+  { input, env }: GitOptions = {},
+): { output: string; refusal?: string } {
+  const { error, status, stdout, stderr } = spawnSync('git', args, {
+    cwd,
+    input,
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+    env: {
+      ...process.env,
+      GIT_DIFF_OPTS: undefined,
+      GIT_LITERAL_PATHSPECS: undefined,
+      GIT_NOGLOB_PATHSPECS: undefined,
+      GIT_GLOB_PATHSPECS: undefined,
+      GIT_OPTIONAL_LOCKS: '0',
+      ...env,
+    },
+  });
+  if (error) fail('GIT_FAILED', `this needs git, which failed: ${messageOf(error)}. Check that git is installed.`);
+  return status === 0 ? { output: stdout } : { output: stdout, refusal: oneLine(stderr) };
+}

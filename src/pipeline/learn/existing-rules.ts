@@ -1,0 +1,103 @@
+import { posix } from 'node:path';
+import { decodeText, normaliseNewlines } from '../../core/decode.js';
+import { type FilePlace, showPlace } from '../../core/learning/lesson.js';
+import { PROPOSALS_FOLDER } from '../../core/learning/rule-draft.js';
+import { parseJson } from '../../core/parse-json.js';
+import {
+  type ExistingRule,
+  frontMatterValue,
+  importsOf,
+  rulesInHarness,
+  rulesInMarkdown,
+  rulesInSettings,
+} from '../../learn/existing.js';
+import { isFolder, openTree } from '../../scan/tree.js';
+import { walk } from '../../scan/walk.js';
+import { readIfPresent } from '../../store/files.js';
+import { HARNESS } from './harness-config.js';
+import type { Roots } from './roots.js';
+
+const INSTRUCTION_FILES = ['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', 'AGENTS.override.md'];
+const SETTINGS_FILES = ['settings.json', 'settings.local.json'];
+const RULE_FOLDERS = ['rules', 'skills', 'agents', 'commands', 'prompt-snippets'];
+const IMPORT_DEPTH = 4;
+const FOLDER_DEPTH = 8;
+
+type Warn = (code: string, message: string) => void;
+
+/** Every rule that an agent in the project is given, or that has been proposed. A file that cannot be read is an error. */
+export function readExistingRules(roots: Roots, warn: Warn): { rules: ExistingRule[]; files: number } {
+  const seen = new Set<string>();
+  const read = (place: FilePlace, depth: number): ExistingRule[] => {
+    const path = roots.find(place);
+    if (!path)
+      warn(
+        'RULES_NOT_READ',
+        `${showPlace(place)} lies outside --project and --config-root, so its rules are not compared.`,
+      );
+    const content = path && !seen.has(path) && !isFolder(path) && readIfPresent(path);
+    if (!content) return [];
+    seen.add(path);
+    const text = normaliseNewlines(decodeText(content));
+    const imports = depth < IMPORT_DEPTH && !place.path.endsWith('.json') ? importsOf(text) : [];
+    return [
+      ...rulesIn(place, text),
+      ...imports.flatMap((name) => importedPlace(place, name, warn)).flatMap((one) => read(one, depth + 1)),
+    ];
+  };
+  const rules = placesOf(roots).flatMap((place) => read(place, 0));
+  return { rules, files: new Set(rules.map(showPlace)).size };
+}
+
+function placesOf(roots: Roots): FilePlace[] {
+  const below = (root: FilePlace['root'], folder: string, depth = 0): string[] =>
+    roots.list({ root, path: folder }).flatMap((name) => {
+      const path = `${folder}/${name}`;
+      if (/\.mdc?$/i.test(name) || !roots.find({ root, path })) return path;
+      return name === 'node_modules' || depth === FOLDER_DEPTH ? [] : below(root, path, depth + 1);
+    });
+  const configured = (root: FilePlace['root'], prefix: string) => [
+    ...[...INSTRUCTION_FILES, ...SETTINGS_FILES].map((name) => prefix + name),
+    ...RULE_FOLDERS.flatMap((folder) => below(root, prefix + folder)),
+  ];
+  const tree = openTree(
+    roots.project,
+    undefined,
+    { include_vendored: false, exclude: ['.claude/', '.ruleseal/', '.worktrees/'] },
+    '',
+  );
+  const nested = walk(tree, new Set(['.md'])).files.filter((file) => INSTRUCTION_FILES.includes(posix.basename(file)));
+  const others = ['.cursor/rules', HARNESS.pages, PROPOSALS_FOLDER].flatMap((folder) => below('project', folder));
+  return [
+    ...[...INSTRUCTION_FILES, ...nested, ...configured('project', '.claude/'), HARNESS.rules, ...others].map(
+      (path) => ({ root: 'project' as const, path }),
+    ),
+    ...(roots.config ? configured('config', '') : []).map((path) => ({ root: 'config' as const, path })),
+  ];
+}
+
+function rulesIn(place: FilePlace, text: string): ExistingRule[] {
+  const { path } = place;
+  if (text.trim() === '') return [];
+  if (path === HARNESS.rules) return rulesInHarness(place, parseJson(text, showPlace(place)), text);
+  if (path.endsWith('.json')) return rulesInSettings(place, parseJson(text, showPlace(place)), text);
+  const rules = rulesInMarkdown(place, text);
+  // The rest of these two kinds of page is examples and history.
+  if (path.startsWith(`${HARNESS.pages}/`))
+    return path.endsWith('/index.md') || frontMatterValue(text, 'active') === 'false'
+      ? []
+      : rules.filter(({ isEditable }) => isEditable).slice(0, 1);
+  const requirement = path.startsWith(`${PROPOSALS_FOLDER}/`)
+    ? rules.filter(({ under }) => under.endsWith('Core Requirement'))
+    : [];
+  return requirement.length > 0
+    ? requirement.map((rule) => ({ ...rule, lesson: rule.lesson ?? frontMatterValue(text, 'lesson') }))
+    : rules;
+}
+
+function importedPlace(from: FilePlace, name: string, warn: Warn): FilePlace | [] {
+  if (!/^[~/]/.test(name)) return { root: from.root, path: posix.join(posix.dirname(from.path), name) };
+  if (name.startsWith('~/.claude/')) return { root: 'config', path: name.slice('~/.claude/'.length) };
+  warn('RULES_NOT_READ', `${showPlace(from)} imports ${name}, which was not named, so its rules are not compared.`);
+  return [];
+}

@@ -1,0 +1,70 @@
+import { isSettled, type Lesson } from '../../core/learning/lesson.js';
+import { cluster } from '../../learn/cluster.js';
+import { compare, type Shortlister, uncompared } from '../../learn/compare.js';
+import type { Teaching } from '../../learn/evidence.js';
+import type { ExistingRule } from '../../learn/existing.js';
+import type { Desk } from './desk.js';
+import { readExistingRules } from './existing-rules.js';
+import type { Notebook } from './notebook.js';
+import { type EmbeddingOptions, openShortlister } from './shortlist.js';
+
+export interface Comparison {
+  existing_rules: number;
+  files: number;
+  /** How many of them the agent saw: fewer if Ollama shortlists, and none if no rule was new. */
+  compared: number;
+}
+
+/** The gates that all three flows share. Opening them checks the rule files and Ollama, before any model is asked. */
+export class Gates {
+  readonly comparison: Comparison;
+  readonly #notebook: Notebook;
+  readonly #desk: Desk;
+  readonly #existing: ExistingRule[];
+  readonly #shortlist: Shortlister | undefined;
+
+  static async open(notebook: Notebook, desk: Desk, options: EmbeddingOptions): Promise<Gates> {
+    return new Gates(notebook, desk, await openShortlister(options, notebook.dir));
+  }
+
+  private constructor(notebook: Notebook, desk: Desk, shortlist: Shortlister | undefined) {
+    const { rules, files } = readExistingRules(notebook.roots, notebook.warn);
+    this.#notebook = notebook;
+    this.#desk = desk;
+    this.#shortlist = shortlist;
+    this.#existing = rules;
+    this.comparison = { existing_rules: rules.length, files, compared: 0 };
+  }
+
+  get usesEmbeddings(): boolean {
+    return this.#shortlist !== undefined;
+  }
+
+  /** Keeps the evidence that is new, each piece in its lesson. `adoptable` are lessons that are kept only if some joins them. */
+  async gather(
+    origin: Lesson['origin'],
+    teachings: readonly Teaching[],
+    adoptable: readonly Lesson[] = [],
+  ): Promise<Map<string, Lesson>> {
+    const { lessons } = this.#notebook;
+    const known = [...lessons.filter((lesson) => lesson.origin === origin), ...adoptable];
+    const held = new Set(known.flatMap(({ evidence }) => evidence.map(({ id }) => id)));
+    for (const { source } of teachings) this.#notebook.keepSource(source);
+    const placed = await cluster(
+      this.#desk.model,
+      origin,
+      teachings.filter(({ evidence }) => !held.has(evidence.id)),
+      known,
+    );
+    for (const lesson of placed.values()) if (!lessons.includes(lesson)) lessons.push(lesson);
+    return placed;
+  }
+
+  /** Evidence, then what is covered, then what contradicts. What a person has settled is not weighed again. */
+  async weigh(lessons: readonly Lesson[]): Promise<void> {
+    const open = lessons.filter((lesson) => !isSettled(lesson));
+    const due = uncompared(open, this.#existing);
+    for (const evidence of due.flatMap((lesson) => lesson.evidence)) this.#notebook.sourceOf(evidence);
+    this.comparison.compared = await compare(this.#desk.model, due, this.#existing, this.#shortlist);
+  }
+}

@@ -1,0 +1,46 @@
+import { createReadStream } from 'node:fs';
+import type { JsonObject } from '../../core/json.js';
+import { objectOf, objectsOf, textBlocksOf, textOf, timeOf, toBefore, toSaid, type Utterance } from './utterance.js';
+
+/** Streams the conversations of a claude.ai export, which is one array however large. False if it breaks off. */
+export async function readExport(path: string, onConversation: (conversation: JsonObject) => void): Promise<boolean> {
+  const { JSONParser, TokenizerError, TokenParserError } = await import('@streamparser/json');
+  const parser = new JSONParser({ paths: ['$.*'], keepStack: false, stringBufferSize: 64 * 1024 });
+  parser.onValue = ({ value }) => onConversation(objectOf(value));
+  try {
+    for await (const chunk of createReadStream(path)) parser.write(chunk);
+    if (!parser.isEnded) parser.end();
+    return true;
+  } catch (error) {
+    if (error instanceof TokenizerError || error instanceof TokenParserError) return false;
+    throw error;
+  }
+}
+
+export function isConversation(value: JsonObject): boolean {
+  return Array.isArray(value.chat_messages);
+}
+
+/** Attachments are pasted files and not speech. The top-level text has placeholders for tools, so it is the fallback. */
+export function utterancesOf(conversation: JsonObject, fileName: string): Utterance[] {
+  const replies = new Map<unknown, string>();
+  let lastReply: string | undefined;
+  return objectsOf(conversation.chat_messages).flatMap((message): Utterance | [] => {
+    const text = textBlocksOf(message.content).join('\n').trim() || textOf(message.text)?.trim();
+    if (message.sender === 'assistant' && text) {
+      lastReply = text;
+      if (message.uuid) replies.set(message.uuid, text);
+    }
+    if (message.sender !== 'human' || !text) return [];
+    return {
+      key: textOf(message.uuid),
+      session: textOf(conversation.uuid) ?? fileName,
+      at: timeOf(message.created_at) ?? timeOf(conversation.created_at),
+      cwd: null,
+      channel: 'prompt',
+      text: toSaid(text),
+      before: toBefore(replies.get(message.parent_message_uuid) ?? lastReply),
+      stopped: false,
+    };
+  });
+}

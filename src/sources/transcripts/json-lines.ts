@@ -1,0 +1,52 @@
+import { createReadStream } from 'node:fs';
+import { isObject, type JsonObject } from '../../core/json.js';
+import { LIMITS } from '../../core/limits.js';
+
+const LF = 10;
+/** Inside a JSON string a quote is escaped, so this can only be where an object begins. */
+const RECORD_START = /(?=\{"(?:parentUuid|timestamp)":|\{"type":"(?:queue-operation|user)")|(?<=\})(?=\{")/;
+
+/** Streams a file's records, and gives the number of damaged lines. Whole records on such a line are kept. */
+export async function readJsonLines(path: string, onRecord: (record: JsonObject) => void): Promise<number> {
+  let damaged = 0;
+  let parts: Buffer[] = [];
+  let size = 0;
+  const add = (part: Buffer) => {
+    size += part.length;
+    if (size <= LIMITS.transcriptLineBytes) parts.push(part);
+    else parts = [];
+  };
+  const endLine = () => {
+    const line = (parts.length > 1 ? Buffer.concat(parts) : parts[0])?.toString().trim() ?? '';
+    const record = parse(line);
+    if (record) onRecord(record);
+    else if (line !== '' || size > LIMITS.transcriptLineBytes) {
+      damaged++;
+      for (const piece of line.replaceAll('\0', '').split(RECORD_START)) {
+        const whole = parse(piece);
+        if (whole) onRecord(whole);
+      }
+    }
+    [parts, size] = [[], 0];
+  };
+  for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
+    let start = 0;
+    for (let end = chunk.indexOf(LF); end >= 0; end = chunk.indexOf(LF, start)) {
+      add(chunk.subarray(start, end));
+      endLine();
+      start = end + 1;
+    }
+    if (start < chunk.length) add(chunk.subarray(start));
+  }
+  endLine();
+  return damaged;
+}
+
+function parse(line: string): JsonObject | undefined {
+  try {
+    const value: unknown = line.startsWith('{') ? JSON.parse(line) : undefined;
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
