@@ -18,35 +18,41 @@ const OPENING = String.raw`(?<=^|[.!?:\n] {0,2}| - |\b(?:ok|okay|yes|yeah|sure|s
 const CUES: Record<string, string[]> = {
   'explicit-stop': [
     String.raw`\b(?:stop|never|avoid|quit|do not|don'?t|hang ?on|hold on|pause|wait(?! for))\b`,
-    String.raw`\b(?:revert|undo|roll ?back|get rid of|remove|delete|drop|take (?:it|that|this) out|leave (?:it|that|this)|put (?:it|that|this) back)\b`,
+    String.raw`\b(?:revert|undo|(?:roll|go) ?back|get rid of|remove|delete|drop|take (?:it|that|this) out|leave (?:it|that|this)|put (?:it|that|this) back)\b`,
   ],
   'explicit-no': [
     String.raw`\b(?:no|nope|nah|${NOT}|none|nothing)\b`,
-    String.raw`\b(?:wrong|incorrect|inaccurate|misleading|mistake|broken?|breaks|invalid|unnecessary|unneeded|redundant|useless|outdated|fail(?:s|ed|ing|ure)?|missing|lacks?|forgot|missed|ignored|skipped)\b`,
+    String.raw`\b(?:wrong|incorrect|inaccurate|misleading|mistake|broken?|breaks|invalid|unnecessary|unneeded|redundant|useless|outdated|fail\w*|errors?|bugs?|weird|odd|confusing|unclear|clutter\w*|missing|lacks?|forgot|missed|ignored|skipped)\b`,
   ],
   'instead-of': [
-    String.raw`\b(?:instead|rather|as opposed to|in place of|replace|swap|switch to|alternatives?|(?:other|another|better|simpler|any) ?ways?)\b`,
+    String.raw`\b(?:instead|rather|as opposed to|in place of|replace|swap|switch to|change (?:it|that|this|the|your)|rename|reword|rewrite|redo|refactor|move (?:it|that|this|the)|make (?:it|that|this|them|the)|a (?:bit|little)|alternatives?|(?:other|another|better|simpler|any) ?ways?)\b`,
   ],
   'repeat-instruction': [
-    String.raw`\b(?:again|still|already|keeps? \w+ing|every (?:single )?time|remember|remind\w*|(?:i|we) (?:said|told|asked|meant?|agreed|had)|last time)\b`,
+    String.raw`\b(?:again|still|already|keeps? \w+ing|every (?:single )?time|(?:multiple|many|several) times|twice|remember|remind\w*|(?:i|we) (?:\w+ )?(?:said|told|asked|meant?|agreed|had)|last time)\b`,
   ],
   frustration: [
     String.raw`\b(?:u+g+h+|a+r+g+h*|wtf|ffs|damn|come on|seriously|really|annoying|sigh|why|you (?:just|keep)|you(?:'ve| have) just)\b`,
     String.raw`[?!]{2,}|\.{3}\??$|🤦|😭|😬|😤|😡|🙄|🤷|\b_\w+_\b`,
   ],
   'imperative-override': [
-    String.raw`\b(?:always|only|must|should(?:n'?t)?|make sure|ensure|from now on|going forward|in (?:the )?future|next time|ha(?:ve|s) to|needs? to|supposed to|be sure)\b`,
-    String.raw`(?:${OPENING}|\b(?:you|we|please|let'?s|just) )(?:use|keep|stick|follow)\b|\b(?:first|before (?:you|we|\w+ing))\b`,
+    String.raw`\b(?:always|only|must|should(?:n'?t)?|make sure|ensure|from now on|going forward|in (?:the )?future|next time|ha(?:ve|s) to|needs?|supposed to|be sure)\b`,
+    String.raw`(?:${OPENING}|\b(?:you|we|please|let'?s|just|can|could) )(?:use|keep|stick|follow)\b|\byou (?:can|could|were|did)\b|\b(?:first|before (?:you|we|\w+ing))\b`,
   ],
   'soft-redirect': [
     String.raw`${OPENING}(?:but|actually|however|hm+|u+h+|u+m+|e+r*m+|huh)\b|\b(?:actually|though|at all|(?:can|could) (?:we|you) just|let'?s just)\b`,
-    String.raw`\b(?:too (?!\W)\w+|doubt|wonder(?:ing)?|are (?:you|we) sure|do we (?:even |really )?need|double.check|duplicat\w+|repeat\w*|simpl(?:e[rs]t?|ify)|overkill|expect(?:ed|ing)|what about|how about)\b`,
+    String.raw`\b(?:too (?!\W)\w+|doubt|wonder(?:ing)?|are (?:you|we) sure|do we (?:even |really )?need|double.check|duplicat\w+|repeat\w*|simpl(?:e[rs]t?|ify)|overkill|expect(?:ed|ing)|what about|how about|maybe|perhaps|(?:feel|seem|look)s? (?:like|a|to|off))\b`,
+    String.raw`\b(?:right|yeah|yes|correct|or|now) ?\?|\bthere(?:'s| is| are) (?:also|now)\b`,
   ],
   'want-prefer': [
     String.raw`\b(?:prefer\w*|(?:i|we)(?:'d| would)? (?:\w+ )?(?:like|want|think|hate|love)|better|convention|our (?:style|standard))\b`,
   ],
 };
 const COMPILED = Object.entries(CUES).map(([kind, cues]) => ({ kind, cue: new RegExp(cues.join('|'), 'iu') }));
+
+/** The cues are English. A reply that has none of these words, or has many other letters, goes to the model as it is. */
+const ENGLISH =
+  /\b(?:the|an?|to|is|it|this|that|and|of|for|you|we|can|please|with|let's|what|how|then|yes|on|in|all)\b/i;
+const FEWEST_WORDS = 5;
 
 const REPEAT_WORDS = 4;
 const FILLER = new Set(
@@ -64,6 +70,8 @@ export function findCandidates(turns: readonly Turn[]): Candidate[] {
     const repeated = runs.find((run) => earlier.runs.has(run));
     for (const run of runs) earlier.runs.add(run);
     const signals = [...circumstances(turn, repeated), ...cuesIn(words)];
+    if (signals.length === 0 && turn.before !== null && isForeign(words))
+      signals.push({ kind: 'soft-redirect', phrase: '(not in English)' });
     if (turn.signals) return { ...turn, signals: turn.signals };
     return signals.length > 0 ? { ...turn, signals } : [];
   });
@@ -86,6 +94,12 @@ function cuesIn(text: string): Signal[] {
     const found = cue.exec(text);
     return found ? { kind, phrase: clip(found[0], PHRASE_CHARS) } : [];
   });
+}
+
+function isForeign(text: string): boolean {
+  const count = (pattern: RegExp) => text.match(pattern)?.length ?? 0;
+  const hasOtherLetters = count(/(?![a-z])\p{L}/giu) > count(/[a-z]/gi) / 20;
+  return hasOtherLetters || (count(/(?<!\S)\p{L}+(?=[\s,.!?]|$)/gu) >= FEWEST_WORDS && !ENGLISH.test(text));
 }
 
 function runsOf(text: string): string[] {

@@ -2,20 +2,19 @@ import { resolve } from 'node:path';
 import * as z from 'zod';
 import { collecting, fail, messageOf } from '../../core/problems.js';
 import { parseShape } from '../../core/shape.js';
-import { countBy, listSome, plural } from '../../core/text.js';
-import { estimateTasks } from '../../learn/classify.js';
-import { type Candidate, findCandidates } from '../../learn/cues.js';
+import { listSome, plural } from '../../core/text.js';
+import type { Candidate } from '../../learn/cues.js';
 import { isEncoded } from '../../learn/rank.js';
 import { jsonOf, readRequired } from '../../store/files.js';
-import { nowMs } from '../environment.js';
 import { Analysis } from '../learn/analysis.js';
 import { Desk } from '../learn/desk.js';
 import { Gates } from '../learn/gates.js';
 import { Mining, type MiningOptions } from '../learn/mining.js';
 import { Notebook } from '../learn/notebook.js';
+import { type Recall, recall } from '../learn/recall.js';
 import { type LearnOptions, type LearnResult, resultOf } from '../learn/result.js';
 import { StatusFile } from '../learn/status-file.js';
-import { type ReadSummary, Transcripts } from '../learn/transcripts.js';
+import { Transcripts } from '../learn/transcripts.js';
 
 export interface LearnCorrectionsOptions extends LearnOptions, MiningOptions {
   /** Transcripts, exports, chat-arch's candidates, or folders of them. */
@@ -31,22 +30,11 @@ export interface LearnCorrectionsOptions extends LearnOptions, MiningOptions {
 }
 
 export interface LearnCorrectionsResult extends LearnResult {
-  read: ReadSummary & { outside_window: number };
-  candidates: {
-    file: string;
-    count: number;
-    by_signal: Record<string, number>;
-    /** Those with the most cues. */
-    examples: { id: string; text: string }[];
-    /** About how many tasks it takes to classify them all and propose. */
-    estimated_tasks: number;
-  };
+  read: Recall['read'];
+  candidates: Recall['candidates'] & { file: string };
   /** How many of them are corrections. Null until they are classified. */
   corrections: { file: string; count: number } | null;
 }
-
-const DAY_MS = 86_400_000;
-const EXAMPLES = 5;
 
 /** Finds the corrections that people keep giving, and proposes how to end them. The same call resumes a handoff. */
 export async function learnCorrections(options: LearnCorrectionsOptions): Promise<LearnCorrectionsResult> {
@@ -62,22 +50,28 @@ export async function learnCorrections(options: LearnCorrectionsOptions): Promis
   const work = async (): Promise<LearnCorrectionsResult> => {
     status.enter('starting', `reading ${plural(transcripts.listing.files.length, 'file')}`);
     const gates = desk && (await Gates.open(notebook, desk, options));
-    const { candidates, sessions, read } = await recall(transcripts, ids ? 0 : (options.windowDays ?? 30));
-    analysis.writeCandidates(candidates, sessions, read);
+    const candidates: Candidate[] = [];
+    const path = analysis.pathOf('candidates');
+    const recalled = await recall(transcripts, ids ? 0 : (options.windowDays ?? 30), path, (one) => {
+      if (desk && (ids?.has(one.id) ?? true)) candidates.push(one);
+    });
     const found = {
-      read,
-      candidates: describe(candidates, notebook.shown(analysis.pathOf('candidates'))),
+      ...recalled,
+      candidates: { file: notebook.shown(path), ...recalled.candidates },
       corrections: null,
     };
     if (!desk || !gates) {
       status.complete({ patternCount: 0, alreadyEncodedCount: 0, tokenCost: null });
       return { ...resultOf(notebook, []), ...found };
     }
+    const unknown = [...(ids ?? [])].filter((id) => !candidates.some((one) => one.id === id));
+    if (unknown.length > 0)
+      notebook.drop('CANDIDATE_UNKNOWN', `no candidate in these transcripts has the id ${listSome(unknown)}.`);
     const mining = new Mining(
       { notebook, desk, gates, analysis, status, listing: transcripts.listing },
       { ...options, hasIds: !!ids },
     );
-    const waiting = await desk.attend(() => mining.mine(ids ? chosen(notebook, candidates, ids) : candidates));
+    const waiting = await desk.attend(() => mining.mine(candidates));
     if (waiting) {
       status.note(`waiting for ${plural(waiting.tasks.length, 'answer')}: see ${waiting.instructions}`);
       return { ...resultOf(notebook, [], { desk, gates, waiting }), ...found };
@@ -101,47 +95,6 @@ export async function learnCorrections(options: LearnCorrectionsOptions): Promis
       throw error;
     }),
   );
-}
-
-/** A turn without a time is kept, since nothing says that it is old. */
-async function recall(transcripts: Transcripts, windowDays: number) {
-  const since = windowDays === 0 ? -Infinity : nowMs() - windowDays * DAY_MS;
-  const isRecent = ({ at }: { at: number | null }) => at === null || at >= since;
-  const candidates: Candidate[] = [];
-  const sessions = new Set<string>();
-  let outside_window = 0;
-  const summary = await transcripts.read((turns) => {
-    const recent = turns.filter(isRecent);
-    outside_window += turns.length - recent.length;
-    for (const { session } of recent) sessions.add(session);
-    for (const candidate of recent.length > 0 ? findCandidates(turns).filter(isRecent) : []) candidates.push(candidate);
-  });
-  return { candidates, sessions: [...sessions], read: { ...summary, outside_window } };
-}
-
-function describe(candidates: readonly Candidate[], file: string): LearnCorrectionsResult['candidates'] {
-  const short = candidates.filter(({ text }) => text.length <= 200);
-  return {
-    file,
-    count: candidates.length,
-    by_signal: countBy(
-      candidates.flatMap(({ signals }) => [...new Set(signals.map(({ kind }) => kind))]),
-      String,
-    ),
-    examples: short
-      .sort((a, b) => b.signals.length - a.signals.length)
-      .slice(0, EXAMPLES)
-      .map(({ id, text }) => ({ id, text })),
-    estimated_tasks: estimateTasks(candidates.length),
-  };
-}
-
-function chosen(notebook: Notebook, candidates: readonly Candidate[], ids: ReadonlySet<string>): Candidate[] {
-  const found = candidates.filter(({ id }) => ids.has(id));
-  const unknown = [...ids].filter((id) => !found.some((one) => one.id === id));
-  if (unknown.length > 0)
-    notebook.drop('CANDIDATE_UNKNOWN', `no candidate in these transcripts has the id ${listSome(unknown)}.`);
-  return found;
 }
 
 function readIds(notebook: Notebook, file: string): Set<string> {

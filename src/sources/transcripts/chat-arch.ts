@@ -8,12 +8,27 @@ import { parseJson } from '../../core/parse-json.js';
 import { fail } from '../../core/problems.js';
 import { maskText } from '../../core/secrets.js';
 import { parseShape } from '../../core/shape.js';
+import { streamJson } from './json-stream.js';
 import { speechIn } from './speech.js';
 import { objectOf, objectsOf, textOf, timeOf, toBefore, toSaid } from './utterance.js';
 
-export function readJsonFile(path: string): unknown {
+/** The file, streamed. Unless `withOurs`, the candidates that ruleseal wrote are left out as they come. */
+export async function readCandidatesFile(path: string, withOurs: boolean): Promise<unknown> {
+  let file: unknown;
+  const isWhole = await streamJson(path, ['$', '$.corrections.*'], true, ({ value, parent }) => {
+    if (!Array.isArray(parent)) file = value;
+    else if (!withOurs && objectOf(value).ruleseal) parent.pop();
+  });
+  // The other parser says what is wrong, and where.
+  return isWhole && file !== undefined ? file : readJsonFile(path);
+}
+
+function readJsonFile(path: string): unknown {
   if (statSync(path).size > LIMITS.jsonBytes)
-    fail('LIMIT_EXCEEDED', `${path} is larger than ${mebibytes(LIMITS.jsonBytes)}. Name the transcripts themselves.`);
+    fail(
+      'LIMIT_EXCEEDED',
+      `${path} is larger than ${mebibytes(LIMITS.jsonBytes)}. Move it away, or name the transcripts themselves.`,
+    );
   return parseJson(decodeText(readFileSync(path)), path);
 }
 

@@ -1,20 +1,10 @@
-import { createReadStream } from 'node:fs';
 import type { JsonObject } from '../../core/json.js';
+import { streamJson } from './json-stream.js';
 import { objectOf, objectsOf, textBlocksOf, textOf, timeOf, toBefore, toSaid, type Utterance } from './utterance.js';
 
 /** Streams the conversations of a claude.ai export, which is one array however large. False if it breaks off. */
-export async function readExport(path: string, onConversation: (conversation: JsonObject) => void): Promise<boolean> {
-  const { JSONParser, TokenizerError, TokenParserError } = await import('@streamparser/json');
-  const parser = new JSONParser({ paths: ['$.*'], keepStack: false, stringBufferSize: 64 * 1024 });
-  parser.onValue = ({ value }) => onConversation(objectOf(value));
-  try {
-    for await (const chunk of createReadStream(path)) parser.write(chunk);
-    if (!parser.isEnded) parser.end();
-    return true;
-  } catch (error) {
-    if (error instanceof TokenizerError || error instanceof TokenParserError) return false;
-    throw error;
-  }
+export function readExport(path: string, onConversation: (conversation: JsonObject) => void): Promise<boolean> {
+  return streamJson(path, ['$.*'], false, ({ value }) => onConversation(objectOf(value)));
 }
 
 export function isConversation(value: JsonObject): boolean {

@@ -8,6 +8,7 @@ import {
   objectOf,
   objectsOf,
   type RecordReader,
+  ripeCount,
   tailOf,
   textBlocksOf,
   textOf,
@@ -35,7 +36,7 @@ interface Stop {
 /** A session file of Claude Code. */
 export class ClaudeCodeReader implements RecordReader {
   readonly #listener: Listener;
-  readonly #recorded: Recorded[] = [];
+  #recorded: Recorded[] = [];
   readonly #replyBefore = new Map<unknown, string | undefined>();
   readonly #calls = new Map<unknown, JsonObject>();
   #session: string;
@@ -63,8 +64,11 @@ export class ClaudeCodeReader implements RecordReader {
     return true;
   }
 
-  end() {
-    return mergeQueued(this.#recorded);
+  take(isEnd: boolean) {
+    const ripe = ripeCount(this.#recorded.length, isEnd);
+    if (ripe === 0) return [];
+    this.#recorded = mergeQueued(this.#recorded);
+    return this.#recorded.splice(0, ripe).map(({ utterance }) => utterance);
   }
 
   #place(record: JsonObject): void {

@@ -5,6 +5,7 @@ import {
   type Listener,
   objectOf,
   type RecordReader,
+  ripeCount,
   tailOf,
   textBlocksOf,
   textOf,
@@ -27,7 +28,10 @@ export function isCodexRecord({ payload, type, record_type, id, instructions }: 
 /** A rollout of the Codex CLI. Each prompt stands there as an event and as an item, and the events are cleaner. */
 export class CodexReader implements RecordReader {
   readonly #listener: Listener;
-  readonly #said = { user_message: [] as Utterance[], UserMessage: [] as Utterance[], item: [] as Utterance[] };
+  readonly #counts = { user_message: 0, UserMessage: 0, item: 0 };
+  readonly #items: Utterance[] = [];
+  /** The form of the last event, since one prompt can come in both. */
+  #lastForm: string | undefined;
   readonly #events: Utterance[] = [];
   #header: { id: string; origin: string; isSubagent: boolean; at: number | null };
   #hasHeader = false;
@@ -54,8 +58,9 @@ export class CodexReader implements RecordReader {
     return true;
   }
 
-  end(): Utterance[] {
-    return this.#said.user_message.length + this.#said.UserMessage.length > 0 ? this.#events : this.#said.item;
+  take(isEnd: boolean): Utterance[] {
+    const said = this.#lastForm ? this.#events : this.#items;
+    return said.splice(0, ripeCount(said.length, isEnd));
   }
 
   /** A fork replays its parent, header and all, so only the first header is the file's own. */
@@ -105,10 +110,9 @@ export class CodexReader implements RecordReader {
   #say(form: 'user_message' | 'UserMessage' | 'item', content: unknown, at: number | null): void {
     const spoken = textBlocksOf(content).flatMap((block) => speechIn(block.split(EDITOR_REQUEST).at(-1) ?? '') ?? []);
     if (spoken.length === 0 || this.#inSubagent) return;
-    const own = this.#said[form];
     const text = toSaid(spoken.map((speech) => speech.text).join('\n'));
     const utterance: Utterance = {
-      key: this.#turn ?? `${this.#header.origin}:${own.length}`,
+      key: this.#turn ?? `${this.#header.origin}:${this.#counts[form]++}`,
       session: this.#header.id,
       at,
       cwd: this.#cwd,
@@ -117,11 +121,10 @@ export class CodexReader implements RecordReader {
       before: toBefore(this.#lastReply),
       stopped: this.#wasStopped,
     };
-    const last = this.#events.at(-1);
-    const isEcho = last?.text === text && !own.includes(last);
-    own.push(utterance);
-    if (form === 'item' || isEcho) return;
+    if (form === 'item' && !this.#lastForm) this.#items.push(utterance);
+    if (form === 'item' || (this.#events.at(-1)?.text === text && this.#lastForm !== form)) return;
     this.#events.push(utterance);
+    this.#lastForm = form;
     this.#wasStopped = false;
   }
 }

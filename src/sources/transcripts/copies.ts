@@ -14,6 +14,8 @@ export class Copies {
   count = 0;
   readonly #forks: Forks;
   readonly #sessions = new Map<number, string>();
+  /** How many each session has had. */
+  readonly #turns = new Map<string, number>();
   readonly #imported = new Map<string, Turn[]>();
   readonly #importedIds = new Set<string>();
 
@@ -44,11 +46,10 @@ export class Copies {
   }
 
   admit(utterances: readonly Utterance[]): Turn[] {
-    const counts = new Map<string, number>();
     return utterances.flatMap(({ key, ...utterance }): Turn | [] => {
       const { session, at, text } = utterance;
-      const index = counts.get(session) ?? 0;
-      counts.set(session, index + 1);
+      const index = this.#turns.get(session) ?? 0;
+      this.#turns.set(session, index + 1);
       const moment = `${at ?? `${session}:${index}`}\0${text}`;
       const identity = key === undefined ? moment : `${key}\0${text}`;
       if (this.meet(`turn\0${identity}`, session)) {

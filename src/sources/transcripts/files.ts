@@ -68,15 +68,18 @@ export function listTranscripts(paths: readonly string[], except: string): Listi
   return listing;
 }
 
+/** In the order of reading: candidates first, so that their messages keep their ids, and lists of turns last, since a transcript says more. */
+export const LAYOUTS = ['object', 'array', 'lines', 'list'] as const;
+
 /** An export is one array, and a `.json` file one object. Anything else has a record on each line. */
-export function layoutOf(path: string): 'array' | 'object' | 'lines' {
-  if (/\.(?:jsonl|ndjson)$/i.test(path)) return 'lines';
+export function layoutOf(path: string): (typeof LAYOUTS)[number] {
   const start = Buffer.alloc(4096);
   const descriptor = openSync(path, 'r');
   try {
     const text = start.toString('utf8', 0, readSync(descriptor, start)).trimStart();
-    if (text.startsWith('[')) return 'array';
-    return /\.json$/i.test(path) && !/^\{.*\}\r?\n\{/.test(text) ? 'object' : 'lines';
+    if (text.startsWith('[') && !/\.(?:jsonl|ndjson)$/i.test(path)) return 'array';
+    if (/\.json$/i.test(path) && !/^\{.*\}\r?\n\{/.test(text)) return 'object';
+    return /^(?!.*"type":).*"(?:checkpoint|session)":/.test(text) ? 'list' : 'lines';
   } finally {
     closeSync(descriptor);
   }

@@ -8,6 +8,8 @@ export type Form = (typeof FORMS)[number];
 export interface Recorded {
   form: Form;
   utterance: Utterance;
+  /** Taken out of the queue to be edited. If it then comes back longer, it is one message. */
+  isTakenBack?: boolean;
 }
 
 /** A queued message waits for as long as the agent works. */
@@ -18,33 +20,31 @@ export function isForm(name: unknown): name is Form {
 }
 
 /** A message that is typed while the agent works is recorded up to four times. This leaves one of each, in order. */
-export function mergeQueued(recorded: readonly Recorded[]): Utterance[] {
+export function mergeQueued(recorded: readonly Recorded[]): Recorded[] {
   const queuedTexts = new Set(
     recorded.flatMap(({ form, utterance }) => (form === 'message' ? [] : oneLine(utterance.text))),
   );
-  const byText = new Map<string, { utterance: Utterance; seenAs: Set<Form> }[]>();
-  const kept = new Set<Utterance>();
-  const takenBack = new Set<Utterance>();
-  for (const wanted of FORMS) {
-    for (const { form, utterance } of recorded.filter((one) => one.form === wanted)) {
-      const earlier = byText
-        .get(oneLine(utterance.text))
-        ?.find((one) => !one.seenAs.has(form) && isNearby(one.utterance, utterance));
-      earlier?.seenAs.add(form);
-      if (earlier && form === 'popAll') takenBack.add(earlier.utterance);
-      if (earlier) continue;
-      kept.add(utterance);
-      // Several queued messages can be delivered as the lines of one.
-      for (const text of new Set([utterance.text, ...utterance.text.split('\n')].map(oneLine))) {
-        if (!queuedTexts.has(text)) continue;
-        const alike = byText.get(text) ?? [];
-        alike.push({ utterance, seenAs: new Set([form]) });
-        byText.set(text, alike);
-      }
+  const byText = new Map<string, { entry: Recorded; seenAs: Set<Form> }[]>();
+  const kept = new Set<Recorded>();
+  for (const entry of FORMS.flatMap((wanted) => recorded.filter(({ form }) => form === wanted))) {
+    const { form, utterance } = entry;
+    const earlier = byText
+      .get(oneLine(utterance.text))
+      ?.find((one) => !one.seenAs.has(form) && isNearby(one.entry.utterance, utterance));
+    if (earlier) {
+      earlier.seenAs.add(form);
+      earlier.entry.isTakenBack ||= form === 'popAll';
+      continue;
     }
+    kept.add(entry);
+    // Several queued messages can be delivered as the lines of one.
+    for (const text of new Set([utterance.text, ...utterance.text.split('\n')].map(oneLine)))
+      if (queuedTexts.has(text)) byText.set(text, [...(byText.get(text) ?? []), { entry, seenAs: new Set([form]) }]);
   }
-  const all = recorded.map(({ utterance }) => utterance).filter((one) => kept.has(one));
-  return all.filter((one, index) => !(takenBack.has(one) && all[index + 1]?.text.startsWith(one.text)));
+  const all = recorded.filter((entry) => kept.has(entry));
+  return all.filter(
+    ({ utterance, isTakenBack }, index) => !(isTakenBack && all[index + 1]?.utterance.text.startsWith(utterance.text)),
+  );
 }
 
 function isNearby(one: Utterance, other: Utterance): boolean {

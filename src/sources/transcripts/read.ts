@@ -2,12 +2,12 @@ import { parse } from 'node:path';
 import type { Forks } from '../../core/learning/forks.js';
 import type { Turn } from '../../core/learning/turn.js';
 import { messageOf, RulesealError, systemCodeOf } from '../../core/problems.js';
-import { readJsonFile, turnsOfCandidates } from './chat-arch.js';
+import { readCandidatesFile, turnsOfCandidates } from './chat-arch.js';
 import { isConversation, readExport, utterancesOf } from './claude-ai.js';
 import { ClaudeCodeReader } from './claude-code.js';
 import { CodexReader, isCodexRecord } from './codex.js';
 import { Copies } from './copies.js';
-import { type Listing, layoutOf, type TranscriptFile } from './files.js';
+import { LAYOUTS, type Listing, layoutOf, type TranscriptFile } from './files.js';
 import { readJsonLines } from './json-lines.js';
 import { isListedTurn, TurnListReader } from './turn-list.js';
 import { type Listener, objectOf, type Utterance } from './utterance.js';
@@ -38,8 +38,7 @@ export interface ReadStats extends Omit<Listing, 'files'> {
 export async function readTranscripts(listing: Listing, options: ReadOptions): Promise<ReadStats> {
   const reading = new Reading(listing, options);
   const layouts = listing.files.flatMap((file) => ({ file, layout: reading.layoutOf(file) }));
-  // Candidates come first, so that their messages keep their ids.
-  const ordered = layouts.toSorted((a, b) => Number(b.layout === 'object') - Number(a.layout === 'object'));
+  const ordered = LAYOUTS.flatMap((wanted) => layouts.filter(({ layout }) => layout === wanted));
   for (const [done, { file, layout }] of ordered.entries()) {
     options.onFile?.(done, ordered.length);
     if (layout) await reading.read(file, layout);
@@ -52,8 +51,6 @@ class Reading {
   readonly #copies: Copies;
   readonly #listener: Listener;
   readonly #stats: ReadStats;
-  /** These wait for the end, since a transcript has more to say about the same message. */
-  readonly #listed = new TurnListReader();
 
   constructor({ others, unread }: Listing, options: ReadOptions) {
     this.#options = options;
@@ -84,10 +81,12 @@ class Reading {
 
   async read({ path, isNamed }: TranscriptFile, layout: ReturnType<typeof layoutOf>): Promise<void> {
     try {
-      const isKnown = await { array: this.#readArray, object: this.#readObject, lines: this.#readLines }[layout](
-        path,
-        isNamed,
-      );
+      const isKnown = await {
+        array: this.#readArray,
+        object: this.#readObject,
+        lines: this.#readLines,
+        list: this.#readLines,
+      }[layout](path, isNamed);
       if (isKnown) this.#stats.files++;
       else this.#stats.foreign.push(path);
     } catch (error) {
@@ -96,7 +95,6 @@ class Reading {
   }
 
   end(): ReadStats {
-    this.#emit(this.#listed.end());
     this.#options.onTurns?.(this.#copies.release());
     return { ...this.#stats, copies: this.#copies.count };
   }
@@ -104,13 +102,15 @@ class Reading {
   readonly #readLines = async (path: string): Promise<boolean> => {
     const { name } = parse(path);
     const [claude, codex] = [new ClaudeCodeReader(this.#listener, name), new CodexReader(this.#listener, name)];
+    const list = new TurnListReader();
     let [known, unknown] = [0, 0];
     const damaged = await readJsonLines(path, (record) => {
-      const reader = isCodexRecord(record) ? codex : isListedTurn(record) ? this.#listed : claude;
+      const reader = isCodexRecord(record) ? codex : isListedTurn(record) ? list : claude;
       if (reader.read(record)) known++;
       else unknown++;
+      this.#emit(reader.take(false));
     });
-    this.#emit([...claude.end(), ...codex.end()]);
+    this.#emit([claude, codex, list].flatMap((reader) => reader.take(true)));
     const isKnown = known > 0 || unknown + damaged === 0 || (unknown === 0 && /\.jsonl$/i.test(path) && damaged === 1);
     if (isKnown && damaged > 0) this.#stats.damaged.set(path, damaged);
     if (isKnown) this.#stats.unknown_records += unknown;
@@ -133,13 +133,11 @@ class Reading {
   };
 
   /** Our own candidates are read only when they are named: in a folder, they would come back as a source. */
-  readonly #readObject = (path: string, isNamed: boolean): boolean => {
-    const value = objectOf(readJsonFile(path));
+  readonly #readObject = async (path: string, isNamed: boolean): Promise<boolean> => {
+    const value = objectOf(await readCandidatesFile(path, isNamed));
     if (isConversation(value)) this.#emit(utterancesOf(value, parse(path).name));
-    else if (Array.isArray(value.corrections)) {
-      const corrections = value.corrections.filter((one) => isNamed || !objectOf(one).ruleseal);
-      this.#copies.hold(turnsOfCandidates({ ...value, corrections }, path, this.#options.isNamed));
-    } else return false;
+    else if (Array.isArray(value.corrections)) this.#copies.hold(turnsOfCandidates(value, path, this.#options.isNamed));
+    else return false;
     return true;
   };
 

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../core/json.js';
 import { CHANNELS } from '../../core/learning/turn.js';
 import { speechIn } from './speech.js';
-import { type RecordReader, textOf, timeOf, toBefore, toSaid, type Utterance } from './utterance.js';
+import { type RecordReader, ripeCount, textOf, timeOf, toBefore, toSaid, type Utterance } from './utterance.js';
 
 export function isListedTurn({ type, text, session, checkpoint }: JsonObject): boolean {
   return type === undefined && typeof text === 'string' && textOf(session ?? checkpoint) !== undefined;
@@ -27,7 +27,7 @@ export class TurnListReader implements RecordReader {
     return true;
   }
 
-  end(): Utterance[] {
-    return this.#said;
+  take(isEnd: boolean): Utterance[] {
+    return this.#said.splice(0, ripeCount(this.#said.length, isEnd));
   }
 }
