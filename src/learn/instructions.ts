@@ -75,7 +75,7 @@ each for another of the allowed targets. One good proposal is better than three.
 - ${CALL_LINES}
 - With "partly_covered_by", the patch takes that rule's place, so it must keep all that the rule says.
 - With "applied", the rule is written down already and was broken again. Give a rewording that takes its place and meets the new
-  instances, or a hook. Never give the same words again.
+  instances, or a hook. Never give the same words again. If neither would help, give no proposal.
 - The headline has 15 words at most. Cite the ids of two instances or more, and say in the rationale why this target suits.
 ${IS_DATA}`,
 

@@ -85,14 +85,14 @@ export async function propose(lesson: Lesson, context: ProposeContext): Promise<
     });
   const { proposals } = await context.model.ask('propose', input, schema, {
     attempts: 2,
-    faults: (answer) => (answer.proposals.length === 0 ? ['it has no proposal'] : []),
+    faults: (answer) => (answer.proposals.length === 0 && applied.length === 0 ? ['it has no proposal'] : []),
     flaws: (answer) => check(answer.proposals).flatMap(({ flaws }) => flaws),
   });
   const checked = check(proposals);
   for (const flaw of checked.flatMap(({ flaws }) => flaws))
     context.model.drop('PROPOSAL_DROPPED', `a proposal for ${lesson.id} was left out after one retry: ${flaw}.`);
   lesson.proposals = checked.flatMap(({ proposal, flaws }) => (flaws.length === 0 ? proposal : []));
-  lesson.proposed_from = lesson.proposals.length > 0 ? groundsOf(lesson) : undefined;
+  lesson.proposed_from = lesson.proposals.length > 0 || proposals.length === 0 ? groundsOf(lesson) : undefined;
 }
 
 function groundsOf({ evidence, related }: Lesson): string {

@@ -7,9 +7,8 @@ const QUOTES = 2;
 const brief = (text: string) => clip(oneLine(text), 160);
 
 /** One lesson: what it says, where it stands, what it rests on, and what is proposed. */
-export function lessonLines(lesson: LessonSummary): string[] {
+export function lessonLines(lesson: LessonSummary, isOpen = isWaiting(lesson)): string[] {
   const { id, rule, related, proposals, evidence, applied, pull_request } = lesson;
-  const isOpen = isWaiting(lesson);
   const cited = evidence.toSorted(
     (a, b) => Number(proposals[0]?.cites.includes(b.id)) - Number(proposals[0]?.cites.includes(a.id)),
   );
@@ -34,7 +33,7 @@ export function isWaiting({ state, recurrences }: LessonSummary): boolean {
 }
 
 export function previewLines({ lesson, diff }: Preview): string[] {
-  return [...(lesson ? [...lessonLines(lesson), ''] : []), ...diff];
+  return [...(lesson ? [...lessonLines(lesson, true), ''] : []), ...diff];
 }
 
 function standingOf({
@@ -63,11 +62,16 @@ function standingOf({
     .join('; ');
 }
 
-function proposalLines({ target, file, headline, replaces, detector }: ProposalSummary, index: number): string[] {
+function proposalLines(
+  { target, file, headline, patch, replaces, detector }: ProposalSummary,
+  index: number,
+): string[] {
   const isSettled = !detector || ['PASS', 'OVERRIDDEN', 'NO_POPULATION'].includes(detector.status);
   const effect = target === 'settings-hook' && detector?.status === 'NO_POPULATION' ? '; the hook would only warn' : '';
   return [
     `  ${index + 1}. ${target} (${replaces === null ? '' : 'updates '}${file}): ${headline}`,
+    ...(detector?.patterns.map((pattern) => `     Matches: ${pattern}`) ?? []),
+    ...(target === 'settings-hook' ? [`     Says: ${oneLine(patch)}`] : []),
     ...(detector ? [`     Detector: ${showMeasured(detector)}${effect}`] : []),
     ...(isSettled
       ? []

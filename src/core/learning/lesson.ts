@@ -40,6 +40,8 @@ const evidenceSchema = z.strictObject({
 export type Evidence = z.infer<typeof evidenceSchema>;
 
 const measuredSchema = z.strictObject({
+  /** As they were measured: a rewrite may have changed them. */
+  patterns: z.array(z.string()),
   status: statusSchema,
   hits: count.nullable(),
   judged: count,

@@ -7,12 +7,7 @@ import { codeBlock, codeSpan, inlineText, paragraphs } from '../markdown.js';
 export const INDEX_LINE = /^\d{3,}\|[^|]+\|/;
 
 /** The six sections, under front matter that names the findings. The evidence and the figures come from code. */
-export function toRuleProposal(
-  lesson: Lesson,
-  draft: RuleDraft,
-  detector: { measured: Measured | undefined; regexes: readonly string[] },
-  now: string,
-): string {
+export function toRuleProposal(lesson: Lesson, draft: RuleDraft, measured: Measured | undefined, now: string): string {
   const cases = lesson.evidence.flatMap((evidence) => {
     const own = lesson.cases?.[evidence.id];
     return own ? { ...own, ...evidence } : [];
@@ -42,7 +37,7 @@ export function toRuleProposal(
         ({ anti_pattern, consequence, fix }) => `| ${[anti_pattern, consequence, fix].map(cell).join(' | ')} |`,
       ),
     ].join('\n'),
-    detector.measured && detectorWords(detector.measured, detector.regexes),
+    measured && detectorWords(measured),
     '## Required Implementation Patterns',
     ...draft.required_patterns.flatMap(({ explanation, code }) => [
       inlineText(explanation),
@@ -65,12 +60,12 @@ export function caseWords({ finding_id, severity, url, files, fix }: Case): stri
   return `Finding ${codeSpan(finding_id)}${link}, ${severity}, was fixed${place} by ${fix.after.slice(0, 8)}.`;
 }
 
-function detectorWords(measured: Measured, regexes: readonly string[]): string {
+function detectorWords(measured: Measured): string {
   const figures = showMeasured(measured);
   if (measured.status !== 'PASS' && measured.status !== 'OVERRIDDEN')
     return `A detector was tried on the code before the fix, and did not pass the gate: ${figures}.`;
   const where = "A detector is sealed in the folder of this file's name, for `ruleseal check --manifest`";
-  return `${where}. On the code before the fix: ${figures}.\n\n${codeBlock(regexes.join('\n'), 'regex')}`;
+  return `${where}. On the code before the fix: ${figures}.\n\n${codeBlock(measured.patterns.join('\n'), 'regex')}`;
 }
 
 /** `NNN|slug|summary`, from the file as it was merged. Undefined if it is no proposal. */

@@ -92,7 +92,11 @@ function measuredOf(notebook: Notebook, trial: Trial, { rules: [rule] }: RunResu
       `the detector of ${trial.lesson.id} could not be measured. See: ruleseal status --run-config ${runConfigOf(notebook, trial)}`,
     );
   const { status, hits, judged, precision, wilson_95 } = rule;
-  return { status, hits, judged, precision, wilson_95 };
+  const manifest = join(notebook.dir, runFolderOf(trial), FILES.manifest);
+  const patterns = openManifest(manifest, notebook.shown(manifest), true).rules.flatMap((one) =>
+    one.patterns.map(({ pattern }) => pattern),
+  );
+  return { patterns, status, hits, judged, precision, wilson_95 };
 }
 
 /** The reading is done, so this agent gives the detector as its rule, and is the model only to judge and rewrite. */

@@ -45,12 +45,12 @@ export async function draftPages(workshop: Workshop, lessons: readonly Lesson[])
     }),
   );
   // In turn, since each takes the next number.
-  for (const { lesson, draft, proposal, regexes } of drafts.flat())
+  for (const { lesson, draft, proposal } of drafts.flat())
     lesson.proposals = [
       {
         ...proposal,
         path: nextPath(workshop, draft),
-        patch: toRuleProposal(lesson, draft, { measured: proposal.detector?.measured, regexes }, now()),
+        patch: toRuleProposal(lesson, draft, proposal.detector?.measured, now()),
       },
     ];
 }
@@ -87,7 +87,7 @@ async function draftOne({ notebook, desk, repository, fixes }: Workshop, lesson:
     sourceOf: notebook.sourceOf,
   });
   const { detector } = proposal;
-  if (!detector) return { draft, proposal, regexes: [] };
+  if (!detector) return { draft, proposal };
   const trial = { lesson, proposal, detector };
   const tree = join(notebook.dir, 'trees', posix.basename(runFolderOf(trial)));
   if (!hasBegun(notebook, trial)) {
@@ -95,9 +95,7 @@ async function draftOne({ notebook, desk, repository, fixes }: Workshop, lesson:
     repository.export(fix.before, normaliseExtensions(detector.patterns.flatMap(({ targets }) => targets)), tree);
   }
   await measure(notebook, desk, trial, tree, (patterns) => fixFaults(patterns, files));
-  // A rewrite may have changed them.
-  const regexes = (await openSealed(notebook, trial))?.rule.patterns.map(({ pattern }) => pattern) ?? [];
-  return { draft, proposal, regexes };
+  return { draft, proposal };
 }
 
 /** One above the highest number in the work tree, in the base branch, and in our proposals that are still on their way. */

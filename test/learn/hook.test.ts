@@ -1,0 +1,198 @@
+import { spawnSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { MAIN } from '../support/folder.js';
+import { hookFor, judging, NPM_DETECTOR, pnpmSessions, proposalFor, School } from '../support/teacher.js';
+import { Session } from '../support/transcripts.js';
+
+const SETTINGS = '.claude/settings.json';
+const LOOSE = {
+  ...NPM_DETECTOR,
+  patterns: [{ pattern: 'npm ', targets: ['Bash'] }],
+  examples: { match: [], no_match: [] },
+};
+
+async function learned(detector = NPM_DETECTOR, prepare = () => {}) {
+  const folder = new School().teach(...pnpmSessions());
+  folder.model.propose = (input) => ({ proposals: [hookFor(input, detector), proposalFor(input)] });
+  prepare(folder);
+  const result = await folder.corrections();
+  return { folder, result, ...result.lessons[0] };
+}
+
+/** Starts the hook as Claude Code does: the command from the settings, in a shell, from some other folder. */
+function call(folder, tool_name, tool_input) {
+  const { command } = folder.json(SETTINGS).hooks.PreToolUse.at(-1).hooks[0];
+  const input = JSON.stringify({ hook_event_name: 'PreToolUse', tool_name, tool_input });
+  const { status, stdout, stderr } = spawnSync('sh', ['-c', command], {
+    input,
+    cwd: '/',
+    encoding: 'utf8',
+    env: { ...process.env, CLAUDE_PROJECT_DIR: folder.root },
+  });
+  return { status, stderr, reply: stdout && JSON.parse(stdout) };
+}
+const bash = (folder, command) => call(folder, 'Bash', { command });
+const ALLOWED = { status: 0, stderr: '', reply: '' };
+
+test('a hook is measured on past calls, blocks the refused one, allows the others, and is undone', async () => {
+  const settings =
+    '{\n    "model": "x",\n    "hooks": {\n        "PreToolUse": [\n            {\n                "hooks": []\n            }\n        ]\n    }\n}\n';
+  const { folder, id, proposals } = await learned(NPM_DETECTOR, (one) => {
+    one.teach(
+      pnpmSessions()[0].fork('fork'),
+      new Session('sub').call('Bash', { command: 'npm test' }, { isSidechain: true }),
+    );
+    one.write(SETTINGS, settings);
+  });
+  expect(proposals[0].detector).toMatchObject({ status: 'PASS', hits: 4, precision: 1 });
+  const stored = Object.keys(folder.snapshot('data/learn/calls')).flatMap((name) =>
+    folder.read(name).trim().split('\n'),
+  );
+  expect(stored).toHaveLength(7);
+  expect(stored).toContain('cd app ; npm install day0');
+  expect((await folder.cli('verify', '--run-config', proposals[0].detector.run_config)).exit).toBe(0);
+
+  await folder.apply(id, '--yes');
+  const manifest = folder.read(`.claude/ruleseal/${id}/01-breaking-changes-manifest.json`);
+  expect(JSON.parse(manifest).rules[0].patterns).toEqual([
+    { pattern: NPM_DETECTOR.patterns[0].pattern, target_tools: ['Bash'], reason: 'Use pnpm, not npm.' },
+  ]);
+  expect(manifest).not.toContain(folder.root);
+  expect((await folder.apply(id, '--yes')).stdout).toBe('There is nothing to change.\n');
+  expect(bash(folder, 'cd app\nnpm install day0')).toEqual({
+    status: 2,
+    reply: '',
+    stderr: `ruleseal blocked this call (rule ${id}): Run pnpm instead.\n`,
+  });
+  expect(bash(folder, 'echo "password:" && npm i').status).toBe(2);
+  expect(bash(folder, 'pnpm add day')).toEqual(ALLOWED);
+  expect(call(folder, 'Write', { file_path: '/a', content: 'x; npm i' })).toEqual(ALLOWED);
+  expect(call(folder, 'Read', { file_path: '/a' })).toEqual(ALLOWED);
+  const exported = await folder.cli(
+    'export',
+    '--to',
+    'semgrep',
+    '--manifest',
+    `.claude/ruleseal/${id}/01-breaking-changes-manifest.json`,
+  );
+  expect(exported.stderr).toContain('about tool calls');
+
+  await folder.apply(id, '--undo', '--yes');
+  expect([folder.read(SETTINGS), folder.has('.claude/ruleseal')]).toEqual([settings, false]);
+});
+
+test('a rule about content covers Write and Edit, and lets an edit take the text out', async () => {
+  const detector = {
+    description: 'A script that runs npm.',
+    patterns: [{ pattern: '\\.sh ⏎.*\\bnpm ', targets: ['Write'] }],
+    examples: { match: [], no_match: [] },
+  };
+  const { folder, id } = await learned(detector, (one) => {
+    one.teach(
+      ...[0, 1, 2].map((number) =>
+        new Session(`s${number}`)
+          .call('Write', { file_path: '/a.sh', content: `set -e\nnpm ci ${number}` })
+          .refuse('pnpm, not that'),
+      ),
+    );
+    one.model.judge = judging(() => true);
+  });
+  await folder.apply(id, '--yes');
+  expect(call(folder, 'Write', { file_path: '/b.sh', content: 'x\nnpm i' }).status).toBe(2);
+  expect(call(folder, 'Edit', { file_path: '/b.sh', old_string: 'x', new_string: 'npm i' }).status).toBe(2);
+  expect(call(folder, 'Edit', { file_path: '/b.sh', old_string: 'npm i', new_string: 'pnpm i' })).toEqual(ALLOWED);
+  await folder.apply(id, '--undo', '--yes');
+  expect(folder.has('.claude')).toBe(false);
+});
+
+test('a detector that misses a refused call is sent back', async () => {
+  const { result } = await learned({ ...NPM_DETECTOR, patterns: [{ pattern: '^npm ', targets: ['Bash'] }] });
+  expect(result.waiting.tasks[0].refused[0]).toMatch(
+    /does not match the Bash call that was rejected in cor_\w+, "cd app ; npm install day/,
+  );
+});
+
+test('a detector that the gate rejects ranks last and cannot be applied, until a person overrides it', async () => {
+  const { folder, id, proposals } = await learned(LOOSE);
+  expect(proposals).toMatchObject([
+    { target: 'project-claude-md' },
+    { detector: { status: 'REJECTED', precision: 0.5 } },
+  ]);
+  const apply = () => folder.apply(id, '--yes', '--target', 'settings-hook');
+  expect([(await apply()).codes, folder.has('.claude')]).toEqual([['GATE_BLOCKED'], false]);
+  await folder.cli(
+    'override',
+    id,
+    '--run-config',
+    proposals[1].detector.run_config,
+    '--reason',
+    'no package manager at all',
+    '--approved-by',
+    'test',
+  );
+  expect((await apply()).stdout).toContain('OVERRIDDEN');
+  expect(bash(folder, 'pnpm add x').status).toBe(2);
+});
+
+test('a rewrite is measured anew, and must still match the refused calls', async () => {
+  const { folder, id, proposals } = await learned(LOOSE, (one) => {
+    one.model.rewrite = ({ refused }) => ({
+      reason: 'A word begins there.',
+      patterns: [{ pattern: refused ? '\\bnpm ' : '\\bnpm install day[01]', extensions: ['Bash'] }],
+      examples: LOOSE.examples,
+    });
+  });
+  expect(folder.inputsOf('rewrite')[1].refused.errors).toEqual([expect.stringContaining('npm install day2')]);
+  expect(proposals[0].detector).toMatchObject({ status: 'PASS', hits: 3 });
+  await folder.apply(id, '--yes');
+  expect([bash(folder, 'npm ci').status, bash(folder, 'pnpm i').status]).toEqual([2, 0]);
+});
+
+test('an unmeasured rule only warns, and a seal that does not hold leaves the call to the person', async () => {
+  const { folder, id, proposals } = await learned(NPM_DETECTOR, (one) =>
+    one.teach(...[0, 1, 2].map((number) => new Session(`s${number}`).user('no, pnpm'))),
+  );
+  expect(proposals[0].detector.status).toBe('NO_POPULATION');
+  await folder.apply(id, '--yes');
+  const warning = expect.stringContaining('precision is not measured');
+  expect(bash(folder, 'npm i')).toEqual({
+    ...ALLOWED,
+    reply: { systemMessage: warning, hookSpecificOutput: { hookEventName: 'PreToolUse', additionalContext: warning } },
+  });
+
+  folder.edit(`.claude/ruleseal/${id}/01-breaking-changes-manifest.json`, ({ rules }) => {
+    rules[0].pattern_precision.status = 'PASS';
+  });
+  const asks = (cause) => ({
+    status: 0,
+    reply: {
+      hookSpecificOutput: { permissionDecision: 'ask', permissionDecisionReason: expect.stringContaining(cause) },
+    },
+  });
+  expect(bash(folder, 'npm i')).toMatchObject(asks('ARTIFACT_TAMPERED'));
+  folder.remove('.claude/ruleseal');
+  expect(bash(folder, 'npm i')).toMatchObject(asks('READ_FAILED'));
+});
+
+test('a pattern that runs out of time is no pass', async () => {
+  const { folder, id } = await learned({
+    ...NPM_DETECTOR,
+    patterns: [...NPM_DETECTOR.patterns, { pattern: '^(?:x+x+)+y', targets: ['Bash'] }],
+  });
+  await folder.apply(id, '--yes');
+  expect(bash(folder, `${'x'.repeat(60)} y`).reply.hookSpecificOutput.permissionDecision).toBe('ask');
+});
+
+test('settings that are not JSON are left as they are, with nothing else written', async () => {
+  const { folder, id } = await learned();
+  folder.write(SETTINGS, '{"hooks": ');
+  expect([(await folder.apply(id, '--yes')).codes, folder.has('.claude/ruleseal')]).toEqual([['JSON_PARSE'], false]);
+});
+
+test.each([
+  [[], 'not json'],
+  [['--no-such-flag'], '{}'],
+])('a mistake in calling the hook (%j) never exits with 2, which would block', (args, input) => {
+  const { status, stderr } = spawnSync(process.execPath, [MAIN, 'hook', ...args], { input, encoding: 'utf8' });
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^ERROR \[/)]);
+});
