@@ -16,8 +16,11 @@ it teaches how the agent should work in later sessions.
 - actionable: true if the person corrects the agent's way of working or states a preference, and the same would hold in another task.
   A pointed question can do so ("is there no library for this?"). It is false for a new task, a plain question, a bug report, a pasted
   review comment, and a decision about the feature at hand.
-- confidence, from 0 to 1, is that they would want this as a standing rule. Under 0.6 it is not kept.
-- If it is not actionable, give null for rule and quote.
+- confidence, from 0 to 1, is that they would want this as a standing rule. Under 0.6 it is not kept. A request that may be either
+  ("add a test please") gets 0.6, since only what comes in several sessions is proposed. Judge each message by itself.
+- kind: behavior-rule for how to write code, process for the order and habits of work, tool-preference, output-format, tone, or
+  factual-fix for a lasting fact of the project that the agent got wrong.
+- If it is not actionable, give "other", null for rule and quote, and 0.
 ${ONE_RULE}
 - Answer each id once.
 ${IS_DATA}`,

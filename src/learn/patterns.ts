@@ -47,20 +47,16 @@ export function mergePatterns(present: readonly CorrectionPattern[], lessons: re
     forks,
   );
   const idOf = (lesson: Lesson) => lesson.pattern_id ?? patternIdOf(lesson.rule);
-  const shown = own.filter(({ state }) => state !== 'gathering' && state !== 'contradicts');
-  const isOurs = (pattern: CorrectionPattern) =>
-    shown.some((lesson) => idOf(lesson) === pattern.id) ||
-    (pattern.ruleseal !== undefined && own.some((lesson) => idOf(lesson) === pattern.id));
+  const byId = new Map(present.map((pattern) => [pattern.id, pattern]));
+  const shown = own.filter(
+    (lesson) =>
+      lesson.state !== 'gathering' && lesson.state !== 'contradicts' && !isOnlyWatched(lesson, byId.get(idOf(lesson))),
+  );
+  const isOurs = ({ id, ruleseal }: CorrectionPattern) =>
+    (ruleseal ? own : shown).some((lesson) => idOf(lesson) === id);
   return {
     patterns: [
-      ...shown.map((lesson) =>
-        toPattern(
-          lesson,
-          idOf(lesson),
-          present.find(({ id }) => id === idOf(lesson)),
-          forks,
-        ),
-      ),
+      ...shown.map((lesson) => toPattern(lesson, idOf(lesson), byId.get(idOf(lesson)), forks)),
       ...present.filter((pattern) => !isOurs(pattern)),
     ],
     routedOut: own.flatMap(({ id, rule, state, evidence, related }) =>
@@ -77,6 +73,25 @@ export function mergePatterns(present: readonly CorrectionPattern[], lessons: re
   };
 }
 
+/** Another tool's pattern that was applied, and about which there is no news. */
+function isOnlyWatched({ state, evidence }: Lesson, present: CorrectionPattern | undefined): boolean {
+  return (
+    !!present &&
+    !present.ruleseal &&
+    state === 'applied' &&
+    evidence.every(({ id }) => present.instanceIds?.includes(id))
+  );
+}
+
+/** A worktree is no project of its own. Without a directory, as from claude.ai, nothing ties a rule to a project. */
+function scopeOf({ evidence }: Lesson, present: CorrectionPattern | undefined): unknown {
+  const projects = [
+    ...new Set(evidence.flatMap(({ cwd }) => cwd?.replace(/[/\\]\.(?:claude[/\\])?worktrees[/\\].*/, '') ?? [])),
+  ];
+  if (projects.length === 0) return present?.scope ?? { kind: 'global' };
+  return projects.length >= PROJECTS_FOR_GLOBAL ? { kind: 'global' } : { kind: 'project', projectId: projects[0] };
+}
+
 function toPattern(
   lesson: Lesson,
   id: string,
@@ -84,9 +99,6 @@ function toPattern(
   forks: Forks,
 ): CorrectionPattern {
   const times = lesson.evidence.flatMap(({ at }) => at ?? []).sort((a, b) => a - b);
-  const projects = [
-    ...new Set(lesson.evidence.flatMap(({ cwd }) => cwd?.replace(/[/\\]\.(?:claude[/\\])?worktrees[/\\].*/, '') ?? [])),
-  ];
   const earliest = Math.min(times[0] ?? Infinity, Number(present?.firstSeen) || Infinity);
   return {
     ...present,
@@ -98,10 +110,7 @@ function toPattern(
     occurrenceCount: sessionsOf(lesson, forks),
     firstSeen: Number.isFinite(earliest) ? earliest : 0,
     lastSeen: times.at(-1) ?? present?.lastSeen ?? 0,
-    scope:
-      projects.length === 0 || projects.length >= PROJECTS_FOR_GLOBAL
-        ? (projects.length === 0 && present?.scope) || { kind: 'global' }
-        : { kind: 'project', projectId: projects[0] },
+    scope: scopeOf(lesson, present),
     proposedUpgrades: upgradesOf(lesson, present?.proposedUpgrades ?? []),
     confidence: confidenceOf(lesson, forks),
     recurringPostApplication: recurrencesOf(lesson).length > 0,

@@ -92,6 +92,7 @@ export async function propose(lesson: Lesson, context: ProposeContext): Promise<
   for (const flaw of checked.flatMap(({ flaws }) => flaws))
     context.model.drop('PROPOSAL_DROPPED', `a proposal for ${lesson.id} was left out after one retry: ${flaw}.`);
   lesson.proposals = checked.flatMap(({ proposal, flaws }) => (flaws.length === 0 ? proposal : []));
+  for (const { detector } of lesson.proposals) if (detector) detector.evidence = lesson.evidence.length;
   lesson.proposed_from = lesson.proposals.length > 0 || proposals.length === 0 ? groundsOf(lesson) : undefined;
 }
 

@@ -10,10 +10,10 @@ const CATCH_ALL = /^(?:others?|general|misc\w*|various|uncategori[sz]ed|)$/i;
 const schema = z.object({ rules: z.array(z.object({ id: z.string(), topic: z.string() })) });
 
 /** Gives every lesson that has none a topic, in one task. */
-export async function tagTopics(model: Model, lessons: readonly Lesson[]): Promise<void> {
+export async function tagTopics(model: Model, lessons: readonly Lesson[], all: readonly Lesson[]): Promise<void> {
   const untagged = lessons.filter(({ topic }) => topic === undefined);
   if (untagged.length === 0) return;
-  const known = [...new Set(lessons.flatMap(({ topic }) => topic ?? []))];
+  const known = [...new Set(all.flatMap(({ topic }) => topic ?? []))];
   const input = { known_topics: known, rules: untagged.map(({ id, rule }) => ({ id, rule })) };
   const { rules } = await model.ask('topics', input, schema, {
     faults: (answer) =>

@@ -286,7 +286,9 @@ test.each([
 test('existing rules come from the named folders alone, without comments or keys', async () => {
   const outside = new Folder({ 'CLAUDE.md': '- outside\n' });
   const folder = school({
-    'CLAUDE.md': '# A\n\nAvoid:\n- listed\n\n<!-- hidden\nstill -->\n@docs/more.md\n\n```sh\n# no heading\n```\n',
+    'CLAUDE.md':
+      '# A\n\nAvoid:\n- listed\n\n<!-- hidden\nstill -->\n@docs/more.md\n@tsconfig.json\n\n```sh\n# no heading\n```\n',
+    'tsconfig.json': '// no JSON\n',
     'docs/more.md': 'imported\n',
     'docs/unrelated.md': 'not imported\n',
     'api/AGENTS.md': '| in | a table |\n|---|---|\n',
@@ -419,3 +421,35 @@ test.each([CORRECTIONS, 'data/analysis/correction-candidates.json', 'data/learn/
     }
   },
 );
+
+test('a run on other transcripts leaves the earlier patterns as they are', async () => {
+  const folder = new School().teach(...pnpmSessions().slice(1));
+  await folder.corrections('--min-sessions', '2');
+  const { patterns } = folder.json(CORRECTIONS);
+  folder.remove('logs');
+  await folder.teach(new Session('other').user('no, tabs')).corrections();
+  expect([patterns.length, folder.json(CORRECTIONS).patterns]).toEqual([1, patterns]);
+});
+
+test('words that were pasted by hand, or written just before a crash, get no second copy', async () => {
+  const folder = school();
+  const [{ id }] = (await folder.corrections()).lessons;
+  const unrecorded = folder.read('data/learn/lessons.json');
+  await folder.apply(id, '--yes');
+  folder.write('data/learn/lessons.json', unrecorded);
+  expect((await folder.apply(id, '--yes')).stdout).toBe('There is nothing to change.\n');
+  await folder.apply(id, '--undo', '--yes');
+  expect(folder.read('CLAUDE.md')).toBe(GUIDE);
+  folder.write('CLAUDE.md', 'Use pnpm,\nnot npm.\n');
+  expect((await folder.apply(id, '--yes')).stdout).toBe('There is nothing to change.\n');
+});
+
+test('a retired rule can be applied anew, with a warning if its file is too long', async () => {
+  const folder = school();
+  const [{ id }] = (await folder.corrections()).lessons;
+  await folder.apply(id, '--yes');
+  folder.write('CLAUDE.md', 'A line.\n'.repeat(200));
+  expect((await folder.apply(id, '--yes')).stderr).toContain('FILE_TOO_LONG');
+  await folder.apply(id, '--undo', '--yes');
+  expect((await folder.corrections()).lessons[0].state).toBe('proposed');
+});

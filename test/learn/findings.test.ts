@@ -322,6 +322,7 @@ test.each([
   ['findings.toml', '[[findings]]\nid = f1\n', /line 2, column 6/],
   ['findings.toml', toml().replace('high', 'hihg'), /severity must be critical, high, medium or low/],
   ['c.json', '{"message": "Not Found"}', /as the GitHub API gives them/],
+  ['c.json', `[{"body": "${'cut off '.repeat(20)}`, /not valid JSON/],
   ['notes.txt', 'hello', /holds no findings/],
 ])('a bad %s says what is wrong', (name, text, message) => {
   expect(() => parseFindings(text, name)).toThrow(message);

@@ -1,8 +1,13 @@
 import { spawnSync } from 'node:child_process';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { MAIN } from '../support/folder.js';
+import { patternSchema } from '../../src/core/rules/rule.js';
+import { checkShape } from '../../src/core/shape.js';
+import { hook } from '../../src/index.js';
+import { MAIN, ROOT } from '../support/folder.js';
 import { hookFor, judging, NPM_DETECTOR, pnpmSessions, proposalFor, School } from '../support/teacher.js';
-import { Session } from '../support/transcripts.js';
+import { HOUR, Session } from '../support/transcripts.js';
 
 const SETTINGS = '.claude/settings.json';
 const LOOSE = {
@@ -195,4 +200,39 @@ test.each([
 ])('a mistake in calling the hook (%j) never exits with 2, which would block', (args, input) => {
   const { status, stderr } = spawnSync(process.execPath, [MAIN, 'hook', ...args], { input, encoding: 'utf8' });
   expect([status, stderr]).toEqual([1, expect.stringMatching(/^ERROR \[/)]);
+});
+
+test('a recurrence measures an unmeasured hook again, and then it blocks', async () => {
+  const { folder, id } = await learned(NPM_DETECTOR, (one) =>
+    one.teach(...[0, 1, 2].map((number) => new Session(`s${number}`).user('no, use pnpm'))),
+  );
+  await folder.apply(id, '--yes');
+  await folder
+    .teach(new Session('later', { at: Date.now() + HOUR }).bash('npm ci').refuse('pnpm, again'))
+    .corrections();
+  await folder.apply(id, '--yes');
+  expect([bash(folder, 'npm ci').status, folder.json(SETTINGS).hooks.PreToolUse.length]).toEqual([2, 1]);
+});
+
+test('what was learned and sealed in format 1 still opens, blocks and is undone', async () => {
+  const folder = new School();
+  cpSync(join(ROOT, 'test/fixtures/learned-1'), folder.root, { recursive: true });
+  const { lessons } = JSON.parse((await folder.cli('learn', 'list', '--data-dir', 'data', '--json')).stdout);
+  expect(lessons).toMatchObject([
+    { state: 'applied', sessions: 3, applied: [{ target: 'settings-hook' }, { target: 'project-claude-md' }] },
+  ]);
+  const event = { tool_name: 'Bash', tool_input: { command: 'npm ci' } };
+  expect((await hook({ cwd: folder.root, rules: '.claude/ruleseal', event })).decision).toBe('block');
+  expect((await folder.cli('verify', '--run-config', lessons[0].proposals[0].detector.run_config)).exit).toBe(0);
+  for (const _each of lessons[0].applied) await folder.apply(lessons[0].id, '--undo', '--yes');
+  expect([folder.has('.claude'), folder.has('CLAUDE.md')]).toEqual([false, false]);
+});
+
+test.each([
+  [{}, 'target_extensions is missing'],
+  [{ target_tools: ['Bash'], target_extensions: ['.sh'] }, 'must be left out beside target_tools'],
+  [{ target_tools: ['Bash'], multiline: true }, 'multiline must be left out'],
+  [{ target_tools: ['Read'] }, 'must be one of Bash, Write, Edit'],
+])('a pattern with %j is refused', (targets, message) => {
+  expect(checkShape(patternSchema, { pattern: 'a', reason: '', ...targets }).issues[0].text).toContain(message);
 });

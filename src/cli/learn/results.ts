@@ -61,7 +61,7 @@ function candidateLines({
       ? ['', 'With the most cues:', ...examples.map(({ id, text }) => `  ${id}  ${clip(oneLine(text), 100)}`)]
       : []),
     '',
-    `Cues let much through that is no correction. Without --no-llm, an agent sorts them, in about ${plural(estimated_tasks, 'task')}.`,
+    `Cues let much through that is no correction. Without --no-llm, an agent sorts them, in up to about ${plural(estimated_tasks, 'task')}.`,
   ];
 }
 

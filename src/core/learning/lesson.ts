@@ -58,6 +58,8 @@ const detectorSchema = z.strictObject({
     z.strictObject({ pattern: z.string(), targets: z.array(z.string()), multiline: z.boolean().optional() }),
   ),
   examples: z.strictObject({ match: z.array(z.string()), no_match: z.array(z.string()) }),
+  /** For a hook, how much evidence there was. More of it means more calls, and so a new measurement. */
+  evidence: count.optional(),
   measured: measuredSchema.optional(),
 });
 export type Detector = z.infer<typeof detectorSchema>;

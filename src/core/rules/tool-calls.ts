@@ -1,6 +1,8 @@
 import { isObject } from '../json.js';
 import { maskText } from '../secrets.js';
 
+export const CALL_LINE_ALGORITHM = 'call-on-one-line-v1';
+
 export const TOOLS = ['Bash', 'Write', 'Edit'] as const;
 export type Tool = (typeof TOOLS)[number];
 

@@ -12,6 +12,7 @@ import { SAMPLING_ALGORITHM } from '../precision/rank.js';
 import { type Report, reportSchema, reportWarningSchema, ruleScoreSchema, summarySchema } from '../precision/report.js';
 import type { Dossier } from '../precision/score.js';
 import type { Draft } from '../rules/manifest.js';
+import { CALL_LINE_ALGORITHM } from '../rules/tool-calls.js';
 import { type ScanSettings, scanSettingsSchema } from '../run-config.js';
 import { count, counts, FORMAT_VERSION, formatVersion, sha256Hex } from '../shape.js';
 
@@ -104,7 +105,7 @@ export function buildStatement(content: SealContent): Statement {
       target_version: draft.target_version,
       sealed_at: sealEntry.ts,
       tool: { name: 'ruleseal', version: sealEntry.tool_version },
-      algorithms: algorithmsOf(policy),
+      algorithms: algorithmsOf(policy, draft),
       claim: scored ? 'precision measured' : 'precision not measured',
       config_hash: content.configHash,
       policy,
@@ -125,7 +126,7 @@ export function buildStatement(content: SealContent): Statement {
   };
 }
 
-function algorithmsOf(policy: Policy): Record<string, string> {
+function algorithmsOf(policy: Policy, { rules }: Draft): Record<string, string> {
   return {
     hash: 'sha256',
     signature: 'ed25519',
@@ -138,6 +139,9 @@ function algorithmsOf(policy: Policy): Record<string, string> {
     recall: 'resolved-references-v1',
     interval: 'wilson-95-v1',
     gate: policy.risk_limit === null ? 'wilson-table-v1' : 'wilson-and-e-value-v1',
+    ...(rules.some(({ patterns }) => patterns.some(({ target_tools }) => target_tools)) && {
+      tool_calls: CALL_LINE_ALGORITHM,
+    }),
   };
 }
 

@@ -88,7 +88,7 @@ async function carryOut(
   analysis.corrections();
   const isDue = plan.changes.length > 0;
   const written = isDue && (await approve?.(preview)) === true;
-  if (written || !isDue) plan.commit();
+  if (written || (!isDue && approve)) plan.commit();
   if (written && lesson?.origin === 'corrections') analysis.writeCorrections();
   const summary = lesson ? summariseOne(notebook, lesson) : null;
   return {

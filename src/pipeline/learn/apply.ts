@@ -1,17 +1,11 @@
-import { relative, sep } from 'node:path';
-import { HOOK_RULES_FOLDER } from '../../core/learning/hook.js';
 import { type Lesson, type Proposal, showPlace, standingOf } from '../../core/learning/lesson.js';
 import { fail, failOn, problem } from '../../core/problems.js';
-import { shellWord } from '../../core/text.js';
-import { unblockedCalls } from '../../learn/detector.js';
 import { patchFaults } from '../../learn/targets.js';
-import { showMeasured } from '../../outputs/figures.js';
-import { mainPath, nowMs } from '../environment.js';
+import { nowMs } from '../environment.js';
 import { runGit } from '../git.js';
-import { isInside } from '../place.js';
 import { type Edit, editorFor } from './edits.js';
 import { HARNESS, harnessRulesPath } from './harness-config.js';
-import { openSealed, runConfigOf } from './measure.js';
+import { hookOf } from './hook-setup.js';
 import type { Notebook } from './notebook.js';
 import type { FileChange } from './roots.js';
 import { rootPathOf, withinReach } from './standing.js';
@@ -72,7 +66,10 @@ export function planEdit(notebook: Notebook, lesson: Lesson, edit: Edit): Plan {
   const isRecorded = changes.length === 0 && standingOf(lesson).some((one) => one.target === target);
   const record = () => {
     const root_path = rootPathOf(notebook, root);
-    if (!isRecorded)
+    if (!isRecorded) {
+      // What was edited out before does not come back with this.
+      for (const one of lesson.applications) one.ended &&= 'undone';
+      const undoing = { previous: changes.length > 0 ? previous : undefined, created };
       lesson.applications.push({
         target,
         root,
@@ -81,11 +78,12 @@ export function planEdit(notebook: Notebook, lesson: Lesson, edit: Edit): Plan {
         patch,
         at: nowMs(),
         evidence: lesson.evidence.length,
-        previous,
-        created,
+        ...undoing,
       });
+    }
     lesson.state = 'applied';
   };
+  for (const change of changes) warnOfLength(notebook, change);
   return planOf(notebook, changes, record);
 }
 
@@ -127,37 +125,23 @@ function planOf(notebook: Notebook, changes: FileChange[], record: () => void): 
   };
 }
 
+function warnOfLength(notebook: Notebook, change: FileChange): void {
+  const { path, after = '' } = change;
+  const isLong =
+    path.endsWith('CLAUDE.md') &&
+    after.split('\n').length > 200 &&
+    'is longer than the 200 lines that Claude Code advises';
+  const isCut =
+    path.endsWith('AGENTS.md') &&
+    Buffer.byteLength(after) > 32 * 1024 &&
+    'is over 32 KiB, after which Codex reads no further';
+  if (isLong || isCut)
+    notebook.warn('FILE_TOO_LONG', `${showPlace(change)} ${isLong || isCut}. Shorten it, or the rule may go unheeded.`);
+}
+
 /** The harness expects its rules to be staged, and leaves the commit to a person. */
 function stage(notebook: Notebook, paths: readonly string[]): void {
   const { refusal } =
     paths.length > 0 ? runGit(notebook.roots.project, ['--literal-pathspecs', 'add', '--all', '--', ...paths]) : {};
   if (refusal !== undefined) notebook.warn('NOT_STAGED', `${paths.join(', ')} is written but not staged: ${refusal}`);
-}
-
-async function hookOf(notebook: Notebook, lesson: Lesson, proposal: Proposal): Promise<Edit['hook']> {
-  const { detector } = proposal;
-  if (!detector) throw new Error(`the hook of ${lesson.id} has no detector`);
-  const sealed = await openSealed(notebook, { lesson, proposal, detector });
-  if (!sealed) {
-    const config = shellWord(runConfigOf(notebook, { lesson, detector }));
-    const figures = detector.measured ? ` (${showMeasured(detector.measured)})` : '';
-    fail(
-      'GATE_BLOCKED',
-      `the detector of ${lesson.id} did not pass the gate${figures}. Choose another --target, or settle it with: ruleseal review --run-config ${config}`,
-    );
-  }
-  failOn(
-    unblockedCalls(sealed.rule.patterns, lesson).map((fault) =>
-      problem('PROPOSAL_OUTDATED', `${fault}. Run learn corrections again.`),
-    ),
-  );
-  return { command: hookCommand(notebook.roots.project), files: sealed.files };
-}
-
-/** `node` and a path, since a hook that cannot be started lets every call through, and `npx` takes too long for each. */
-function hookCommand(project: string): string {
-  const main = mainPath();
-  const inProject = (path: string) => `"$\{CLAUDE_PROJECT_DIR:-.}"/${shellWord(path.split(sep).join('/'))}`;
-  const program = isInside(project, main) ? inProject(relative(project, main)) : shellWord(main.split(sep).join('/'));
-  return `node ${program} hook --rules ${inProject(HOOK_RULES_FOLDER)}`;
 }

@@ -74,6 +74,11 @@ const section: Editor = {
   apply(lesson, edit, files) {
     const { root, path, target, headline: description } = edit;
     const before = files.read(edit);
+    const isPasted =
+      blockIn(before ?? '', lesson.id) === undefined &&
+      edit.replaces === undefined &&
+      holds(before, lesson, edit.patch);
+    if (isPasted) return { changes: [] };
     const name = target === 'skill' ? basename(posix.dirname(path)) : basename(path, '.md');
     const isNamed = target === 'skill' || target === 'agent';
     const frontMatter = (isNamed || target === 'command') && { ...(isNamed && { name }), description };
@@ -174,7 +179,7 @@ const harnessList: Editor = {
   apply(lesson, edit, files) {
     const change = changeOf(files, edit, (before) => {
       if (edit.replaces !== undefined) return reworded(before, edit.replaces, edit.patch) ?? outdated(edit);
-      const rules = rulesIn(before, edit.path);
+      const rules = rulesIn(before, edit.path).filter(({ ruleseal }) => ruleseal?.lesson !== lesson.id);
       const rule = toHarnessRule(nextRuleId(rules.map(({ id }) => id)), reflected(lesson), edit.patch, now());
       return withRules(before, edit.path, [...rules, rule], now());
     });
@@ -199,7 +204,10 @@ const PAGE_INDEX = inFolder(PAGES, 'index.md');
 
 const harnessPage: Editor = {
   apply(lesson, edit, files) {
-    const { name, text, link } = toHarnessPage(nextRuleId(files.list(PAGES)), reflected(lesson), now());
+    const names = files.list(PAGES).filter((name) => name.endsWith('.md'));
+    const own = names.find((name) => blockIn(files.read(inFolder(PAGES, name)) ?? '', lesson.id) !== undefined);
+    if (own) return { changes: [], path: inFolder(PAGES, own).path };
+    const { name, text, link } = toHarnessPage(nextRuleId(names), reflected(lesson), now());
     const page = changeOf(files, inFolder(PAGES, name), () => withBlock(text, lesson.id, edit.patch)?.text);
     const index = changeOf(files, PAGE_INDEX, (before = '# Rules\n') => withLine(before, link, /^[-*] \[/));
     return { changes: [page, index], path: page.path };

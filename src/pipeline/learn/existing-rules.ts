@@ -78,9 +78,12 @@ function placesOf(roots: Roots): FilePlace[] {
 
 function rulesIn(place: FilePlace, text: string): ExistingRule[] {
   const { path } = place;
-  if (text.trim() === '') return [];
+  if (text.trim() === '' || text.includes('\0')) return [];
   if (path === HARNESS.rules) return rulesInHarness(place, parseJson(text, showPlace(place)), text);
-  if (path.endsWith('.json')) return rulesInSettings(place, parseJson(text, showPlace(place)), text);
+  if (path.endsWith('.json'))
+    return SETTINGS_FILES.includes(posix.basename(path))
+      ? rulesInSettings(place, parseJson(text, showPlace(place)), text)
+      : [];
   const rules = rulesInMarkdown(place, text);
   // The rest of these two kinds of page is examples and history.
   if (path.startsWith(`${HARNESS.pages}/`))

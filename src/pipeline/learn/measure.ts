@@ -24,7 +24,7 @@ export interface Trial {
 
 /** Each detector has an ordinary run, on which `review`, `override`, `report` and `verify` work. Relative to the notebook. */
 export function runFolderOf({ lesson, detector }: Pick<Trial, 'lesson' | 'detector'>): string {
-  return `runs/${lesson.id}-${digest([detector.description, detector.patterns]).slice(0, 8)}`;
+  return `runs/${lesson.id}-${digest([detector.description, detector.patterns, detector.evidence]).slice(0, 8)}`;
 }
 
 export function runConfigOf(notebook: Notebook, trial: Pick<Trial, 'lesson' | 'detector'>): string {

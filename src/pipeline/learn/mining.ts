@@ -63,6 +63,11 @@ export class Mining {
     const { notebook, desk, gates, analysis, status } = this.#parts;
     const present = analysis.corrections();
     const adoptable = adopt(notebook, present, analysis.applied());
+    const ids = new Set(candidates.map(({ id }) => id));
+    const isTouched = ({ origin, evidence }: Lesson) =>
+      origin === 'corrections' && evidence.some(({ id }) => ids.has(id));
+    // Reclassifying can take the very evidence away that touches a lesson.
+    const touchedBefore = new Set(notebook.lessons.filter(isTouched));
     const classified = await this.#classify(candidates, present);
     const kept = classified.filter(({ classification }) => isKept(classification));
     this.kept = kept.length;
@@ -72,7 +77,7 @@ export class Mining {
       notebook.progress(`Retired ${id}, which was edited out of its file: ${rule}`);
     status.enter('clustering', plural(kept.length, 'correction'));
     await gates.gather('corrections', kept.map(toTeaching), adoptable);
-    const lessons = this.#recurringEnough();
+    const lessons = this.#recurringEnough(notebook.lessons.filter((one) => touchedBefore.has(one) || isTouched(one)));
     if (gates.usesEmbeddings) status.enter('embedding', 'shortlisting the existing rules');
     else status.note('comparing with the existing rules');
     await gates.weigh(lessons);
@@ -81,6 +86,7 @@ export class Mining {
     await tagTopics(
       desk.model,
       lessons.filter(({ state }) => state !== 'contradicts'),
+      notebook.lessons,
     );
 
     status.enter('writing', notebook.shown(analysis.pathOf('corrections')));
@@ -116,7 +122,7 @@ export class Mining {
     const agreed = new Set(this.#parts.desk.plan.flat());
     const count = due.filter(({ id }) => !agreed.has(id)).length;
     const tasks = estimateTasks(count);
-    const cause = `${plural(count, 'candidate')} would take about ${tasks} tasks, and --max-sub-agents is ${maxSubAgents}`;
+    const cause = `${plural(count, 'candidate')} could take ${tasks} tasks, and --max-sub-agents is ${maxSubAgents}`;
     if (hasIds || tasks <= maxSubAgents || (await confirm?.(`${cause}. Go on?`))) return;
     fail(
       'TOO_MANY_TASKS',
@@ -125,14 +131,12 @@ export class Mining {
   }
 
   /** The lessons that came in enough sessions, and those that a person has settled. The others go on gathering. */
-  #recurringEnough(): Lesson[] {
-    const { lessons, forks } = this.#parts.notebook;
-    const own = lessons.filter(({ origin }) => origin === 'corrections');
-    for (const lesson of own.filter(
-      (one) => !isSettled(one) && sessionsOf(one, forks) < (this.#options.minSessions ?? 3),
-    ))
+  #recurringEnough(lessons: readonly Lesson[]): Lesson[] {
+    const isEnough = (one: Lesson) =>
+      isSettled(one) || sessionsOf(one, this.#parts.notebook.forks) >= (this.#options.minSessions ?? 3);
+    for (const lesson of lessons.filter((one) => !isEnough(one)))
       Object.assign(lesson, { state: 'gathering', proposals: [], proposed_from: undefined, related: undefined });
-    return own.filter((one) => isSettled(one) || sessionsOf(one, forks) >= (this.#options.minSessions ?? 3));
+    return lessons.filter(isEnough);
   }
 
   async #propose(lessons: readonly Lesson[]): Promise<void> {

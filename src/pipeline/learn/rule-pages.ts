@@ -8,6 +8,7 @@ import { slugOf } from '../../core/text.js';
 import { draftRule, type FixedFile, fixFaults } from '../../learn/draft.js';
 import { updateFor } from '../../learn/targets.js';
 import { toRuleProposal } from '../../outputs/learned/rule-proposal.js';
+import { writeIfChanged } from '../../store/files.js';
 import { now } from '../environment.js';
 import type { Desk } from './desk.js';
 import { changeOf } from './edits.js';
@@ -91,6 +92,8 @@ async function draftOne({ notebook, desk, repository, fixes }: Workshop, lesson:
   const trial = { lesson, proposal, detector };
   const tree = join(notebook.dir, 'trees', posix.basename(runFolderOf(trial)));
   if (!hasBegun(notebook, trial)) {
+    // A copy of the code is nothing to commit or to check.
+    writeIfChanged(join(tree, '../.gitignore'), '*\n');
     rmSync(tree, { recursive: true, force: true });
     repository.export(fix.before, normaliseExtensions(detector.patterns.flatMap(({ targets }) => targets)), tree);
   }

@@ -70,7 +70,7 @@ function valuesOf(text: string, where: string): unknown[] {
     .filter(({ line }) => line.trim() !== '');
   if (lines.length > 1 && /^\{.*\}\s*$/.test(lines[0]?.line ?? ''))
     return lines.map(({ line, number }) => parseJson(line, `line ${number} of ${where}`));
-  const joined = text.replace(/"(?:[^"\\]+|\\.)*"|\]\s*\[/g, (found) =>
+  const joined = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\]\s*\[/g, (found) =>
     found.startsWith('"') ? found : found.replace(']', '],'),
   );
   return [parseJson(joined === text ? text : `[${joined}]`, where)].flat(3);

@@ -1,0 +1,48 @@
+import { join, relative, sep } from 'node:path';
+import { HOOK_RULES_FOLDER } from '../../core/learning/hook.js';
+import type { Lesson, Proposal } from '../../core/learning/lesson.js';
+import { fail, failOn, problem } from '../../core/problems.js';
+import { shellWord } from '../../core/text.js';
+import { unblockedCalls } from '../../learn/detector.js';
+import { showMeasured } from '../../outputs/figures.js';
+import { withoutLinks } from '../../store/files.js';
+import { mainPath } from '../environment.js';
+import { isInside } from '../place.js';
+import type { Edit } from './edits.js';
+import { openSealed, runConfigOf } from './measure.js';
+import type { Notebook } from './notebook.js';
+
+/** What installing a hook takes. Its seal and the refused calls are checked once more. */
+export async function hookOf(notebook: Notebook, lesson: Lesson, proposal: Proposal): Promise<Edit['hook']> {
+  const { detector } = proposal;
+  if (!detector) throw new Error(`the hook of ${lesson.id} has no detector`);
+  const sealed = await openSealed(notebook, { lesson, proposal, detector });
+  if (!sealed) {
+    const config = shellWord(runConfigOf(notebook, { lesson, detector }));
+    const figures = detector.measured ? ` (${showMeasured(detector.measured)})` : '';
+    fail(
+      'GATE_BLOCKED',
+      `the detector of ${lesson.id} did not pass the gate${figures}. Choose another --target, or settle it with: ruleseal review --run-config ${config}`,
+    );
+  }
+  failOn(
+    unblockedCalls(sealed.rule.patterns, lesson).map((fault) =>
+      problem('PROPOSAL_OUTDATED', `${fault}. Run learn corrections again.`),
+    ),
+  );
+  return { command: hookCommand(notebook), files: sealed.files };
+}
+
+/** `node` and a path, since a hook that cannot be started lets every call through, and `npx` takes too long for each. */
+function hookCommand({ roots: { project }, warn }: Notebook): string {
+  const installed = join(project, 'node_modules/ruleseal/dist/cli/main.js');
+  const main = withoutLinks(installed) === mainPath() ? installed : mainPath();
+  const word = (path: string) => shellWord(path.split(sep).join('/'));
+  const inProject = (path: string) => `"$\{CLAUDE_PROJECT_DIR:-.}"/${word(path)}`;
+  if (!isInside(project, main))
+    warn(
+      'HOOK_NOT_PORTABLE',
+      `the hook starts ${main}, so it works only where that exists. To share it, install ruleseal in the project and apply it from there.`,
+    );
+  return `node ${isInside(project, main) ? inProject(relative(project, main)) : word(main)} hook --rules ${inProject(HOOK_RULES_FOLDER)}`;
+}
