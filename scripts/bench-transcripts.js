@@ -2,15 +2,16 @@
 import { spawnSync } from 'node:child_process';
 import { appendFileSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const [folder, megabytes = '1024'] = process.argv.slice(2);
-if (!folder) {
+const [given, megabytes = '1024'] = process.argv.slice(2);
+if (!given) {
   console.error('Usage: npm run bench:transcripts -- <folder of Claude Code sessions> [MiB]');
   process.exit(2);
 }
 
+const folder = resolve(process.env.INIT_CWD ?? '.', given);
 const MAIN = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const REPORT_MEMORY = "data:text/javascript,process.on('exit', () => console.error(process.resourceUsage().maxRSS))";
 const sessions = readdirSync(folder, { recursive: true })
@@ -33,28 +34,16 @@ function measure(title, nameOf) {
     appendFileSync(join(scratch, 'sessions', nameOf(count)), text);
     size += Buffer.byteLength(text);
   }
-  for (const pass of ['first run', 'second run']) {
+  // The second run also reads the first one's file, and holds the candidates until the cap on tasks stops it.
+  for (const flags of [['--no-llm'], []]) {
     const started = performance.now();
-    const args = [
-      '--import',
-      REPORT_MEMORY,
-      MAIN,
-      'learn',
-      'corrections',
-      'sessions',
-      '--no-llm',
-      '--window-days',
-      '0',
-      '--json',
-    ];
+    const args = ['--import', REPORT_MEMORY, MAIN, 'learn', 'corrections', 'sessions', '--window-days', '0', ...flags];
     const { status, stdout, stderr } = spawnSync(process.execPath, args, { cwd: scratch, encoding: 'utf8' });
-    if (status !== 0) throw new Error(stderr);
-    const { read, candidates } = JSON.parse(stdout);
+    if (status !== 0 && !stdout.includes('Waiting') && !stderr.includes('TOO_MANY_TASKS')) throw new Error(stderr);
     const peak = Math.round((Number(stderr.trim().split('\n').at(-1)) * 1024) / 1e6);
     const seconds = Math.round((performance.now() - started) / 1000);
-    console.log(
-      `${title}, ${pass}: ${read.files} files, ${read.turns} turns, ${candidates.count} candidates, ${seconds} s, ${peak} MB`,
-    );
+    const counts = stdout.match(/^Read .*|^[\d,]+ candidates/gm) ?? [];
+    console.log(`${[title, ...flags].join(', ')}: ${seconds} s, ${peak} MB. ${counts.join(' ')}`);
   }
   rmSync(scratch, { recursive: true });
 }

@@ -1,15 +1,16 @@
 // Measures the cue stage against the labels in eval/cue-labels.json. The argument is the list of turns that they label.
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { learnCorrections, wilson } from '../dist/index.js';
 
-const [path] = process.argv.slice(2);
-if (!path) {
+const [given] = process.argv.slice(2);
+if (!given) {
   console.error('Usage: npm run eval:cues -- <human-turns.unlabelled.jsonl>');
   process.exit(2);
 }
 
+const path = resolve(process.env.INIT_CWD ?? '.', given);
 const dataDir = mkdtempSync(join(tmpdir(), 'ruleseal-cues-'));
 await learnCorrections({ paths: [path], dataDir, llm: false, windowDays: 0 });
 const { corrections } = JSON.parse(readFileSync(join(dataDir, 'analysis/correction-candidates.json'), 'utf8'));

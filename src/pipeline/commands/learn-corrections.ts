@@ -3,8 +3,8 @@ import * as z from 'zod';
 import { collecting, fail, messageOf } from '../../core/problems.js';
 import { parseShape } from '../../core/shape.js';
 import { listSome, plural } from '../../core/text.js';
-import type { Candidate } from '../../learn/cues.js';
 import { isEncoded } from '../../learn/rank.js';
+import { Shelf } from '../../learn/shelf.js';
 import { jsonOf, readRequired } from '../../store/files.js';
 import { Analysis } from '../learn/analysis.js';
 import { Desk } from '../learn/desk.js';
@@ -50,10 +50,10 @@ export async function learnCorrections(options: LearnCorrectionsOptions): Promis
   const work = async (): Promise<LearnCorrectionsResult> => {
     status.enter('starting', `reading ${plural(transcripts.listing.files.length, 'file')}`);
     const gates = desk && (await Gates.open(notebook, desk, options));
-    const candidates: Candidate[] = [];
+    const candidates = new Shelf();
     const path = analysis.pathOf('candidates');
     const recalled = await recall(transcripts, ids ? 0 : (options.windowDays ?? 30), path, (one) => {
-      if (desk && (ids?.has(one.id) ?? true)) candidates.push(one);
+      if (desk && (ids?.has(one.id) ?? true)) candidates.put(one);
     });
     const found = {
       ...recalled,
@@ -64,7 +64,7 @@ export async function learnCorrections(options: LearnCorrectionsOptions): Promis
       status.complete({ patternCount: 0, alreadyEncodedCount: 0, tokenCost: null });
       return { ...resultOf(notebook, []), ...found };
     }
-    const unknown = [...(ids ?? [])].filter((id) => !candidates.some((one) => one.id === id));
+    const unknown = [...(ids ?? [])].filter((id) => !candidates.has(id));
     if (unknown.length > 0)
       notebook.drop('CANDIDATE_UNKNOWN', `no candidate in these transcripts has the id ${listSome(unknown)}.`);
     const mining = new Mining(

@@ -11,6 +11,7 @@ import { teachingOf } from '../../learn/evidence.js';
 import { toCorrection } from '../../learn/patterns.js';
 import { needsProposals, propose } from '../../learn/propose.js';
 import { sessionsOf } from '../../learn/rank.js';
+import type { Shelf } from '../../learn/shelf.js';
 import { tagTopics } from '../../learn/topics.js';
 import type { Listing } from '../../sources/transcripts/files.js';
 import { adopt } from './adopt.js';
@@ -59,13 +60,12 @@ export class Mining {
     this.#options = options;
   }
 
-  async mine(candidates: readonly Candidate[]): Promise<void> {
+  async mine(candidates: Shelf): Promise<void> {
     const { notebook, desk, gates, analysis, status } = this.#parts;
     const present = analysis.corrections();
     const adoptable = adopt(notebook, present, analysis.applied());
-    const ids = new Set(candidates.map(({ id }) => id));
     const isTouched = ({ origin, evidence }: Lesson) =>
-      origin === 'corrections' && evidence.some(({ id }) => ids.has(id));
+      origin === 'corrections' && evidence.some(({ id }) => candidates.has(id));
     // Reclassifying can take the very evidence away that touches a lesson.
     const touchedBefore = new Set(notebook.lessons.filter(isTouched));
     const classified = await this.#classify(candidates, present);
@@ -92,35 +92,36 @@ export class Mining {
     status.enter('writing', notebook.shown(analysis.pathOf('corrections')));
     for (const lesson of lessons) lesson.pattern_id ??= patternIdOf(lesson.rule);
     notebook.save();
-    const listed = new Set(present?.corrections.map(({ id }) => id));
-    const toWrite = classified.filter(
-      ({ candidate, classification }) => isKept(classification) || listed.has(candidate.id),
+    analysis.writeCorrections(
+      classified.map(({ candidate, classification }) => toCorrection(candidate, classification)),
     );
-    analysis.writeCorrections(toWrite.map(({ candidate, classification }) => toCorrection(candidate, classification)));
   }
 
-  async #classify(candidates: readonly Candidate[], present: CorrectionsFile | undefined): Promise<Classified[]> {
+  /** Gives the corrections, and the candidates that are none but stand in the file. */
+  async #classify(candidates: Shelf, present: CorrectionsFile | undefined): Promise<Classified[]> {
     const { notebook, desk, status } = this.#parts;
     const theirs = new Map(present?.corrections.map(({ id, classification }) => [id, classification]));
     const known = (id: string) => notebook.classified.get(id) ?? theirs.get(id) ?? undefined;
-    const due = candidates.filter(({ id }) => this.#options.reclassify || !known(id));
+    const due = candidates.ids.filter((id) => this.#options.reclassify || !known(id));
     await this.#checkCost(due);
-    const batches = desk.batchesOf(due);
+    const batches = desk.batchesOf(due.map((id) => candidates.take(id)));
     status.enter('classifying', `${plural(due.length, 'candidate')}`, batches.length);
     const fresh = await classify(desk.model, batches, (done) => status.advance(done));
     for (const [id, classification] of fresh) notebook.classified.set(id, classification);
     withdraw(notebook, new Set([...fresh].flatMap(([id, classification]) => (isKept(classification) ? [] : id))));
-    return candidates.flatMap((candidate) => {
-      const classification = known(candidate.id);
-      return classification ? { candidate, classification } : [];
+    return candidates.ids.flatMap((id) => {
+      const classification = known(id);
+      return classification && (isKept(classification) || theirs.has(id))
+        ? { candidate: candidates.take(id), classification }
+        : [];
     });
   }
 
   /** What this request has asked for already has been agreed to. */
-  async #checkCost(due: readonly Candidate[]): Promise<void> {
+  async #checkCost(due: readonly string[]): Promise<void> {
     const { maxSubAgents = 40, confirm, hasIds } = this.#options;
     const agreed = new Set(this.#parts.desk.plan.flat());
-    const count = due.filter(({ id }) => !agreed.has(id)).length;
+    const count = due.filter((id) => !agreed.has(id)).length;
     const tasks = estimateTasks(count);
     const cause = `${plural(count, 'candidate')} could take ${tasks} tasks, and --max-sub-agents is ${maxSubAgents}`;
     if (hasIds || tasks <= maxSubAgents || (await confirm?.(`${cause}. Go on?`))) return;
