@@ -304,6 +304,7 @@ test.each([
     'findings.toml',
     '[[findings]]\r\nid = "f1"\r\nseverity = "low"\r\ndescription = """\r\nx ][ y"""\r\n[[findings.file_ranges]]\r\npath = "./a.rs"\r\nstart = 1\r\n',
   ],
+  ['findings.toml', `\`\`\`toml\n${toml('x ][ y', 'a.rs')}\`\`\`\n`],
   ['review.md', `Words.\n\n\`\`\`findings.toml\n${toml('x ][ y', 'a.rs')}\`\`\`\n`],
   [
     'review-findings.json',
@@ -323,6 +324,7 @@ test.each([
   ['findings.toml', toml().replace('high', 'hihg'), /severity must be critical, high, medium or low/],
   ['c.json', '{"message": "Not Found"}', /as the GitHub API gives them/],
   ['c.json', `[{"body": "${'cut off '.repeat(20)}`, /not valid JSON/],
+  ['findings.toml', '[[findings]]\nseverity = "high"', /findings\[0\].description is missing/],
   ['notes.txt', 'hello', /holds no findings/],
 ])('a bad %s says what is wrong', (name, text, message) => {
   expect(() => parseFindings(text, name)).toThrow(message);

@@ -42,16 +42,22 @@ const listedSchema = z
     line: z.number().nullish(),
     pr: z.string().optional(),
   })
-  .refine((one) => one.description ?? one.summary ?? one.comment, { path: ['description'], error: 'must be given' });
+  .superRefine((one, context) => {
+    if ((one.description ?? one.summary ?? one.comment) === undefined)
+      context.addIssue({ code: 'custom', path: ['description'], input: undefined });
+  });
 
 const FENCED_TOML = /^(`{3,}|~{3,})[^\n]*\bfindings\.toml\b[^\n]*\n([\s\S]*?)^\1/gm;
+const WHOLE_FENCE = /^(`{3,}|~{3,}).*\n([\s\S]*)\n\1$/g;
 
 /** The findings in a saved review, whichever format it has. */
 export function parseFindings(raw: string, where: string): ReviewFinding[] {
   const text = normaliseNewlines(raw).trim();
-  const fenced = /\.toml$/i.test(where) ? [] : [...text.matchAll(FENCED_TOML)];
+  // In a TOML file, a fence is around the whole or else inside a description.
+  const isToml = /\.toml$/i.test(where);
+  const fenced = [...text.matchAll(isToml ? WHOLE_FENCE : FENCED_TOML)];
   if (fenced.length > 0) return fromToml(fenced.at(-1)?.[2] ?? '', where);
-  if (/\.toml$/i.test(where) || /^(?:\[\[findings\]\]|findings ?=)/m.test(text)) return fromToml(text, where);
+  if (isToml || /^(?:\[\[findings\]\]|findings ?=)/m.test(text)) return fromToml(text, where);
   if (!/^[[{]/.test(text))
     fail(
       'INPUT_MALFORMED',
@@ -136,7 +142,7 @@ function identified(raw: string, paths: readonly string[]): Pick<ReviewFinding, 
   const body = maskText(normaliseNewlines(raw).replaceAll('\0', '')).trim();
   const text = wordsOf(body);
   const files = [...new Set(paths.map((path) => path.replaceAll('\\', '/').replace(/^\.\//, '')))];
-  return { id: `fnd_${sha256([oneLine(text), ...files].join('\0')).slice(0, 12)}`, body, text, files };
+  return { id: `fnd_${sha256([oneLine(text.normalize()), ...files].join('\0')).slice(0, 12)}`, body, text, files };
 }
 
 function pullRequestOf(url: string | null | undefined): Pick<ReviewFinding, 'pr' | 'url'> {
