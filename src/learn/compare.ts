@@ -31,11 +31,10 @@ const schema = z.object({
   ),
 });
 
-/** Lessons that have not been compared with the rules as they are now. What ruleseal wrote itself outdates no comparison. */
+/** Lessons that have not been compared with the rules as they are now. One that was applied since can contradict another. */
 export function uncompared(lessons: readonly Lesson[], existing: readonly ExistingRule[]): Lesson[] {
   const stamp = stampOf(existing);
-  const isGone = ({ related }: Lesson) => related && !existing.some((rule) => shownText(rule) === related.text);
-  return lessons.filter((lesson) => lesson.state === 'gathering' || lesson.compared !== stamp || isGone(lesson));
+  return lessons.filter((lesson) => lesson.state === 'gathering' || lesson.compared !== stamp);
 }
 
 /**
@@ -134,5 +133,5 @@ function shownText({ text }: ExistingRule): string {
 }
 
 function stampOf(existing: readonly ExistingRule[]): string {
-  return digest(existing.flatMap(({ root, path, text, lesson }) => (lesson ? [] : [[root, path, text]]))).slice(0, 16);
+  return digest(existing.map(({ root, path, text }) => [root, path, text])).slice(0, 16);
 }

@@ -1,6 +1,5 @@
 import { isObject } from '../core/json.js';
 import type { FilePlace } from '../core/learning/lesson.js';
-import { MARKER } from '../core/learning/markers.js';
 
 /** One statement in a file of instructions or settings. */
 export interface ExistingRule extends FilePlace {
@@ -10,8 +9,6 @@ export interface ExistingRule extends FilePlace {
   text: string;
   /** Whether other text could stand in its place. */
   isEditable: boolean;
-  /** Set if ruleseal wrote it. */
-  lesson?: string | undefined;
 }
 
 const LIST_ITEM = /^\s*(?:[-*+]|\d+[.)])\s/;
@@ -29,7 +26,6 @@ export function rulesInMarkdown(place: FilePlace, text: string): ExistingRule[] 
   if (description) rules.push({ ...place, line: 1, under: 'description', text: description, isEditable: false });
   const headings: string[] = [];
   let [leadIn, fence, inComment] = ['', '', false];
-  let lesson: string | undefined;
   let open: ExistingRule | undefined;
   const begin = (line: string, index: number, isEditable: boolean): ExistingRule => {
     const before = rules.at(-1)?.text ?? '';
@@ -41,7 +37,6 @@ export function rulesInMarkdown(place: FilePlace, text: string): ExistingRule[] 
       under: [...headings, leadIn].filter(Boolean).join(' > '),
       text: line,
       isEditable,
-      lesson,
     };
     rules.push(rule);
     return rule;
@@ -54,8 +49,6 @@ export function rulesInMarkdown(place: FilePlace, text: string): ExistingRule[] 
       open.text += `\n${line}`;
       if (line.trim().startsWith(fence)) [fence, open] = ['', undefined];
     } else if (inComment || /^\s*<!--(?!.*-->\s*\S)/.test(line)) {
-      const [, closes, id] = MARKER.exec(line) ?? [];
-      if (id) lesson = closes ? undefined : id;
       [inComment, open] = [!line.includes('-->'), undefined];
     } else if (marks) {
       headings.length = marks.length - 1;
@@ -102,17 +95,15 @@ export function rulesInSettings(place: FilePlace, settings: unknown, text: strin
 
 export function rulesInHarness(place: FilePlace, file: unknown, text: string): ExistingRule[] {
   const rules: unknown[] = isObject(file) && Array.isArray(file.rules) ? file.rules : [];
-  return rules.filter(isObject).flatMap(({ title, description, active, ruleseal }) => {
+  return rules.filter(isObject).flatMap(({ title, description, active }) => {
     const words = description ?? title;
     if (active === false || typeof words !== 'string') return [];
-    const lesson = isObject(ruleseal) ? String(ruleseal.lesson) : undefined;
     return {
       ...place,
       line: lineOf(text, words),
       under: String(title ?? ''),
       text: words,
       isEditable: words === description,
-      lesson,
     };
   });
 }

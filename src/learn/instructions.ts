@@ -29,7 +29,7 @@ ${IS_DATA}`,
 
 - correction: they say that the agent did something wrong, and it would be wrong in another task too.
 - preference: they say how they like things done, without a fault of the agent's.
-- one-off: it holds only for the task at hand. fact: it informs and asks for no behaviour. none: anything else.
+- one-off: it holds only for the task at hand, or a later message takes it back. fact: it informs and asks for no behaviour. none: anything else.
 - Give a rule only for a correction or a preference, and null for the others.
 ${ONE_RULE}
 - Answer each id once.

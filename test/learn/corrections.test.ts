@@ -453,3 +453,10 @@ test('a retired rule can be applied anew, with a warning if its file is too long
   await folder.apply(id, '--undo', '--yes');
   expect((await folder.corrections()).lessons[0].state).toBe('proposed');
 });
+
+test('a proposal that contradicts one which was applied since is routed out', async () => {
+  const folder = school().teach(...[1, 2, 3, 4].map((number) => new Session(`tabs${number}`).user('no, tabs')));
+  await folder.apply((await folder.corrections()).lessons[0].id, '--yes');
+  folder.model.compare = relating('contradicts', 'Indent with tabs');
+  expect((await folder.corrections()).lessons.map(({ state }) => state)).toEqual(['applied', 'contradicts']);
+});

@@ -42,9 +42,9 @@ test('--auto saves an explicit correction under the next number, stages it and n
     ],
   });
   expect([statusOf(folder), git(folder, 'rev-list', '--count', 'HEAD')]).toEqual([`M  ${RULES}\n`, '1\n']);
-  const [written, asked] = [folder.read(RULES), folder.tasks.length];
+  const written = folder.read(RULES);
   await reflect(folder, '--auto');
-  expect([folder.read(RULES), folder.tasks.length]).toEqual([written, asked]);
+  expect([folder.read(RULES), folder.inputsOf('reflect').length]).toEqual([written, 1]);
 });
 
 test('a migrated project gets a page and a line in the index, and no rules.json', async () => {

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { toJsonText } from '../../core/json.js';
 import type { Lesson, Reflection } from '../../core/learning/lesson.js';
-import { markersOf } from '../../core/learning/markers.js';
 import { parseJson } from '../../core/parse-json.js';
 import { parseShape } from '../../core/shape.js';
 import { clip, oneLine, slugOf } from '../../core/text.js';
 import { codeBlock, inlineText, paragraphs } from '../markdown.js';
 import { keepingForm } from './line-ends.js';
+import { markersOf } from './managed-section.js';
 
 const TITLE_CHARS = 80;
 

@@ -1,4 +1,3 @@
-import { markersOf } from '../../core/learning/markers.js';
 import { escapeRegex } from '../../core/text.js';
 import { keepingForm } from './line-ends.js';
 
@@ -10,6 +9,11 @@ export interface Placed {
   text: string;
   /** What the block took the place of. */
   previous?: string | undefined;
+}
+
+/** Claude Code takes block comments out of an instruction file, so these cost no context. */
+export function markersOf(lessonId: string): [opening: string, closing: string] {
+  return [`<!-- ruleseal:${lessonId} -->`, `<!-- /ruleseal:${lessonId} -->`];
 }
 
 /** A lesson's words as they stand between its markers. Undefined if the markers are gone. */

@@ -93,9 +93,7 @@ function rulesIn(place: FilePlace, text: string): ExistingRule[] {
   const requirement = path.startsWith(`${PROPOSALS_FOLDER}/`)
     ? rules.filter(({ under }) => under.endsWith('Core Requirement'))
     : [];
-  return requirement.length > 0
-    ? requirement.map((rule) => ({ ...rule, lesson: rule.lesson ?? frontMatterValue(text, 'lesson') }))
-    : rules;
+  return requirement.length > 0 ? requirement : rules;
 }
 
 function importedPlace(from: FilePlace, name: string, warn: Warn): FilePlace | [] {
