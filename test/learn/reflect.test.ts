@@ -123,13 +123,14 @@ inTerminal('at a terminal, a person skips, edits, rejects and approves', async (
   folder.teach(new Session('s').user('no, use pnpm').user('I prefer tabs').user('I prefer that you ask before a push'));
   await reflect(folder);
   const first = terminal(folder, 'learn reflect logs/s.jsonl');
-  await first.answer('Keep this rule?', 'e');
+  await first.answer('q  quit', 'e');
   await first.answer('in your words', ' Always.\r');
-  await first.answer('Keep this rule?', 'r');
-  await first.answer('s  skip', 's');
+  await first.answer('q  quit', 'r');
+  await first.answer('q  quit', 's');
   expect(await first.exit).toBe(0);
+  await reflect(folder);
   const second = terminal(folder, 'learn reflect logs/s.jsonl');
-  await second.answer('Keep this rule?', 'a');
+  await second.answer('q  quit', 'a');
   expect(await second.exit).toBe(0);
   expect(folder.json(RULES).rules.map(({ description }) => description)).toEqual([
     'Use pnpm, not npm. Always.',
