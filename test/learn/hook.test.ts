@@ -236,3 +236,11 @@ test.each([
 ])('a pattern with %j is refused', (targets, message) => {
   expect(checkShape(patternSchema, { pattern: 'a', reason: '', ...targets }).issues[0].text).toContain(message);
 });
+
+test('a hook whose measurement was deleted cannot be applied until it is measured again', async () => {
+  const { folder, id } = await learned();
+  folder.remove('data/learn/runs');
+  expect((await folder.apply(id, '--yes')).stderr).toContain('measures it again');
+  await folder.corrections();
+  expect((await folder.apply(id, '--yes')).exit).toBe(0);
+});

@@ -71,7 +71,11 @@ export interface SealedDetector {
 /** Undefined while the gate blocks. A run that a person has settled since is sealed here, which takes no model. */
 export async function openSealed(notebook: Notebook, trial: Trial): Promise<SealedDetector | undefined> {
   const folder = join(notebook.dir, runFolderOf(trial));
-  readRequired(join(folder, FILES.config), 'run config');
+  if (!hasBegun(notebook, trial))
+    fail(
+      'INPUT_NOT_FOUND',
+      `${notebook.shown(folder)}, the measurement of ${trial.lesson.id}, is gone. Restore it; for a hook, learn corrections measures it again.`,
+    );
   const result = await run({ cwd: notebook.dir, artifactsDir: runFolderOf(trial) });
   if (result.rules.length > 0) trial.detector.measured = measuredOf(notebook, trial, result);
   if (result.phase !== 'SEALED') return undefined;

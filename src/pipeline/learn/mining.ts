@@ -147,7 +147,12 @@ export class Mining {
     let done = 0;
     const context = { model: desk.model, forks: notebook.forks, sourceOf: notebook.sourceOf };
     await settleAll(due.map((lesson) => propose(lesson, context).then(() => status.advance(++done))));
-    await measureHooks(notebook, desk, due, listing);
+    await measureHooks(
+      notebook,
+      desk,
+      lessons.filter(({ state }) => state === 'proposed' || state === 'applied'),
+      listing,
+    );
     const isStopped = ({ detector }: Proposal) => Number(!!detector?.measured && isBlocked(detector.measured.status));
     for (const { proposals } of due) proposals.sort((a, b) => isStopped(a) - isStopped(b));
   }

@@ -17,18 +17,20 @@ import type { Notebook } from './notebook.js';
 
 const FILE_CHARS = 1024 * 1024;
 
-/** Measures each hook that has not been, on the calls in the transcripts. */
+/** Measures each hook that has no measurement, or has lost it, on the calls in the transcripts. */
 export async function measureHooks(
   notebook: Notebook,
   desk: Desk,
   lessons: readonly Lesson[],
   listing: Listing,
 ): Promise<void> {
-  const trials = lessons.flatMap((lesson) =>
-    lesson.proposals.flatMap((proposal): Trial | [] =>
-      proposal.detector && !proposal.detector.measured ? { lesson, proposal, detector: proposal.detector } : [],
-    ),
-  );
+  const trials = lessons
+    .flatMap((lesson) =>
+      lesson.proposals.flatMap((proposal): Trial | [] =>
+        proposal.detector ? { lesson, proposal, detector: proposal.detector } : [],
+      ),
+    )
+    .filter((trial) => !trial.detector.measured || !hasBegun(notebook, trial));
   // A run keeps the calls that it began with, so that a transcript which grows does not outdate its verdicts.
   const fresh = trials.filter((trial) => !hasBegun(notebook, trial));
   const folder = join(notebook.dir, 'calls', h16(...fresh.map(runFolderOf)).slice(0, 8));
