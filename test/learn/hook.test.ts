@@ -125,6 +125,8 @@ test('a detector that the gate rejects ranks last and cannot be applied, until a
   ]);
   const apply = () => folder.apply(id, '--yes', '--target', 'settings-hook');
   expect([(await apply()).codes, folder.has('.claude')]).toEqual([['GATE_BLOCKED'], false]);
+  const asked = folder.tasks.length;
+  expect([(await folder.corrections()).exit, folder.tasks.length]).toEqual([0, asked]);
   await folder.cli(
     'override',
     id,

@@ -35,6 +35,10 @@ export function hasBegun(notebook: Notebook, trial: Trial): boolean {
   return existsSync(join(notebook.dir, runFolderOf(trial), FILES.config));
 }
 
+export function hasSeal(notebook: Notebook, trial: Trial): boolean {
+  return existsSync(join(notebook.dir, runFolderOf(trial), FILES.seal));
+}
+
 /**
  * The fourth gate: the same sampler, gate and seal as for a guide's rules. `workspace` is needed only to begin.
  * `faultsOf` holds a rewrite to what the first detector had to find.

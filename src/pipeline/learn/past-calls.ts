@@ -12,12 +12,12 @@ import type { Listing } from '../../sources/transcripts/files.js';
 import { readTranscripts } from '../../sources/transcripts/read.js';
 import { failToWrite, makeFolder } from '../../store/files.js';
 import type { Desk } from './desk.js';
-import { hasBegun, measure, runFolderOf, type Trial } from './measure.js';
+import { hasBegun, hasSeal, measure, runFolderOf, type Trial } from './measure.js';
 import type { Notebook } from './notebook.js';
 
 const FILE_CHARS = 1024 * 1024;
 
-/** Measures each hook that has no measurement, or has lost it, on the calls in the transcripts. */
+/** Measures each hook that is not sealed yet, on the calls in the transcripts. */
 export async function measureHooks(
   notebook: Notebook,
   desk: Desk,
@@ -30,7 +30,7 @@ export async function measureHooks(
         proposal.detector ? { lesson, proposal, detector: proposal.detector } : [],
       ),
     )
-    .filter((trial) => !trial.detector.measured || !hasBegun(notebook, trial));
+    .filter((trial) => !trial.detector.measured || !hasSeal(notebook, trial));
   // A run keeps the calls that it began with, so that a transcript which grows does not outdate its verdicts.
   const fresh = trials.filter((trial) => !hasBegun(notebook, trial));
   const folder = join(notebook.dir, 'calls', h16(...fresh.map(runFolderOf)).slice(0, 8));
