@@ -34,7 +34,7 @@ export {
   type LearnFindingsResult,
   learnFindings,
 } from './pipeline/commands/learn-findings.js';
-export { learnList, learnReject } from './pipeline/commands/learn-list.js';
+export { type LearnListResult, learnList, learnReject } from './pipeline/commands/learn-list.js';
 export {
   type Decision,
   type LearnReflectOptions,

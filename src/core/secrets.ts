@@ -1,4 +1,4 @@
-const MASK = '<masked>';
+export const MASK = '<masked>';
 
 const SECRET_NAME = String.raw`(?:pass(?:word|wd|phrase)|pwd|secret|token|credentials?|(?:api|access|private|signing)[_-]?key|authorization)[\w-]{0,20}`;
 
@@ -7,7 +7,7 @@ const SECRETS = [
   /(-----BEGIN [A-Z ]*PRIVATE KEY-----).+/g,
   /\b(?:(?:AKIA|ASIA)[0-9A-Z]{16}|(?:gh[pousr]|github_pat|npm|[sr]k_live|[sr]k_test)_\w{16,}|(?:sk|glpat|xox[abeprs])-[\w-]{16,}|AIza[\w-]{30,})/g,
   /\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}/g,
-  /(:\/\/[^\s/:@]{1,100}:)[^\s/@]{1,200}(?=@)/g,
+  /(:\/\/[^\s/:@]{0,100}:)[^\s/@]{1,200}(?:@[^\s/@"',]{1,100})*(?=@)/g,
   /(\b(?:Bearer|Basic) )(?=\S*[\d=])[\w+/=.~-]{12,}/g,
   new RegExp(
     String.raw`(${SECRET_NAME}["']?\s*(?::\s*\w+\s*=|=>|:=|[:=(,])\s*["'\x60])[^"'\x60]{4,}(?=["'\x60]|$)`,
@@ -37,11 +37,18 @@ const UNQUOTED = new RegExp(
   'gi',
 );
 
+const IN_PROSE = [
+  UNQUOTED,
+  new RegExp(String.raw`((?:${SECRET_NAME} is|--${SECRET_NAME}) ["'])(?![$<])[^"'\s]{4,}`, 'gi'),
+  new RegExp(String.raw`(${SECRET_NAME} = )(?=[a-z]{0,200}[\d!@#%^])[a-z][a-z\d!@#%^]{7,}(?!\S)`, 'gi'),
+  /(\bcurl\b.{0,500}? (?:-u|--user) ["']?[^\s:]{1,100}:)(?![$<])[^\s"']+/g,
+];
+
 /** Masks what looks like a secret in a message, a command or a file's text. */
 export function maskText(text: string): string {
   return text
     .replace(KEY_BLOCK, `$1${MASK}`)
     .split('\n')
-    .map((line) => maskSecrets(line).replace(UNQUOTED, `$1${MASK}`))
+    .map((line) => IN_PROSE.reduce((masked, secret) => masked.replace(secret, `$1${MASK}`), maskSecrets(line)))
     .join('\n');
 }

@@ -1,11 +1,11 @@
 import * as z from 'zod';
 import { settleAll } from '../agents/agent.js';
 import { coverageFaults } from '../agents/model/question.js';
-import { digest, h16 } from '../core/hash.js';
-import { type Lesson, type Related, showPlace } from '../core/learning/lesson.js';
+import { digest } from '../core/hash.js';
+import { type Compared, type Lesson, type Related, showPlace } from '../core/learning/lesson.js';
 import { maskText } from '../core/secrets.js';
 import { clip } from '../core/text.js';
-import type { ExistingRule } from './existing.js';
+import { type ExistingRule, keyOf } from './existing.js';
 import { inBatches, type Model } from './model.js';
 import { patchFaults } from './targets.js';
 
@@ -32,9 +32,12 @@ const schema = z.object({
 });
 
 /** Lessons that have not been compared with the rules as they are now. One that was applied since can contradict another. */
-export function uncompared(lessons: readonly Lesson[], existing: readonly ExistingRule[]): Lesson[] {
-  const stamp = stampOf(existing);
+export function uncompared(lessons: readonly Lesson[], stamp: string): Lesson[] {
   return lessons.filter((lesson) => lesson.state === 'gathering' || lesson.compared !== stamp);
+}
+
+export function stampOf(compared: Compared): string {
+  return digest(compared).slice(0, 16);
 }
 
 /**
@@ -62,11 +65,10 @@ export async function compare(
     return split(others).map((batch) => relate(model, some, batch));
   });
   const found = (await settleAll(tasks)).flat();
-  const stamp = stampOf(existing);
   for (const lesson of lessons) {
     const own = found.filter((one) => one.lesson === lesson).map(({ related }) => related);
     const [related] = RELATIONS.flatMap((relation) => own.filter((one) => one.relation === relation));
-    Object.assign(lesson, { related, compared: stamp, state: related ? STATES[related.relation] : 'proposed' });
+    Object.assign(lesson, { related, state: related ? STATES[related.relation] : 'proposed' });
     if (lesson.state !== 'proposed') Object.assign(lesson, { proposals: [], proposed_from: undefined });
   }
   return seen.size;
@@ -77,7 +79,7 @@ async function relate(
   lessons: readonly Lesson[],
   existing: readonly ExistingRule[],
 ): Promise<{ lesson: Lesson; related: Related }[]> {
-  const byId = new Map(existing.map((rule) => [h16(rule.root, rule.path, rule.under, rule.text).slice(0, 8), rule]));
+  const byId = new Map(existing.map((rule) => [keyOf(rule), rule]));
   const input = {
     new_rules: lessons.map(({ rule }, index) => ({ number: index + 1, rule })),
     existing_rules: [...byId].map(([existing_id, rule]) => ({
@@ -108,7 +110,16 @@ async function relate(
     const { root, path, line } = rule;
     const text = shownText(rule);
     const is_editable = rule.isEditable && text === rule.text;
-    const related = { relation, root, path, line, text, is_editable, reason: reason ?? '' };
+    const related = {
+      relation,
+      root,
+      path,
+      line,
+      under: maskText(rule.under),
+      text,
+      is_editable,
+      reason: reason ?? '',
+    };
     return { lesson, related: relation === 'partial' ? { ...related, merged: merged?.trim() } : related };
   });
 }
@@ -130,8 +141,4 @@ function split(existing: readonly ExistingRule[]): ExistingRule[][] {
 
 function shownText({ text }: ExistingRule): string {
   return clip(maskText(text), LONGEST_SHOWN);
-}
-
-function stampOf(existing: readonly ExistingRule[]): string {
-  return digest(existing.map(({ root, path, text }) => [root, path, text])).slice(0, 16);
 }

@@ -5,7 +5,7 @@ import type { Turn } from '../core/learning/turn.js';
 import { showValue } from '../core/shape.js';
 import { clip } from '../core/text.js';
 
-const LONGEST_RULE = 500;
+export const LONGEST_RULE = 500;
 const CALL_CHARS_SHOWN = 400;
 
 /** A rule that one message or finding teaches, before it is known which lesson that is. */

@@ -1,3 +1,4 @@
+import { h16 } from '../core/hash.js';
 import { isObject } from '../core/json.js';
 import type { FilePlace } from '../core/learning/lesson.js';
 
@@ -13,6 +14,11 @@ export interface ExistingRule extends FilePlace {
 
 const LIST_ITEM = /^\s*(?:[-*+]|\d+[.)])\s/;
 const FRONT_MATTER = /^---\n([\s\S]*?)\n---[ \t]*(?:\n|$)/;
+
+/** The same as long as the rule keeps its words, its file and its headings. */
+export function keyOf({ root, path, under, text }: ExistingRule): string {
+  return h16(root, path, under, text).slice(0, 8);
+}
 
 export function frontMatterValue(text: string, key: string): string | undefined {
   const value = new RegExp(`^${key}:[ \\t]*(.*(?:\\n[ \\t]+.*)*)`, 'm').exec(FRONT_MATTER.exec(text)?.[1] ?? '')?.[1];
@@ -63,12 +69,6 @@ export function rulesInMarkdown(place: FilePlace, text: string): ExistingRule[] 
   return rules;
 }
 
-/** The files that `@path` brings in. In code, an at sign is only text. */
-export function importsOf(text: string): string[] {
-  const prose = text.replace(/^(`{3,})[\s\S]*?^\1|`[^`\n]*`/gm, '');
-  return [...prose.matchAll(/(?<=^|\s)@([\w~./-]*\w)/g)].flatMap(([, path]) => path ?? []);
-}
-
 /** Permissions and hooks. The rest of a settings file is no rule, and may hold keys. */
 export function rulesInSettings(place: FilePlace, settings: unknown, text: string): ExistingRule[] {
   const entriesOf = (value: unknown) => Object.entries(isObject(value) ? value : {});
@@ -106,6 +106,18 @@ export function rulesInHarness(place: FilePlace, file: unknown, text: string): E
       isEditable: words === description,
     };
   });
+}
+
+/** What the hook enforces. */
+export function rulesInManifest(place: FilePlace, manifest: unknown, text: string): ExistingRule[] {
+  const rules: unknown[] = isObject(manifest) && Array.isArray(manifest.rules) ? manifest.rules : [];
+  return rules.filter(isObject).map(({ name, description, verification_hint }) => ({
+    ...place,
+    line: lineOf(text, String(name)),
+    under: `a hook that blocks: ${description}`,
+    text: [name, verification_hint].filter(Boolean).join(' '),
+    isEditable: false,
+  }));
 }
 
 function lineOf(json: string, value: string): number {

@@ -51,6 +51,8 @@ ${IS_DATA}`,
   same rule, and nearly the same words can be its opposite, which is another group. Sharing a topic is not enough.
 - If a group is a known rule, give that known_id and null for rule. Otherwise give null for known_id, and as rule one imperative
   sentence that says what its members share.
+- If an agent could not follow both a group and another rule, new or known, name that rule in the group's opposite_numbers or
+  opposite_known_ids. Mostly there is none, and you give null.
 - Each number stands in exactly one group. A group of one is fine.
 ${IS_DATA}`,
 

@@ -97,7 +97,7 @@ export async function propose(lesson: Lesson, context: ProposeContext): Promise<
 }
 
 function groundsOf({ evidence, related }: Lesson): string {
-  return digest([evidence.map(({ id }) => id), related?.path, related?.text]).slice(0, 16);
+  return digest([evidence.map(({ id }) => id), related?.path, related?.under, related?.text]).slice(0, 16);
 }
 
 function seatOf(lesson: Lesson): Seat | undefined {

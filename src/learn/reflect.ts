@@ -6,7 +6,7 @@ import type { Turn } from '../core/learning/turn.js';
 import { oneLine } from '../core/text.js';
 import { evidenceFault, showTurn, type Teaching, teachingOf } from './evidence.js';
 import type { Model } from './model.js';
-import { patchFaults, toHeadline, updateFor } from './targets.js';
+import { patchFaults, placeOfTarget, toHeadline, updateFor } from './targets.js';
 
 const CONFIDENCE = { correction: { level: 'high', value: 0.9 }, preference: { level: 'medium', value: 0.7 } } as const;
 
@@ -80,19 +80,15 @@ export async function reflect(model: Model, batches: readonly Turn[][]): Promise
 }
 
 /** `path` is where the harness keeps its rules. */
-export function reflectionProposal(lesson: Lesson, path: string): Proposal {
+export function reflectionProposals(lesson: Lesson, path: string): Proposal[] {
   const title = lesson.reflection?.title ?? lesson.rule;
   const rationale = lesson.reflection?.confidence === 'high' ? 'An explicit correction.' : 'A stated preference.';
   const cites = lesson.evidence.map(({ id }) => id);
-  return (
-    updateFor(lesson, title) ?? {
-      target: 'harness-rule',
-      root: 'project',
-      path,
-      headline: toHeadline(title),
-      patch: lesson.rule,
-      rationale,
-      cites,
-    }
-  );
+  const update = updateFor(lesson, title);
+  if (update) return [update];
+  const [target, common] = ['project-claude-md', { headline: toHeadline(title), rationale, cites }] as const;
+  return [
+    { target: 'harness-rule', root: 'project', path, patch: lesson.rule, ...common },
+    { target, ...placeOfTarget(target, ''), patch: `- ${lesson.rule}`, ...common },
+  ];
 }

@@ -54,11 +54,11 @@ export function toHeadline(text: string): string {
 }
 
 /** What keeps a text from going into a file that an agent obeys. */
-export function patchFaults(patch: string): string[] {
+export function patchFaults(patch: string, longest = LONGEST_PATCH): string[] {
   const fences = patch.match(/^\s*(?:```|~~~)/gm)?.length ?? 0;
   const checks: [boolean, string][] = [
     [patch.trim() === '', 'the text is empty'],
-    [patch.length > LONGEST_PATCH, `the text is longer than ${LONGEST_PATCH} characters`],
+    [patch.length > longest, `the text is longer than ${longest} characters`],
     [/<!--|-->/.test(patch), 'the text holds an HTML comment, which would hide words or end the managed section'],
     [/(?:^|\s)!`|^\s*```!/m.test(patch), 'the text holds !`, which runs a shell command in a skill or a command'],
     [printable(patch) !== patch, 'the text holds control characters'],

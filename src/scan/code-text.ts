@@ -1,5 +1,6 @@
 import { isAscii } from 'node:buffer';
 import { decodeText, normaliseNewlines } from '../core/decode.js';
+import { FLAG_LINE, FLAG_MARK } from '../core/flag-comment.js';
 
 /** A file as patterns see it: decoded, with LF line ends, and without the host's flag comments. */
 export interface CodeText {
@@ -10,8 +11,6 @@ export interface CodeText {
   flagLines: readonly number[];
 }
 
-const FLAG_MARK = 'JADE-FLAG:';
-export const FLAG_LINE = /^\s*(?:\/\/|#|<!--)\s*JADE-FLAG:/;
 const BINARY_PROBE = 8000;
 
 /** Undefined for a binary file, by git's test: a NUL near the start. */

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { maskSecrets } from '../../src/core/secrets.js';
+import { maskSecrets, maskText } from '../../src/core/secrets.js';
 import { isOutsideRange } from '../../src/core/versions.js';
 
 test.each([
@@ -12,6 +12,27 @@ test.each([
   ['Authorization: Bearer abcdef123456789', 'Authorization: Bearer <masked>'],
 ])('%s is masked', (line, masked) => {
   expect(maskSecrets(line)).toBe(masked);
+});
+
+test.each([
+  'the password is "%s"',
+  "deploy --password '%s'",
+  'password = %s',
+  'redis://:%s@host:6379',
+  'postgres://app:a@%s@db/x',
+  'curl -s -u admin:%s https://example.invalid',
+])('in a message, %j is masked', (form) => {
+  expect(maskText(form.replace('%s', 'hunter2pass'))).toBe(form.replace(/(?:a@)?%s/, '<masked>'));
+});
+
+test.each([
+  'token = tokens[0]',
+  'token = sha256sum(text)',
+  'curl -u me:$PASS',
+  'docker run -u 1000:1000',
+  'http://localhost:80/@a',
+])('in a message, %s is left as it is', (line) => {
+  expect(maskText(line)).toBe(line);
 });
 
 test.each(['token = lexer.next()', 'new TlsRsaPremasterSecretParameterSpecification(1)', "req.param('id')"])(

@@ -449,7 +449,7 @@ test('a retired rule can be applied anew, with a warning if its file is too long
   const [{ id }] = (await folder.corrections()).lessons;
   await folder.apply(id, '--yes');
   folder.write('CLAUDE.md', 'A line.\n'.repeat(200));
-  expect((await folder.apply(id, '--yes')).stderr).toContain('FILE_TOO_LONG');
+  expect((await folder.apply(id, '--yes', '--force')).stderr).toContain('FILE_TOO_LONG');
   await folder.apply(id, '--undo', '--yes');
   expect((await folder.corrections()).lessons[0].state).toBe('proposed');
 });

@@ -264,6 +264,13 @@ test.each([
   expect(await folder.learn('findings', 'review.json')).toMatchObject({ files: [], lessons: [{ state, proposals }] });
 });
 
+test('rejecting a finding says where its page is left', async () => {
+  const { folder } = reviewed();
+  const [{ id }] = (await folder.learn('findings', 'review.json')).lessons;
+  expect((await folder.cli('learn', 'list')).stdout).toMatch(/After the merge: ruleseal learn index \S+\n$/);
+  expect((await folder.cli('learn', 'reject', id)).stderr).toContain(`${PAGE} still proposes it`);
+});
+
 test('an empty list that stands for a failed extraction is no clean review', async () => {
   const { folder } = reviewed({
     files: { 'out/findings.toml': 'findings = []\n', 'out/.findings.toml.synthetic': '' },
@@ -321,7 +328,7 @@ test.each([
 
 test.each([
   ['findings.toml', '[[findings]]\nid = f1\n', /line 2, column 6/],
-  ['findings.toml', toml().replace('high', 'hihg'), /severity must be critical, high, medium or low/],
+  ['findings.toml', toml().replace('high', 'hihg'), /severity must be critical, high, medium, low, or P0 to P3/],
   ['c.json', '{"message": "Not Found"}', /as the GitHub API gives them/],
   ['c.json', `[{"body": "${'cut off '.repeat(20)}`, /not valid JSON/],
   ['findings.toml', '[[findings]]\nseverity = "high"', /findings\[0\].description is missing/],

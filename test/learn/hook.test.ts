@@ -5,7 +5,9 @@ import { expect, test } from 'vitest';
 import { patternSchema } from '../../src/core/rules/rule.js';
 import { checkShape } from '../../src/core/shape.js';
 import { hook } from '../../src/index.js';
+import { hookCommandIn, withHook, withoutHook } from '../../src/outputs/learned/hook-settings.js';
 import { MAIN, ROOT } from '../support/folder.js';
+import { commitAll } from '../support/git.js';
 import { hookFor, judging, NPM_DETECTOR, pnpmSessions, proposalFor, School } from '../support/teacher.js';
 import { HOUR, Session } from '../support/transcripts.js';
 
@@ -245,4 +247,72 @@ test('a hook whose measurement was deleted cannot be applied until it is measure
   expect((await folder.apply(id, '--yes')).stderr).toContain('measures it again');
   await folder.corrections();
   expect((await folder.apply(id, '--yes')).exit).toBe(0);
+});
+
+test('a mask never makes a right call look wrong, and a pattern can look for it', async () => {
+  const [pinned, key] = [`@${'a1b2'.repeat(10)}`, `ghp_${'a'.repeat(36)}`];
+  const patterns = ['npm i x@(?![0-9a-f]{40})', 'echo <masked>'].map((pattern) => ({ pattern, targets: ['Bash'] }));
+  const { folder, id } = await learned({ ...LOOSE, patterns }, (one) => {
+    const commands = ['npm i x@1', 'npm i x@2', `echo ${key}`];
+    one.teach(...commands.map((command, number) => new Session(`s${number}`).bash(command).refuse('no, pnpm')));
+    one.model.judge = judging(() => true);
+  });
+  await folder.apply(id, '--yes');
+  const commands = ['npm i x@3', `npm i x${pinned}`, `echo ${key}`, '# JADE-FLAG: a\nnpm i x@3'];
+  expect(commands.map((command) => bash(folder, command).status)).toEqual([2, 0, 2, 2]);
+  expect(folder.tasks.find(({ kind }) => kind === 'judge').instructions).toContain('past tool calls');
+});
+
+test('applying again mends a hook whose ruleseal has moved or whose seal is broken, and keeps what a person added', async () => {
+  const { folder, id } = await learned();
+  await folder.apply(id, '--yes');
+  const commandAfter = async (change) => {
+    folder.edit(SETTINGS, ({ hooks }) => {
+      const [own] = hooks.PreToolUse[0].hooks;
+      own.command = change(own.command);
+    });
+    await folder.apply(id, '--yes');
+    return folder.json(SETTINGS).hooks.PreToolUse[0].hooks[0].command;
+  };
+  folder.write(`.claude/ruleseal/${id}/01-breaking-changes-manifest.json`, '{"rules": []}');
+  expect(bash(folder, 'ls').reply.hookSpecificOutput.permissionDecisionReason).toMatch(/--target settings-hook$/);
+  expect(await commandAfter((command) => `${command.replace(MAIN, '/gone/main.js')} # mine`)).toMatch(/ # mine$/);
+  expect(bash(folder, 'npm i').status).toBe(2);
+  expect(await commandAfter((command) => command.replace(/^node \S+/, 'ruleseal'))).toMatch(/^ruleseal hook /);
+});
+
+test("the settings keep the hook while a rule of the team's is left, and lose it once its folder is gone", async () => {
+  const { folder, id } = await learned();
+  await folder.apply(id, '--yes');
+  const deleted = folder.copy();
+  cpSync(folder.path(`.claude/ruleseal/${id}`), folder.path('.claude/ruleseal/team'), { recursive: true });
+  await folder.apply(id, '--undo', '--yes');
+  expect(bash(folder, 'npm i').status).toBe(2);
+  await folder.corrections();
+  expect(folder.inputsOf('compare').at(-1).existing_rules.at(-1).text).toBe('Use pnpm, not npm. Run pnpm instead.');
+
+  deleted.remove('.claude/ruleseal');
+  await deleted.apply(id, '--undo', '--yes');
+  expect(deleted.has(SETTINGS)).toBe(false);
+});
+
+test('without --rules, the hook finds them from a folder below the top of the repository', async () => {
+  const { folder, id } = await learned();
+  await folder.apply(id, '--yes');
+  commitAll(folder);
+  const input = JSON.stringify({ cwd: folder.path('logs'), tool_name: 'Bash', tool_input: { command: 'npm i' } });
+  const env = { ...process.env, CLAUDE_PROJECT_DIR: '' };
+  expect(spawnSync(process.execPath, [MAIN, 'hook'], { input, env }).status).toBe(2);
+});
+
+test.each([
+  '{\n  "permissions": { "allow": ["Bash(ls)", "Read"] }\n}\n',
+  '{"hooks":{"PreToolUse":[{"hooks":[]}]},"model":"x"}',
+  '\uFEFF{\r\n\t"hooks": { "Stop": [] }\r\n}',
+])('the settings %j get the hook and lose it, with nothing else moved', (settings) => {
+  const command = 'ruleseal hook --rules .claude/ruleseal';
+  const hooked = withHook(settings, SETTINGS, command);
+  expect([hookCommandIn(hooked, SETTINGS), withoutHook(hooked, SETTINGS)]).toEqual([command, settings]);
+  const compact = (text) => JSON.stringify(JSON.parse(text.replace('\uFEFF', '')));
+  expect(withoutHook(compact(hooked), SETTINGS)).toBe(compact(settings));
 });

@@ -1,9 +1,11 @@
+import { extname } from 'node:path';
 import * as z from 'zod';
 import type { Control } from '../../core/precision/judges.js';
 import { type Verdict, verdictSchema } from '../../core/precision/verdicts.js';
+import { isAboutCalls } from '../../core/rules/tool-calls.js';
 import { compareText } from '../../core/text.js';
 import { type Agent, type AgentContext, ask, settleAll } from '../agent.js';
-import { MODEL_JUDGE_INSTRUCTIONS } from '../instructions.js';
+import { JUDGE_CALLS_INSTRUCTIONS, MODEL_JUDGE_INSTRUCTIONS } from '../instructions.js';
 import type { HitToJudge, Judgement, JudgeTask } from '../tasks.js';
 import type { Asker } from './asker.js';
 import { excerptOf } from './excerpts.js';
@@ -35,6 +37,9 @@ export async function judgeWithModel(
     .filter((hit) => proofOf.has(hit.hit_id))
     .map((hit) => ({ hit, isTrue: proofOf.get(hit.hit_id) === 'TRUE_POSITIVE' }));
 
+  const instructions = isAboutCalls(hits.map(({ file }) => extname(file)))
+    ? JUDGE_CALLS_INSTRUCTIONS
+    : MODEL_JUDGE_INSTRUCTIONS;
   const judgeSome = async (some: readonly HitToJudge[], known: readonly KnownHit[]) => {
     const mixed = [...some, ...known.map(({ hit }) => hit)].sort((a, b) => compareText(a.hit_id, b.hit_id));
     const { root } = context.workspace();
@@ -44,7 +49,7 @@ export async function judgeWithModel(
     };
     const idsOf = (list: readonly { hit_id: string }[]) => list.map((one) => one.hit_id);
     const answer = await asker.ask(
-      asked({ kind: 'judge', instructions: MODEL_JUDGE_INSTRUCTIONS, input }, { shown, parsed }, ({ verdicts }) =>
+      asked({ kind: 'judge', instructions, input }, { shown, parsed }, ({ verdicts }) =>
         coverageFaults(idsOf(verdicts), idsOf(mixed), 'hit'),
       ),
     );

@@ -22,6 +22,7 @@ export function lessonLines(lesson: LessonSummary, isOpen = isWaiting(lesson)): 
     ...(related && applied.length === 0
       ? [`  ${relation[related.relation]} ${related.file}:${related.line}: ${brief(related.text)}`]
       : []),
+    ...(isOpen ? lesson.opposes.map((one) => `  The opposite of ${one.id}: ${brief(one.rule)}`) : []),
     ...[...new Set(applied.map(({ file }) => `  Stands in ${file}`))],
     ...(isOpen ? proposals.flatMap(proposalLines) : []),
     ...(pull_request ? [`  Pull request: ${pull_request}`] : []),

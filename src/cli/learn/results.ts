@@ -2,6 +2,7 @@ import { clip, countBy, oneLine, plural, withCommas } from '../../core/text.js';
 import type { LearnApplyResult } from '../../pipeline/commands/learn-apply.js';
 import type { LearnCorrectionsResult } from '../../pipeline/commands/learn-corrections.js';
 import type { LearnFindingsResult } from '../../pipeline/commands/learn-findings.js';
+import type { LearnListResult } from '../../pipeline/commands/learn-list.js';
 import type { LearnReflectResult } from '../../pipeline/commands/learn-reflect.js';
 import type { LearnResult } from '../../pipeline/learn/result.js';
 import { isWaiting, lessonLines, previewLines } from './lessons.js';
@@ -88,34 +89,30 @@ export function findingsLines(result: LearnFindingsResult): string[] {
   const counted = Object.entries(countBy(skips, ({ skipped }) => skipped)).map(
     ([why, count]) => `  ${plural(count, 'finding')}: ${why}`,
   );
-  const pages = lessons.flatMap(({ state, proposals: [first] }) =>
-    state === 'proposed' && first?.target === 'rule-proposal' ? first.file : [],
-  );
   return [
     `Read ${plural(findings.length, 'finding')}: ${findings.length - skips.length} for ${plural(lessons.length, 'rule')}, ${skips.length} skipped.`,
     ...(skips.length > SKIPS_SHOWN ? counted : skips.map(({ review_id, skipped }) => `  ${review_id}: ${skipped}`)),
     ...comparedLines(result),
     ...shownLessons(result),
     ...files.filter((file) => file.endsWith('.md')).map((file) => `Wrote ${file}`),
-    ...pages.map((page) => `After the merge: ruleseal learn index ${page}`),
-    ...nextLines({
-      ...result,
-      lessons: lessons.filter(
-        ({ proposals, pull_request }) => proposals[0]?.target !== 'rule-proposal' && !pull_request,
-      ),
-    }),
+    ...nextLines(result),
   ];
 }
 
-export function listLines(result: LearnResult): string[] {
+export function listLines(result: LearnListResult): string[] {
   const counts = Object.entries(countBy(result.lessons, ({ state }) => state)).map(
-    ([state, count]) => `${count} ${state}`,
+    ([state, count]) => `${count} ${state === 'contradicts' ? 'routed out' : state}`,
   );
-  if (counts.length === 0) return ['Nothing has been learned here. If you learned with a --data-dir, pass it.'];
+  const handoff = result.handoff ? [`A command is waiting for an agent: see ${result.handoff}`] : [];
+  if (counts.length === 0)
+    return result.handoff
+      ? handoff
+      : ['Nothing has been learned here. If you learned with a --project or a --data-dir, pass it.'];
   return [
     `${plural(result.lessons.length, 'lesson')}: ${counts.join(', ')}.`,
     ...shownLessons(result),
     ...nextLines(result),
+    ...handoff,
   ];
 }
 
@@ -152,5 +149,13 @@ function shownLessons({ lessons }: LearnResult): string[] {
 }
 
 function nextLines({ lessons, apply_command }: LearnResult): string[] {
-  return lessons.some(isWaiting) ? [`To see a diff and approve it: ${apply_command}`] : [];
+  const waiting = lessons.filter(isWaiting);
+  const pages = waiting.flatMap(({ proposals: [first] }) => (first?.target === 'rule-proposal' ? first.file : []));
+  const isOpen = waiting.some(
+    ({ proposals, pull_request }) => proposals[0]?.target !== 'rule-proposal' && !pull_request,
+  );
+  return [
+    ...pages.map((page) => `After the merge: ruleseal learn index ${page}`),
+    ...(isOpen ? [`To see a diff and approve it: ${apply_command}`] : []),
+  ];
 }

@@ -101,6 +101,8 @@ const relatedSchema = z.strictObject({
   relation: z.enum(['exact', 'partial', 'contradicts']),
   ...placeShape,
   line: count,
+  /** The headings that tell it from the same words elsewhere in its file. */
+  under: z.string().optional(),
   text: z.string(),
   is_editable: z.boolean(),
   reason: z.string(),
@@ -144,7 +146,11 @@ const lessonSchema = z.strictObject({
   rule: z.string(),
   state: z.enum(['gathering', 'covered', 'contradicts', 'proposed', 'applied', 'rejected', 'retired']),
   evidence: z.array(evidenceSchema),
-  /** The digest of the existing rules that it was compared with. */
+  /** The id of the lesson from another flow that first said the same. */
+  same_as: z.string().optional(),
+  /** The ids of the lessons that say the opposite. */
+  opposes: z.array(z.string()).optional(),
+  /** Its key in `comparisons`. */
   compared: z.string().optional(),
   related: relatedSchema.optional(),
   /** Best first. */
@@ -162,6 +168,14 @@ const lessonSchema = z.strictObject({
 /** A rule that people taught, with all that is known about it. */
 export type Lesson = z.infer<typeof lessonSchema>;
 
+const comparedSchema = z.strictObject({
+  /** The way from the data directory to the project. */
+  project: z.string(),
+  /** The key of each existing rule, and of each that a lesson has added since. */
+  rules: z.array(z.string()),
+});
+export type Compared = z.infer<typeof comparedSchema>;
+
 export const lessonsFileSchema = z.strictObject({
   schema_version: formatVersion,
   lessons: z.array(lessonSchema),
@@ -171,6 +185,8 @@ export const lessonsFileSchema = z.strictObject({
   classified: z.record(z.string(), classificationSchema),
   /** Messages that `reflect` and findings that `findings` made no rule of, with the reason. */
   passed_over: z.record(z.string(), z.string()),
+  /** What lessons were compared with, by its digest. */
+  comparisons: z.record(z.string(), comparedSchema).optional(),
 });
 export type LessonsFile = z.infer<typeof lessonsFileSchema>;
 

@@ -1,3 +1,4 @@
+import { FLAG_LINE } from '../flag-comment.js';
 import { isObject } from '../json.js';
 import { maskText } from '../secrets.js';
 
@@ -34,7 +35,9 @@ export function toToolCall(name: unknown, input: unknown, mask = maskText): Tool
   const joined = (text: string, separator: string) => mask(text).replace(LINE_BREAK, separator).replaceAll('\0', ' ');
   if (name === 'Bash') {
     if (typeof input.command !== 'string') return undefined;
-    return { tool: name, line: joined(input.command.replace(/ ?\\\r?\n[ \t]*/g, ' ').trim(), ' ; ') };
+    const line = joined(input.command.replace(/ ?\\\r?\n[ \t]*/g, ' ').trim(), ' ; ');
+    // The scanner would leave out the whole call with its first comment.
+    return { tool: name, line: FLAG_LINE.test(line) ? `; ${line}` : line };
   }
   if (name !== 'Write' && name !== 'Edit' && name !== 'MultiEdit') return undefined;
   const edits: unknown[] = Array.isArray(input.edits) ? input.edits : [input];

@@ -12,7 +12,14 @@ const TITLE_CHARS = 80;
 
 const fileSchema = z.looseObject({
   metadata: z.looseObject({}).optional(),
-  rules: z.array(z.looseObject({ ruleseal: z.looseObject({ lesson: z.string() }).optional() })).optional(),
+  rules: z
+    .array(
+      z.looseObject({
+        ruleseal: z.looseObject({ lesson: z.string() }).optional(),
+        ruleseal_updates: z.array(z.string()).optional(),
+      }),
+    )
+    .optional(),
 });
 type HarnessFile = z.infer<typeof fileSchema>;
 export type HarnessRule = NonNullable<HarnessFile['rules']>[number];

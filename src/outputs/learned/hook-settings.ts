@@ -1,29 +1,32 @@
-import { applyEdits, type JSONPath, modify } from 'jsonc-parser';
+import type { JSONPath } from 'jsonc-parser';
 import { isObject } from '../../core/json.js';
 import { parseJson } from '../../core/parse-json.js';
 import { fail } from '../../core/problems.js';
-import { keepingForm } from './line-ends.js';
+import { edited } from './json-edit.js';
 
 const EVENT = 'PreToolUse';
 const MATCHER = 'Bash|Write|Edit|MultiEdit';
 const SECONDS = 30;
 
-/** Adds our one entry to Claude Code's settings, unless it is there. All else keeps its place. */
+/** Gives our one entry in Claude Code's settings this command. All else keeps its place. */
 export function withHook(text: string | undefined, where: string, command: string): string {
   const entry = { matcher: MATCHER, hooks: [{ type: 'command', command, timeout: SECONDS }] };
   const settings = text?.trim() ? text : '{}\n';
   const groups = groupsOf(settings, where);
-  return pathOfOurs(groups) ? settings : edited(settings, ['hooks', EVENT, groups.length], entry);
+  const ours = oursIn(groups);
+  if (!ours) return edited(settings, ['hooks', EVENT, groups.length], entry);
+  return ours.command === command ? settings : edited(settings, [...ours.path, 'command'], command);
 }
 
-export function hasHook(text: string | undefined, where: string): boolean {
-  return text !== undefined && text.trim() !== '' && pathOfOurs(groupsOf(text, where)) !== undefined;
+/** Undefined if our entry is not there. */
+export function hookCommandIn(text: string | undefined, where: string): string | undefined {
+  return text?.trim() ? oursIn(groupsOf(text, where))?.command : undefined;
 }
 
 /** Takes our entry out, with whatever held nothing else. */
 export function withoutHook(text: string, where: string): string {
   const groups = groupsOf(text, where);
-  const path = pathOfOurs(groups);
+  const path = oursIn(groups)?.path;
   if (!path) return text;
   const root = parseJson(text, where);
   const sizeAt = (place: JSONPath) =>
@@ -42,21 +45,14 @@ function groupsOf(text: string, where: string): unknown[] {
     : fail('INPUT_MALFORMED', `${where} must be an object whose hooks.${EVENT} is an array. Correct it.`);
 }
 
-function pathOfOurs(groups: readonly unknown[]): JSONPath | undefined {
+function oursIn(groups: readonly unknown[]): { path: JSONPath; command: string } | undefined {
   for (const [position, group] of groups.entries()) {
     const hooks: unknown[] = isObject(group) && Array.isArray(group.hooks) ? group.hooks : [];
-    const own = hooks.findIndex(
-      (hook) => isObject(hook) && /\bhook --rules \S*\.claude\/ruleseal\b/.test(String(hook.command)),
-    );
-    if (own >= 0) return ['hooks', EVENT, position, 'hooks', own];
+    for (const [own, hook] of hooks.entries()) {
+      const command = isObject(hook) ? String(hook.command) : '';
+      if (/\bhook --rules \S*\.claude\/ruleseal\b/.test(command))
+        return { path: ['hooks', EVENT, position, 'hooks', own], command };
+    }
   }
   return undefined;
-}
-
-function edited(text: string, path: JSONPath, value: unknown): string {
-  return keepingForm(text, (plain) => {
-    const indent = /^[ \t]+(?=")/m.exec(plain)?.[0] ?? '  ';
-    const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length, eol: '\n' };
-    return applyEdits(plain, modify(plain, path, value, { formattingOptions }));
-  });
 }

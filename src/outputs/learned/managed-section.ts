@@ -1,3 +1,4 @@
+import { importsOf, withoutImports } from '../../core/learning/imports.js';
 import { escapeRegex } from '../../core/text.js';
 import { keepingForm } from './line-ends.js';
 
@@ -11,6 +12,12 @@ export interface Placed {
   previous?: string | undefined;
 }
 
+/** Words that a block takes the place of. Without a line, it is the first place where they stand. */
+export interface Replaced {
+  text: string;
+  line?: number | undefined;
+}
+
 /** Claude Code takes block comments out of an instruction file, so these cost no context. */
 export function markersOf(lessonId: string): [opening: string, closing: string] {
   return [`<!-- ruleseal:${lessonId} -->`, `<!-- /ruleseal:${lessonId} -->`];
@@ -22,17 +29,16 @@ export function blockIn(text: string, lessonId: string): string | undefined {
 }
 
 /** Puts a lesson's words in place of its earlier ones or of `replaces`, or else into the managed section. Undefined if `replaces` is gone. */
-export function withBlock(original: string, lessonId: string, patch: string, replaces?: string): Placed | undefined {
+export function withBlock(original: string, lessonId: string, patch: string, replaces?: Replaced): Placed | undefined {
   const [opening, closing] = markersOf(lessonId);
-  const blockOf = (words: string) => `${opening}\n${withoutImports(words)}\n${closing}`;
   let previous: string | undefined;
+  const blockOf = (words: string) => `${opening}\n${withoutImports(words, importsOf(previous ?? ''))}\n${closing}`;
   const text = keepingForm(original, (plain) => {
     const own = blockPattern(lessonId).exec(plain);
-    const old = own ?? (replaces === undefined ? null : wholeLines(replaces).exec(plain));
+    const old = own ?? (replaces === undefined ? null : find(replaces, plain));
     if (!old) return replaces === undefined ? inSection(plain, blockOf(patch)) : plain;
     previous = old[0];
-    const marker = LIST_MARKER.exec(own?.[1] ?? previous)?.[0];
-    const words = marker === undefined ? patch : marker + patch.replace(LIST_MARKER, '');
+    const words = inFormOf(own?.[1] ?? previous, patch);
     return plain.slice(0, old.index) + blockOf(words) + plain.slice(old.index + previous.length);
   });
   return replaces !== undefined && previous === undefined ? undefined : { text, previous };
@@ -55,6 +61,12 @@ export function newInstructionFile(frontMatter: Record<string, string>, lessonId
   return `---\n${lines.join('')}---\n\n${markersOf(lessonId).join('\n')}\n`;
 }
 
+/** A rule that goes into a list stays an item of it, whoever words it. */
+export function inFormOf(model: string, words: string): string {
+  const marker = LIST_MARKER.exec(model)?.[0];
+  return marker === undefined ? words : marker + words.replace(LIST_MARKER, '');
+}
+
 export function hasOnlyFrontMatter(text: string): boolean {
   return text.replace(/^---\r?\n[\s\S]*?\n---/, '').trim() === '';
 }
@@ -73,11 +85,9 @@ function blockPattern(lessonId: string): RegExp {
   return new RegExp(String.raw`${opening}\r?\n((?:(?!${opening})[\s\S])*?)${closing}`);
 }
 
-function wholeLines(text: string): RegExp {
-  return new RegExp(`^${escapeRegex(text).replaceAll('\n', String.raw`\r?\n`)}$`, 'm');
-}
-
-/** Outside code, `@name` makes Claude Code read that file. */
-function withoutImports(text: string): string {
-  return text.replace(/```[\s\S]*?```|`[^`\n]*`|(?<=^|\s)(@[\w~./-]*\w)/g, (all, path) => (path ? `\`${path}\`` : all));
+function find({ text, line }: Replaced, within: string): RegExpExecArray | null {
+  const lines = escapeRegex(text).replaceAll('\n', String.raw`\r?\n`);
+  const pattern = new RegExp(`^${lines}$`, line === undefined ? 'm' : 'my');
+  if (line !== undefined) pattern.lastIndex = [...within.matchAll(/^|(?<=\n|\r(?!\n))/g)][line - 1]?.index ?? 0;
+  return pattern.exec(within);
 }

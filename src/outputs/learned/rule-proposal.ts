@@ -1,3 +1,5 @@
+import { FILES } from '../../core/artifact-names.js';
+import { withoutImports } from '../../core/learning/imports.js';
 import type { Case, Lesson, Measured } from '../../core/learning/lesson.js';
 import type { RuleDraft } from '../../core/learning/rule-draft.js';
 import { clip, oneLine, slugOf } from '../../core/text.js';
@@ -64,7 +66,7 @@ function detectorWords(measured: Measured): string {
   const figures = showMeasured(measured);
   if (measured.status !== 'PASS' && measured.status !== 'OVERRIDDEN')
     return `A detector was tried on the code before the fix, and did not pass the gate: ${figures}.`;
-  const where = "A detector is sealed in the folder of this file's name, for `ruleseal check --manifest`";
+  const where = `A detector is sealed in the folder of this file's name: give its \`${FILES.manifest}\` to \`ruleseal check --manifest\``;
   return `${where}. On the code before the fix: ${figures}.\n\n${codeBlock(measured.patterns.join('\n'), 'regex')}`;
 }
 
@@ -75,5 +77,5 @@ export function indexLineOf(fileName: string, text: string): string | undefined 
   if (!number || !requirement) return undefined;
   const words = oneLine(requirement.replace(/<!--[\s\S]*?-->/g, ''));
   const summary = /^(?:`[^`]*`|[^`])*?[.!?](?= [A-Z`]|$)/.exec(words)?.[0] ?? words;
-  return `${number}|${slug}|${clip(summary.replaceAll('|', '¦'), 240)}`;
+  return `${number}|${slug}|${withoutImports(clip(summary.replaceAll('|', '¦'), 240))}`;
 }

@@ -1,13 +1,15 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { FILES } from '../../core/artifact-names.js';
 import { isObject } from '../../core/json.js';
 import { HOOK_RULES_FOLDER } from '../../core/learning/hook.js';
 import { collecting, fail, messageOf, type Problem, problem, systemCodeOf } from '../../core/problems.js';
 import { TOOLS, type ToolCall, toToolCall } from '../../core/rules/tool-calls.js';
+import { MASK } from '../../core/secrets.js';
 import { tryCall } from '../../scan/example.js';
 import { type AppliedManifest, openApplied, toCheckedRule } from '../applied-manifest.js';
 import type { CommonOptions } from '../environment.js';
+import { repositoryAround } from '../repository-around.js';
 import type { ApplicableRule } from '../stored/sealed-manifest.js';
 
 export interface HookOptions extends CommonOptions {
@@ -28,6 +30,8 @@ export interface HookResult {
   messages: string[];
 }
 
+/** In place of the advice for `check`. */
+const MEND = 'Restore it, or run: ruleseal learn apply <id> --target settings-hook';
 const DECISIONS = ['block', 'ask', 'warn'] as const;
 type Outcome = { decision: (typeof DECISIONS)[number]; message: string };
 
@@ -39,23 +43,21 @@ export async function hook(options: HookOptions): Promise<HookResult> {
   const { hook_event_name = 'PreToolUse', tool_name, tool_input } = event;
   if (hook_event_name !== 'PreToolUse' || ![...TOOLS, 'MultiEdit'].includes(String(tool_name)))
     return { decision: 'none', messages: [] };
-  // Calls are measured with their secrets masked, and a mask can also cover what a rule looks for. So both forms are tried.
-  const forms = [toToolCall(tool_name, tool_input), toToolCall(tool_name, tool_input, String)].filter(
-    (call) => call !== undefined,
-  );
+  const [plain, masked] = [toToolCall(tool_name, tool_input, String), toToolCall(tool_name, tool_input)];
+  const forms = plain && masked && { plain, masked };
   const problems: Problem[] = [];
   const manifests = (collecting(problems, () => manifestsOf(options, event.cwd)) ?? []).flatMap(
     (manifest) => collecting(problems, () => openApplied({ ...options, manifest })) ?? [],
   );
-  if (forms.length === 0 && manifests.length > 0)
+  if (!forms && manifests.length > 0)
     problems.push(problem('INPUT_MALFORMED', `the input of ${tool_name} has no form that is known. Upgrade ruleseal.`));
   const matched = manifests.flatMap((manifest) =>
-    manifest.rules.flatMap((rule) => collecting(problems, () => outcomeOf(rule, manifest, forms)) ?? []),
+    manifest.rules.flatMap((rule) => collecting(problems, () => forms && outcomeOf(rule, manifest, forms)) ?? []),
   );
   const unchecked = problems.map(
     ({ code, message }): Outcome => ({
       decision: 'ask',
-      message: `ruleseal could not check this call: [${code}] ${message}`,
+      message: `ruleseal could not check this call: [${code}] ${message.replace(/(?<=\. )[^.]*--unsealed\.$/, MEND)}`,
     }),
   );
   const outcomes = DECISIONS.flatMap((decision) =>
@@ -64,8 +66,14 @@ export async function hook(options: HookOptions): Promise<HookResult> {
   return { decision: outcomes[0]?.decision ?? 'none', messages: outcomes.map(({ message }) => message) };
 }
 
-function outcomeOf(rule: ApplicableRule, manifest: AppliedManifest, forms: readonly ToolCall[]): Outcome | undefined {
-  const results = forms.map((call) => tryCall(rule.patterns, call));
+function outcomeOf(
+  rule: ApplicableRule,
+  manifest: AppliedManifest,
+  forms: Record<'plain' | 'masked', ToolCall>,
+): Outcome | undefined {
+  // A pattern is written from masked calls, so it can name the mask. No other may see one: it hides what makes a call right, too.
+  const aboutMasks = rule.patterns.filter(({ pattern }) => pattern.includes(MASK.slice(1, -1)));
+  const results = [tryCall(rule.patterns, forms.plain), tryCall(aboutMasks, forms.masked)];
   if (!results.includes('hit'))
     return results.includes('timeout')
       ? fail('PATTERN_TIMEOUT', `rule ${rule.id} ran out of time. Simplify its pattern.`)
@@ -82,7 +90,10 @@ function outcomeOf(rule: ApplicableRule, manifest: AppliedManifest, forms: reado
 
 function manifestsOf({ cwd = '.', rules, manifests = [] }: HookOptions, eventCwd: unknown): readonly string[] {
   if (manifests.length > 0 && rules === undefined) return manifests;
-  const project = process.env.CLAUDE_PROJECT_DIR || (typeof eventCwd === 'string' ? eventCwd : '.');
+  const here = resolve(cwd, typeof eventCwd === 'string' ? eventCwd : '.');
+  const project =
+    process.env.CLAUDE_PROJECT_DIR ||
+    (existsSync(join(here, HOOK_RULES_FOLDER)) ? here : (repositoryAround(here) ?? here));
   const folder = resolve(cwd, rules ?? join(project, HOOK_RULES_FOLDER));
   try {
     const entries = readdirSync(folder, { withFileTypes: true }).filter((entry) => !entry.isFile());

@@ -16,10 +16,12 @@ import type { Result } from '../results.js';
 
 export interface LearnApplyOptions extends NotebookOptions {
   id: string;
-  /** Which of the lesson's proposals. The best by default. */
+  /** Which of the lesson's proposals, by its target or its number. The best by default. */
   target?: string | undefined;
   /** Other words for the patch. */
   text?: string | undefined;
+  /** Applies a lesson that was rejected, or that has not been compared with all the rules that are there now. */
+  force?: boolean | undefined;
   /** Takes back what was applied last. */
   undo?: boolean | undefined;
   /** For a rule from findings: the branch that its page must be merged into. */
@@ -47,12 +49,13 @@ export function learnApply(options: LearnApplyOptions): Promise<LearnApplyResult
   return notebook.change(async () => {
     const lesson = notebook.find(options.id);
     checkStanding(notebook, [lesson]);
-    const proposal = options.undo ? undefined : choose(lesson, options.target);
-    if (!proposal) return carryOut(notebook, lesson, planUndoing(notebook, lesson, options.target), options.approve);
+    const target = lesson.proposals[Number(options.target) - 1]?.target ?? options.target;
+    const proposal = options.undo ? undefined : choose(lesson, target);
+    if (!proposal) return carryOut(notebook, lesson, planUndoing(notebook, lesson, target), options.approve);
     const plan =
       proposal.target === 'rule-proposal'
         ? planIndexing(notebook, lesson, proposal.path, options.base)
-        : await planApplying(notebook, lesson, proposal, options.text);
+        : await planApplying(notebook, lesson, proposal, options);
     return carryOut(notebook, lesson, plan, options.approve);
   });
 }

@@ -5,6 +5,7 @@ import type { ReviewFinding } from '../../core/learning/finding.js';
 import { collecting, fail, failOn, type Problem } from '../../core/problems.js';
 import { parseFindings } from '../../sources/reviews/findings.js';
 import { readRequired } from '../../store/files.js';
+import { clearing } from '../learn/clearance.js';
 import { Desk } from '../learn/desk.js';
 import { Fixes } from '../learn/fixes.js';
 import { Gates } from '../learn/gates.js';
@@ -94,7 +95,7 @@ export async function learnFindings(options: LearnFindingsOptions): Promise<Lear
       if (proposal && fork) await openPullRequest(workshop, github, fork, lesson, proposal);
       else if (proposal?.target === 'rule-proposal') {
         const changes = await pageChanges(notebook, lesson, proposal, notebook.roots);
-        notebook.roots.write(changes);
+        if (changes.length > 0) clearing(notebook, () => notebook.roots.write(changes));
         files.push(...changes.map(({ path }) => path));
       }
       notebook.save();

@@ -1,15 +1,27 @@
-import { standingOf } from '../../core/learning/lesson.js';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { FILES } from '../../core/artifact-names.js';
+import { showPlace, standingOf } from '../../core/learning/lesson.js';
 import { fail } from '../../core/problems.js';
 import { Analysis } from '../learn/analysis.js';
 import { Notebook, type NotebookOptions } from '../learn/notebook.js';
 import { type LearnResult, resultOf } from '../learn/result.js';
 import { checkStanding } from '../learn/standing.js';
 
+export interface LearnListResult extends LearnResult {
+  /** The instructions of a handoff that is open. */
+  handoff: string | null;
+}
+
 /** All lessons, as they stand in the files now. It writes nothing. */
-export async function learnList(options: NotebookOptions = {}): Promise<LearnResult> {
+export async function learnList(options: NotebookOptions = {}): Promise<LearnListResult> {
   const notebook = new Notebook(options).load();
   checkStanding(notebook);
-  return resultOf(notebook, notebook.lessons);
+  const instructions = join(notebook.dir, FILES.awaitingAgent);
+  return {
+    ...resultOf(notebook, notebook.lessons),
+    handoff: existsSync(instructions) ? notebook.shown(instructions) : null,
+  };
 }
 
 /** Remembers that a person does not want a lesson. It is not proposed again, however often it comes. */
@@ -18,8 +30,19 @@ export function learnReject(options: NotebookOptions & { id: string }): Promise<
   return notebook.change(async () => {
     const lesson = notebook.find(options.id);
     checkStanding(notebook, [lesson]);
-    if (standingOf(lesson).length > 0)
-      fail('USAGE', `${lesson.id} is applied. First run: ${notebook.command('apply', lesson.id, '--undo')}`);
+    const [applied] = standingOf(lesson);
+    if (applied)
+      fail(
+        'USAGE',
+        `${lesson.id} stands in ${showPlace(applied)}. First take it out, by hand or with: ${notebook.command('apply', lesson.id, '--undo')}`,
+      );
+    const page = lesson.proposals.find(({ target }) => target === 'rule-proposal');
+    const left = lesson.pull_request?.url ?? (page && notebook.roots.read(page) !== undefined && page.path);
+    if (left)
+      notebook.warn(
+        'PROPOSAL_REMAINS',
+        `${left} still proposes it. ${lesson.pull_request ? 'Close that' : 'Delete that, and any folder of its name'}.`,
+      );
     lesson.state = 'rejected';
     notebook.save();
     if (lesson.origin === 'corrections') new Analysis(notebook).writeCorrections();

@@ -1,10 +1,11 @@
-import { type Lesson, standingOf } from '../../core/learning/lesson.js';
+import { oppositesOf } from '../../core/learning/kin.js';
+import type { Lesson } from '../../core/learning/lesson.js';
 import type { Turn } from '../../core/learning/turn.js';
-import { fail } from '../../core/problems.js';
+import { fail, RulesealError } from '../../core/problems.js';
 import { countBy, listSome, plural } from '../../core/text.js';
 import { sourceOf } from '../../learn/evidence.js';
 import { ranked } from '../../learn/rank.js';
-import { reflect, reflectionProposal } from '../../learn/reflect.js';
+import { reflect, reflectionProposals } from '../../learn/reflect.js';
 import { planApplying } from '../learn/apply.js';
 import { Desk } from '../learn/desk.js';
 import { Gates } from '../learn/gates.js';
@@ -65,7 +66,12 @@ export async function learnReflect(options: LearnReflectOptions): Promise<LearnR
     });
     if (waiting) return { ...resultOf(notebook, [], { desk, gates, waiting }), ...nothing, turns: turns.length };
     const open = ranked(taught(), notebook.forks).filter(({ state }) => state === 'proposed');
-    for (const lesson of open) lesson.proposals = [reflectionProposal(lesson, harnessRulesPath(notebook.roots))];
+    for (const lesson of open) lesson.proposals = reflectionProposals(lesson, harnessRulesPath(notebook.roots));
+    if (open.length > 0 && notebook.roots.list({ root: 'project', path: HARNESS.folder }).length === 0)
+      notebook.warn(
+        'NO_HARNESS',
+        `the project has no ${HARNESS.folder}, and only claude-harness reads rules there. To put one in CLAUDE.md, run: ${notebook.command('apply', 'ID', '--target', 'project-claude-md').replace(' ID', ' <id>')}`,
+      );
     // A dry run keeps its answers, so that the real one need not ask again.
     if (!options.dryRun) {
       notebook.save();
@@ -137,27 +143,36 @@ async function settle(
     notebook.warn('AUTO_IS_OFF', `${HARNESS.config} sets autoApproveHighConfidence to false, so --auto saves nothing.`);
   for (const lesson of open) {
     const [proposal] = lesson.proposals;
-    if (!proposal || standingOf(lesson).length > 0) continue;
-    // Even with --auto, a rule that a person wrote outside the harness is changed only by a person.
-    const isTrusted =
-      config.autoApproveHighConfidence &&
-      proposal.target === 'harness-rule' &&
-      (config.minConfidenceForAuto !== 'high' || lesson.reflection?.confidence === 'high');
-    if (auto ? !isTrusted : !decide) continue;
-    const proposed = await planApplying(notebook, lesson, proposal);
+    if (!proposal || (auto ? !isTrusted(notebook, lesson, config) : !decide)) continue;
+    // A rule that cannot be written holds up no other.
+    const plan = (text?: string) =>
+      planApplying(notebook, lesson, proposal, { text }).catch((error) => {
+        if (!(error instanceof RulesealError)) throw error;
+        for (const { code, message } of error.problems) notebook.drop(code, message);
+      });
+    const proposed = await plan();
+    if (!proposed) continue;
     const decision = auto ? 'approve' : await decide?.(await previewOf(notebook, lesson, proposed.changes));
     if (decision === 'quit') break;
     if (decision === 'reject') {
       lesson.state = 'rejected';
       notebook.save();
     }
-    const plan =
-      typeof decision === 'object'
-        ? await planApplying(notebook, lesson, proposal, decision.text)
-        : decision === 'approve' && proposed;
-    if (!plan) continue;
-    plan.commit();
-    for (const { path } of plan.changes) files.add(path);
+    const approved = typeof decision === 'object' ? await plan(decision.text) : decision === 'approve' && proposed;
+    if (!approved) continue;
+    approved.commit();
+    for (const { path } of approved.changes) files.add(path);
   }
   return [...files];
+}
+
+/** It is left to a person to change a rule outside the harness, to redo what they undid, and to choose between opposites. */
+function isTrusted(notebook: Notebook, lesson: Lesson, config: ReflectionConfig): boolean {
+  return (
+    config.autoApproveHighConfidence &&
+    (config.minConfidenceForAuto !== 'high' || lesson.reflection?.confidence === 'high') &&
+    lesson.proposals[0]?.target === 'harness-rule' &&
+    lesson.applications.length === 0 &&
+    oppositesOf(lesson, notebook.lessons).length === 0
+  );
 }

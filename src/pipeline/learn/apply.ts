@@ -1,14 +1,16 @@
-import { type Lesson, type Proposal, showPlace, standingOf } from '../../core/learning/lesson.js';
+import { type Application, type Lesson, type Proposal, showPlace, standingOf } from '../../core/learning/lesson.js';
 import { fail, failOn, problem } from '../../core/problems.js';
 import { patchFaults } from '../../learn/targets.js';
+import { inFormOf } from '../../outputs/learned/managed-section.js';
 import { nowMs } from '../environment.js';
 import { runGit } from '../git.js';
+import { checkClearance, clearing } from './clearance.js';
 import { type Edit, editorFor } from './edits.js';
 import { HARNESS, harnessRulesPath } from './harness-config.js';
 import { hookOf } from './hook-setup.js';
 import type { Notebook } from './notebook.js';
-import type { FileChange } from './roots.js';
-import { rootPathOf, withinReach } from './standing.js';
+import { type FileChange, filesAfter } from './roots.js';
+import { holdsHere, standingHere, standsIn, withinReach } from './standing.js';
 
 /** What a person is asked to approve. `commit` writes it and records that. */
 export interface Plan {
@@ -21,17 +23,21 @@ export async function planApplying(
   notebook: Notebook,
   lesson: Lesson,
   proposal: Proposal,
-  text?: string,
+  { text, force }: { text?: string | undefined; force?: boolean | undefined } = {},
 ): Promise<Plan> {
   for (const evidence of lesson.evidence) notebook.sourceOf(evidence);
   const isHook = proposal.target === 'settings-hook';
   if (text !== undefined && isHook) fail('USAGE', "a hook's message is sealed with its detector. Leave --text out.");
-  const patch = text?.trim() ?? proposal.patch;
-  failOn(patchFaults(patch).map((fault) => problem('USAGE', `${lesson.id}: ${fault}. Give other words with --text.`)));
+  const words = text?.trim() ?? proposal.patch;
+  const reword = notebook.command('apply', lesson.id, '--text');
+  failOn(
+    patchFaults(words).map((fault) => problem('USAGE', `${lesson.id}: ${fault}. Give other words: ${reword} ...`)),
+  );
+  const patch = words.includes('\n') ? words : inFormOf(proposal.patch, words);
   const isNewForHarness = proposal.target === 'harness-rule' && proposal.replaces === undefined;
   const path = isNewForHarness ? harnessRulesPath(notebook.roots) : proposal.path;
   const edit: Edit = { ...proposal, path, patch, ...(isHook && { hook: await hookOf(notebook, lesson, proposal) }) };
-  const written = standingOf(lesson).findLast(({ target }) => target !== 'settings-hook');
+  const written = standingHere(notebook, lesson).findLast(({ target }) => target !== 'settings-hook');
   if (!isHook && written?.target === edit.target && written.patch === patch) return { changes: [], commit() {} };
   if (!isHook && written && (written.target !== edit.target || isNewForHarness)) {
     const undo = notebook.command('apply', lesson.id, '--undo');
@@ -41,6 +47,7 @@ export async function planApplying(
     );
   }
   const plan = planEdit(notebook, lesson, edit);
+  if (plan.changes.length > 0) checkClearance(notebook, lesson, force);
   return {
     ...plan,
     commit() {
@@ -62,14 +69,16 @@ export function planEdit(notebook: Notebook, lesson: Lesson, edit: Edit): Plan {
   // Whichever lesson leaves a file last takes it away, if one of them made it.
   const created =
     changes.some((change) => isHere(change) && change.before === undefined) ||
-    notebook.lessons.flatMap(standingOf).some((one) => isHere(one) && one.created);
-  const isRecorded = changes.length === 0 && standingOf(lesson).some((one) => one.target === target);
+    notebook.lessons.flatMap((one) => standingHere(notebook, one)).some((one) => isHere(one) && one.created);
+  const isRecorded = changes.length === 0 && standingHere(notebook, lesson).some((one) => one.target === target);
+  // Words that are in place already, as after a crash or a git restore, once took the place of others too.
+  const earlier = lesson.applications.findLast((one) => isHere(one) && one.patch === patch)?.previous ?? edit.replaces;
   const record = () => {
-    const root_path = rootPathOf(notebook, root);
+    const root_path = notebook.wayTo(root);
     if (!isRecorded) {
       // What was edited out before does not come back with this.
-      for (const one of lesson.applications) one.ended &&= 'undone';
-      const undoing = { previous: changes.length > 0 ? previous : undefined, created };
+      for (const one of lesson.applications) if (holdsHere(notebook, one)) one.ended &&= 'undone';
+      const undoing = { previous: changes.length > 0 ? previous : earlier, created };
       lesson.applications.push({
         target,
         root,
@@ -84,11 +93,17 @@ export function planEdit(notebook: Notebook, lesson: Lesson, edit: Edit): Plan {
     lesson.state = 'applied';
   };
   for (const change of changes) warnOfLength(notebook, change);
-  return planOf(notebook, changes, record);
+  return planOf(notebook, lesson, changes, record);
 }
 
 export function planUndoing(notebook: Notebook, lesson: Lesson, target: string | undefined): Plan {
-  const last = standingOf(lesson).findLast((one) => target === undefined || one.target === target);
+  const isMeant = (one: Application) => target === undefined || one.target === target;
+  // A hook that is half gone has the rest to take away.
+  const isRemnant = (one: Application) =>
+    one.ended === 'edited out' && one.target === 'settings-hook' && holdsHere(notebook, one);
+  const last = [standingHere(notebook, lesson), lesson.applications.filter(isRemnant), standingOf(lesson)]
+    .map((some) => some.findLast(isMeant))
+    .find(Boolean);
   if (!last) return { changes: [], commit() {} };
   const applied = withinReach(notebook, last);
   if (last.by_viewer) fail('USAGE', `${lesson.id} was applied by hand, in ${showPlace(last)}. Take it out there.`);
@@ -100,21 +115,23 @@ export function planUndoing(notebook: Notebook, lesson: Lesson, target: string |
   const changes = editorFor(applied, applied.previous !== undefined).undo(lesson, applied, notebook.roots);
   return planOf(
     notebook,
+    lesson,
     changes.filter(({ before, after }) => before !== after),
     () => {
       // A hook has no earlier form to go back to.
-      for (const one of standingOf(lesson))
+      for (const one of lesson.applications.filter((some) => holdsHere(notebook, some)))
         if (one === last || (one.target === 'settings-hook' && one.target === last.target)) one.ended = 'undone';
-      if (standingOf(lesson).length === 0) lesson.state = 'proposed';
+      if (lesson.state === 'applied' && standingOf(lesson).length === 0) lesson.state = 'proposed';
     },
   );
 }
 
-function planOf(notebook: Notebook, changes: FileChange[], record: () => void): Plan {
+function planOf(notebook: Notebook, lesson: Lesson, changes: FileChange[], record: () => void): Plan {
+  refuseLosingOthers(notebook, lesson, changes);
   return {
     changes,
     commit() {
-      notebook.roots.write(changes);
+      clearing(notebook, () => notebook.roots.write(changes));
       record();
       notebook.save();
       stage(
@@ -123,6 +140,19 @@ function planOf(notebook: Notebook, changes: FileChange[], record: () => void): 
       );
     },
   };
+}
+
+/** A lesson that updated this one stands in its place, and would go with it. */
+function refuseLosingOthers(notebook: Notebook, lesson: Lesson, changes: readonly FileChange[]): void {
+  const after = filesAfter(notebook.roots, changes);
+  const isChanged = (one: Application) => changes.some(({ root, path }) => root === one.root && path === one.path);
+  for (const other of notebook.lessons.filter((one) => one !== lesson))
+    for (const one of standingOf(other).filter((some) => isChanged(some) && !some.by_viewer))
+      if (standsIn(notebook.roots, notebook, other, one) && !standsIn(after, notebook, other, one))
+        fail(
+          'PROPOSAL_OUTDATED',
+          `${other.id} has updated this rule in ${showPlace(one)}, and would be lost. Edit the rule there, or first run: ${notebook.command('apply', other.id, '--undo')}`,
+        );
 }
 
 function warnOfLength(notebook: Notebook, change: FileChange): void {

@@ -1,17 +1,20 @@
 import { basename, posix } from 'node:path';
 import { FILES } from '../../core/artifact-names.js';
+import { normaliseNewlines } from '../../core/decode.js';
 import { HOOK_RULES_FOLDER } from '../../core/learning/hook.js';
 import { type Application, type FilePlace, type Lesson, type Proposal, showPlace } from '../../core/learning/lesson.js';
 import { fail } from '../../core/problems.js';
+import { maskText } from '../../core/secrets.js';
 import { oneLine } from '../../core/text.js';
-import { frontMatterValue } from '../../learn/existing.js';
+import { frontMatterValue, rulesInMarkdown } from '../../learn/existing.js';
 import { nextRuleId, rulesIn, toHarnessPage, toHarnessRule, withRules } from '../../outputs/learned/harness.js';
-import { hasHook, withHook, withoutHook } from '../../outputs/learned/hook-settings.js';
+import { hookCommandIn, withHook, withoutHook } from '../../outputs/learned/hook-settings.js';
 import { withLine, withoutLine } from '../../outputs/learned/index-lines.js';
 import {
   blockIn,
   hasOnlyFrontMatter,
   newInstructionFile,
+  type Replaced,
   withBlock,
   withoutBlock,
 } from '../../outputs/learned/managed-section.js';
@@ -57,17 +60,27 @@ export function changeOf(
   return { root, path, before, after: edit(before) };
 }
 
-function outdated(edit: Edit): never {
+function outdated(edit: FilePlace): never {
   return fail(
     'PROPOSAL_OUTDATED',
     `the rule that this updates no longer stands in ${showPlace(edit)} as it did. Run learn on the same input again.`,
   );
 }
 
-/** Words that stand without their markers still stand. */
+/** Words that stand without their markers still stand. Words in a comment do not, since no agent sees them. */
 function holds(text: string | undefined, lesson: Lesson, patch: string): boolean {
+  const visible = (some = '') => oneLine(some.replace(/<!--[\s\S]*?-->/g, ''));
   const words = oneLine(patch).replace(/^[-*+] /, '');
-  return text !== undefined && (Boolean(blockIn(text, lesson.id)) || (words !== '' && oneLine(text).includes(words)));
+  return visible(blockIn(text ?? '', lesson.id)) !== '' || (words !== '' && visible(text).includes(words));
+}
+
+/** The same words can stand twice in a file, so the rule is found as it was shown to the agent: under its headings. */
+function replacedIn(text: string, { id, related }: Lesson, edit: Edit): Replaced | undefined {
+  if (edit.replaces === undefined) return undefined;
+  if (related?.text !== edit.replaces || related.under === undefined || blockIn(text, id) !== undefined)
+    return { text: edit.replaces };
+  const rules = rulesInMarkdown(edit, normaliseNewlines(text.replace(/^\uFEFF/, '')));
+  return rules.find((rule) => rule.text === related.text && maskText(rule.under) === related.under) ?? outdated(edit);
 }
 
 const section: Editor = {
@@ -83,7 +96,8 @@ const section: Editor = {
     const isNamed = target === 'skill' || target === 'agent';
     const frontMatter = (isNamed || target === 'command') && { ...(isNamed && { name }), description };
     const start = before ?? (frontMatter ? newInstructionFile(frontMatter, lesson.id) : '');
-    const { text, previous } = withBlock(start, lesson.id, edit.patch, edit.replaces) ?? outdated(edit);
+    const { text, previous } =
+      withBlock(start, lesson.id, edit.patch, replacedIn(start, lesson, edit)) ?? outdated(edit);
     return { changes: [{ root, path, before, after: text }], previous: before === undefined ? undefined : previous };
   },
   undo: (lesson, applied, files) => [
@@ -91,7 +105,7 @@ const section: Editor = {
       if (blockIn(before, lesson.id) === undefined)
         fail(
           'PROPOSAL_OUTDATED',
-          `the markers of ${lesson.id} are gone from ${showPlace(applied)}. Take the rule out by hand.`,
+          `the markers of ${lesson.id} are gone from ${showPlace(applied)}. Take the rule out by hand, which retires it.`,
         );
       const after = withoutBlock(before, lesson.id, applied.previous);
       return applied.created && hasOnlyFrontMatter(after) ? undefined : after;
@@ -102,6 +116,12 @@ const section: Editor = {
 
 const hookFolder = (lesson: Lesson): FilePlace => ({ root: 'project', path: `${HOOK_RULES_FOLDER}/${lesson.id}` });
 const inFolder = ({ root, path }: FilePlace, name: string): FilePlace => ({ root, path: `${path}/${name}` });
+
+/** The hook enforces each of these, whoever put it there. */
+export function hookFoldersIn(files: Files): string[] {
+  const all: FilePlace = { root: 'project', path: HOOK_RULES_FOLDER };
+  return files.list(all).filter((name) => files.list(inFolder(all, name)).length > 0);
+}
 
 const hook: Editor = {
   apply(lesson, edit, files) {
@@ -115,20 +135,17 @@ const hook: Editor = {
   undo(lesson, applied, files) {
     const folder = hookFolder(lesson);
     const copies = files.list(folder).map((name) => changeOf(files, inFolder(folder, name), () => undefined));
-    if (
-      files
-        .list({ root: 'project', path: HOOK_RULES_FOLDER })
-        .some((name) => name.startsWith('lsn_') && name !== lesson.id)
-    )
-      return copies;
-    const settings = changeOf(files, applied, (before = '{}') => {
+    if (hookFoldersIn(files).some((name) => name !== lesson.id)) return copies;
+    const settings = changeOf(files, applied, (before) => {
+      if (!before?.trim()) return before;
       const after = withoutHook(before, applied.path);
       return applied.created && /^\{\s*\}$/.test(after.trim()) ? undefined : after;
     });
     return [settings, ...copies];
   },
   stands: (lesson, applied, files) =>
-    files.list(hookFolder(lesson)).includes(FILES.manifest) && hasHook(files.read(applied), applied.path),
+    files.list(hookFolder(lesson)).includes(FILES.manifest) &&
+    hookCommandIn(files.read(applied), applied.path) !== undefined,
 };
 
 const keyOf = (line: string) => INDEX_LINE.exec(line)?.[0];
@@ -161,16 +178,27 @@ function reflected(lesson: Lesson) {
   return { ...lesson, reflection: lesson.reflection };
 }
 
-/** `rules.json` with one description in place of another, or undefined if that is gone. */
-function reworded(text: string | undefined, from: string, to: string): string | undefined {
+/** `rules.json` with one description in place of another, or undefined if that is gone. The rule lists who has updated it. */
+function reworded(
+  text: string | undefined,
+  from: string,
+  to: string,
+  relist: (ids: string[]) => string[],
+): string | undefined {
   const rules = rulesIn(text, HARNESS.rules);
   const position = rules.findIndex(({ description, active }) => description === from && active !== false);
+  const ids = relist(rules[position]?.ruleseal_updates ?? []);
   return position < 0
     ? undefined
     : withRules(
         text,
         HARNESS.rules,
-        rules.with(position, { ...rules[position], description: to, updatedAt: now() }),
+        rules.with(position, {
+          ...rules[position],
+          description: to,
+          updatedAt: now(),
+          ruleseal_updates: ids.length > 0 ? ids : undefined,
+        }),
         now(),
       );
 }
@@ -178,7 +206,8 @@ function reworded(text: string | undefined, from: string, to: string): string | 
 const harnessList: Editor = {
   apply(lesson, edit, files) {
     const change = changeOf(files, edit, (before) => {
-      if (edit.replaces !== undefined) return reworded(before, edit.replaces, edit.patch) ?? outdated(edit);
+      if (edit.replaces !== undefined)
+        return reworded(before, edit.replaces, edit.patch, (ids) => [...ids, lesson.id]) ?? outdated(edit);
       const rules = rulesIn(before, edit.path).filter(({ ruleseal }) => ruleseal?.lesson !== lesson.id);
       const rule = toHarnessRule(nextRuleId(rules.map(({ id }) => id)), reflected(lesson), edit.patch, now());
       return withRules(before, edit.path, [...rules, rule], now());
@@ -187,15 +216,23 @@ const harnessList: Editor = {
   },
   undo: (lesson, applied, files) => [
     changeOf(files, applied, (before) => {
-      if (applied.previous !== undefined) return reworded(before, applied.patch, applied.previous) ?? before;
+      if (applied.previous !== undefined)
+        return (
+          reworded(before, applied.patch, applied.previous, (ids) => ids.filter((id) => id !== lesson.id)) ??
+          fail(
+            'PROPOSAL_OUTDATED',
+            `the words of ${lesson.id} in ${applied.path} have been changed since. Undo that first, or edit the rule by hand.`,
+          )
+        );
       const rules = rulesIn(before, applied.path).filter(({ ruleseal }) => ruleseal?.lesson !== lesson.id);
       return applied.created && rules.length === 0 ? undefined : withRules(before, applied.path, rules, now());
     }),
   ],
   stands: (lesson, applied, files) =>
     rulesIn(files.read(applied), applied.path).some(
-      ({ active, description, ruleseal }) =>
-        active !== false && (ruleseal?.lesson === lesson.id || description === applied.patch),
+      ({ active, description, ruleseal, ruleseal_updates }) =>
+        active !== false &&
+        (ruleseal?.lesson === lesson.id || ruleseal_updates?.includes(lesson.id) || description === applied.patch),
     ),
 };
 

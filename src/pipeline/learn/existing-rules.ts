@@ -1,19 +1,24 @@
 import { posix } from 'node:path';
+import { FILES } from '../../core/artifact-names.js';
 import { decodeText, normaliseNewlines } from '../../core/decode.js';
+import { HOOK_RULES_FOLDER } from '../../core/learning/hook.js';
+import { importsOf } from '../../core/learning/imports.js';
 import { type FilePlace, showPlace } from '../../core/learning/lesson.js';
 import { PROPOSALS_FOLDER } from '../../core/learning/rule-draft.js';
 import { parseJson } from '../../core/parse-json.js';
+import { collecting } from '../../core/problems.js';
 import {
   type ExistingRule,
   frontMatterValue,
-  importsOf,
   rulesInHarness,
+  rulesInManifest,
   rulesInMarkdown,
   rulesInSettings,
 } from '../../learn/existing.js';
 import { isFolder, openTree } from '../../scan/tree.js';
 import { walk } from '../../scan/walk.js';
 import { readIfPresent } from '../../store/files.js';
+import { hookFoldersIn } from './edits.js';
 import { HARNESS } from './harness-config.js';
 import type { Roots } from './roots.js';
 
@@ -45,11 +50,11 @@ export function readExistingRules(roots: Roots, warn: Warn): { rules: ExistingRu
       ...imports.flatMap((name) => importedPlace(place, name, warn)).flatMap((one) => read(one, depth + 1)),
     ];
   };
-  const rules = placesOf(roots).flatMap((place) => read(place, 0));
+  const rules = placesOf(roots, warn).flatMap((place) => read(place, 0));
   return { rules, files: new Set(rules.map(showPlace)).size };
 }
 
-function placesOf(roots: Roots): FilePlace[] {
+function placesOf(roots: Roots, warn: Warn): FilePlace[] {
   const below = (root: FilePlace['root'], folder: string, depth = 0): string[] =>
     roots.list({ root, path: folder }).flatMap((name) => {
       const path = `${folder}/${name}`;
@@ -66,10 +71,18 @@ function placesOf(roots: Roots): FilePlace[] {
     { include_vendored: false, exclude: ['.claude/', '.ruleseal/', '.worktrees/'] },
     '',
   );
-  const nested = walk(tree, new Set(['.md'])).files.filter((file) => INSTRUCTION_FILES.includes(posix.basename(file)));
+  const { files, skips } = walk(tree, new Set(['.md']));
+  for (const { file, reason, detail } of skips)
+    if (reason === 'unreadable')
+      warn('RULES_NOT_READ', `${file} cannot be read (${detail}), so no rule in it is compared.`);
+  // An agent also reads a file that git ignores, as it usually does CLAUDE.local.md, and one that is a link.
+  const nested = [...files, ...skips.map(({ file }) => file)].filter((file) =>
+    INSTRUCTION_FILES.includes(posix.basename(file)),
+  );
+  const hooks = hookFoldersIn(roots).map((name) => `${HOOK_RULES_FOLDER}/${name}/${FILES.manifest}`);
   const others = ['.cursor/rules', HARNESS.pages, PROPOSALS_FOLDER].flatMap((folder) => below('project', folder));
   return [
-    ...[...INSTRUCTION_FILES, ...nested, ...configured('project', '.claude/'), HARNESS.rules, ...others].map(
+    ...[...INSTRUCTION_FILES, ...nested, ...configured('project', '.claude/'), ...hooks, HARNESS.rules, ...others].map(
       (path) => ({ root: 'project' as const, path }),
     ),
     ...(roots.config ? configured('config', '') : []).map((path) => ({ root: 'config' as const, path })),
@@ -80,6 +93,13 @@ function rulesIn(place: FilePlace, text: string): ExistingRule[] {
   const { path } = place;
   if (text.trim() === '' || text.includes('\0')) return [];
   if (path === HARNESS.rules) return rulesInHarness(place, parseJson(text, showPlace(place)), text);
+  // The hook says so when a manifest is damaged, and applying again mends it.
+  if (path.startsWith(`${HOOK_RULES_FOLDER}/`))
+    return rulesInManifest(
+      place,
+      collecting([], () => parseJson(text, path)),
+      text,
+    );
   if (path.endsWith('.json'))
     return SETTINGS_FILES.includes(posix.basename(path))
       ? rulesInSettings(place, parseJson(text, showPlace(place)), text)

@@ -1,8 +1,9 @@
+import { shareRefusals } from '../../core/learning/kin.js';
 import { isSettled, type Lesson } from '../../core/learning/lesson.js';
 import { cluster } from '../../learn/cluster.js';
-import { compare, type Shortlister, uncompared } from '../../learn/compare.js';
+import { compare, type Shortlister, stampOf, uncompared } from '../../learn/compare.js';
 import type { Teaching } from '../../learn/evidence.js';
-import type { ExistingRule } from '../../learn/existing.js';
+import { type ExistingRule, keyOf } from '../../learn/existing.js';
 import type { Desk } from './desk.js';
 import { readExistingRules } from './existing-rules.js';
 import type { Notebook } from './notebook.js';
@@ -47,8 +48,9 @@ export class Gates {
     adoptable: readonly Lesson[] = [],
   ): Promise<Map<string, Lesson>> {
     const { lessons } = this.#notebook;
-    const known = [...lessons.filter((lesson) => lesson.origin === origin), ...adoptable];
-    const held = new Set(known.flatMap(({ evidence }) => evidence.map(({ id }) => id)));
+    const known = [...lessons, ...adoptable];
+    const own = known.filter((lesson) => lesson.origin === origin);
+    const held = new Set(own.flatMap(({ evidence }) => evidence.map(({ id }) => id)));
     for (const { source } of teachings) this.#notebook.keepSource(source);
     const placed = await cluster(
       this.#desk.model,
@@ -57,14 +59,19 @@ export class Gates {
       known,
     );
     for (const lesson of placed.values()) if (!lessons.includes(lesson)) lessons.push(lesson);
+    shareRefusals(lessons);
     return placed;
   }
 
   /** Evidence, then what is covered, then what contradicts. What a person has settled is not weighed again. */
   async weigh(lessons: readonly Lesson[]): Promise<void> {
     const open = lessons.filter((lesson) => !isSettled(lesson));
-    const due = uncompared(open, this.#existing);
+    const compared = { project: this.#notebook.wayTo('project') ?? '', rules: this.#existing.map(keyOf) };
+    const stamp = stampOf(compared);
+    const due = uncompared(open, stamp);
     for (const evidence of due.flatMap((lesson) => lesson.evidence)) this.#notebook.sourceOf(evidence);
     this.comparison.compared = await compare(this.#desk.model, due, this.#existing, this.#shortlist);
+    for (const lesson of due) lesson.compared = stamp;
+    this.#notebook.comparisons.set(stamp, compared);
   }
 }

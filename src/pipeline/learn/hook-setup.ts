@@ -5,12 +5,16 @@ import { fail, failOn, problem } from '../../core/problems.js';
 import { shellWord } from '../../core/text.js';
 import { unblockedCalls } from '../../learn/detector.js';
 import { showMeasured } from '../../outputs/figures.js';
+import { hookCommandIn } from '../../outputs/learned/hook-settings.js';
 import { withoutLinks } from '../../store/files.js';
 import { mainPath } from '../environment.js';
 import { isInside } from '../place.js';
 import type { Edit } from './edits.js';
 import { openSealed, runConfigOf } from './measure.js';
 import type { Notebook } from './notebook.js';
+
+/** Our way to start a ruleseal outside the project, which fails once that has moved. */
+const BY_ABSOLUTE_PATH = /^node '?(?:[A-Za-z]:)?\/.*?(?= hook --rules )/;
 
 /** What installing a hook takes. Its seal and the refused calls are checked once more. */
 export async function hookOf(notebook: Notebook, lesson: Lesson, proposal: Proposal): Promise<Edit['hook']> {
@@ -30,11 +34,13 @@ export async function hookOf(notebook: Notebook, lesson: Lesson, proposal: Propo
       problem('PROPOSAL_OUTDATED', `${fault}. Run learn corrections again.`),
     ),
   );
-  return { command: hookCommand(notebook), files: sealed.files };
+  const present = hookCommandIn(notebook.roots.read(proposal), proposal.path);
+  return { command: hookCommand(notebook, present), files: sealed.files };
 }
 
 /** `node` and a path, since a hook that cannot be started lets every call through, and `npx` takes too long for each. */
-function hookCommand({ roots: { project }, warn }: Notebook): string {
+function hookCommand({ roots: { project }, warn }: Notebook, present: string | undefined): string {
+  if (present !== undefined && !BY_ABSOLUTE_PATH.test(present)) return present;
   const installed = join(project, 'node_modules/ruleseal/dist/cli/main.js');
   const main = withoutLinks(installed) === mainPath() ? installed : mainPath();
   const word = (path: string) => shellWord(path.split(sep).join('/'));
@@ -44,5 +50,6 @@ function hookCommand({ roots: { project }, warn }: Notebook): string {
       'HOOK_NOT_PORTABLE',
       `the hook starts ${main}, so it works only where that exists. To share it, install ruleseal in the project and apply it from there.`,
     );
-  return `node ${isInside(project, main) ? inProject(relative(project, main)) : word(main)} hook --rules ${inProject(HOOK_RULES_FOLDER)}`;
+  const start = `node ${isInside(project, main) ? inProject(relative(project, main)) : word(main)}`;
+  return present?.replace(BY_ABSOLUTE_PATH, () => start) ?? `${start} hook --rules ${inProject(HOOK_RULES_FOLDER)}`;
 }

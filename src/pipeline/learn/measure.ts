@@ -8,6 +8,7 @@ import type { Detector, Lesson, Measured, Proposal } from '../../core/learning/l
 import { fail, problem } from '../../core/problems.js';
 import { extensionsOf, type WrittenPattern } from '../../core/rules/detector.js';
 import { ruleSchema } from '../../core/rules/rule.js';
+import { shellWord } from '../../core/text.js';
 import { citedEvidenceOf, toRule } from '../../learn/detector.js';
 import { Waiting } from '../../learn/model.js';
 import { readRequired } from '../../store/files.js';
@@ -62,7 +63,9 @@ export async function measure(
     agentFor(trial, desk, context, faultsOf),
   );
   if (result.needs === 'agent' && desk.hasOpenTasks) throw new Waiting();
-  for (const { code, message } of result.warnings) if (code !== 'NO_FILES') notebook.warn(code, message);
+  const unchecked = `no hit with a known answer has checked the judge of ${trial.lesson.id}. To read its verdicts: ruleseal report --run-config ${shellWord(runConfigOf(notebook, trial))}`;
+  for (const { code, message } of result.warnings)
+    if (code !== 'NO_FILES') notebook.warn(code, code === 'JUDGE_UNCHECKED' ? unchecked : message);
   trial.detector.measured = measuredOf(notebook, trial, result);
 }
 

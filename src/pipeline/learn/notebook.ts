@@ -1,19 +1,28 @@
 import { existsSync, readdirSync, rmdirSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { containsQuote } from '../../core/evidence/quote.js';
 import { sha256 } from '../../core/hash.js';
 import { toJsonText } from '../../core/json.js';
 import { Forks } from '../../core/learning/forks.js';
-import { type Evidence, type Lesson, type LessonsFile, lessonsFileSchema } from '../../core/learning/lesson.js';
+import {
+  type Compared,
+  type Evidence,
+  type FilePlace,
+  type Lesson,
+  type LessonsFile,
+  lessonsFileSchema,
+} from '../../core/learning/lesson.js';
 import { fail, type Warning } from '../../core/problems.js';
 import { FORMAT_VERSION, parseShape } from '../../core/shape.js';
 import { listSome, shellWord } from '../../core/text.js';
 import { jsonOf, readIfPresent, withoutLinks, writeAtomically, writeIfChanged } from '../../store/files.js';
 import { acquireLock } from '../../store/lock.js';
 import { shown } from '../place.js';
+import { repositoryAround } from '../repository-around.js';
 import { type RootOptions, Roots } from './roots.js';
 
 const DEFAULT_DATA_DIR = '.ruleseal';
+const OUR_FOLDERS = ['analysis', 'learn'];
 
 export interface NotebookOptions extends RootOptions {
   /** Where what is learned is kept. `.ruleseal` in the project by default. */
@@ -33,6 +42,7 @@ export class Notebook {
   forks = new Forks();
   classified = new Map<string, LessonsFile['classified'][string]>();
   passedOver = new Map<string, string>();
+  comparisons = new Map<string, Compared>();
   /** Set once something was left out, which makes the command exit with 1. */
   isIncomplete = false;
   readonly #options: NotebookOptions;
@@ -47,6 +57,18 @@ export class Notebook {
     );
     this.dir = join(this.dataDir, 'learn');
     this.progress = options.onProgress ?? (() => {});
+    const top = options.project === undefined ? repositoryAround(this.cwd) : undefined;
+    if (top !== undefined && top !== this.cwd)
+      this.warn(
+        'NOT_THE_TOP',
+        `this folder is taken as the project, so the rules and lessons above it are left out. For the whole repository, pass --project ${shellWord(relative(this.cwd, top))}.`,
+      );
+  }
+
+  /** From the data directory to a root that was named. It tells one project from another, and lasts when both are moved. */
+  wayTo(root: FilePlace['root']): string | undefined {
+    const folder = this.roots[root];
+    return folder && relative(this.dataDir, folder);
   }
 
   get #path(): string {
@@ -68,6 +90,7 @@ export class Notebook {
     this.forks = new Forks(file.forks);
     this.classified = new Map(Object.entries(file.classified));
     this.passedOver = new Map(Object.entries(file.passed_over));
+    this.comparisons = new Map(Object.entries(file.comparisons ?? {}));
     return this;
   }
 
@@ -83,11 +106,16 @@ export class Notebook {
     } finally {
       lock.release();
       for (const folder of made) if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
-      // It holds people's messages, so the folder that we chose keeps out of git.
-      const ignore = join(this.dataDir, '.gitignore');
-      if (this.#options.dataDir === undefined && existsSync(this.dataDir) && !existsSync(ignore))
-        writeAtomically(ignore, '*\n');
+      this.#keepOutOfGit();
     }
+  }
+
+  /** It holds people's messages. A folder that also holds other things is the user's to ignore. */
+  #keepOutOfGit(): void {
+    const names = existsSync(this.dataDir) ? readdirSync(this.dataDir) : [];
+    const isOurs = this.#options.dataDir === undefined || names.every((name) => OUR_FOLDERS.includes(name));
+    if (isOurs && names.length > 0 && !names.includes('.gitignore'))
+      writeAtomically(join(this.dataDir, '.gitignore'), '*\n');
   }
 
   save(): void {
@@ -98,6 +126,9 @@ export class Notebook {
       forks: this.forks.toJSON(),
       classified: Object.fromEntries(this.classified),
       passed_over: Object.fromEntries(this.passedOver),
+      comparisons: Object.fromEntries(
+        [...this.comparisons].filter(([stamp]) => this.lessons.some(({ compared }) => compared === stamp)),
+      ),
     };
     writeIfChanged(this.#path, toJsonText(lessonsFileSchema.parse(file)));
   }

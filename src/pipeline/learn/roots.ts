@@ -27,6 +27,19 @@ export interface Files {
   list(folder: FilePlace): string[];
 }
 
+/** The files as they would be after some changes. */
+export function filesAfter(files: Files, changes: readonly FileChange[]): Files {
+  const changeAt = ({ root, path }: FilePlace) => changes.find((one) => one.root === root && one.path === path);
+  return {
+    read: (place) => (changeAt(place) ?? { after: files.read(place) }).after,
+    list: (folder) =>
+      files.list(folder).filter((name) => {
+        const change = changeAt({ root: folder.root, path: `${folder.path}/${name}` });
+        return !change || change.after !== undefined;
+      }),
+  };
+}
+
 /** The two folders that the user named. No link and no stored path leads out of them. */
 export class Roots implements Files {
   readonly project: string;

@@ -1,3 +1,4 @@
+import { oppositesOf } from '../../core/learning/kin.js';
 import {
   type Lesson,
   type Measured,
@@ -36,6 +37,8 @@ export interface LessonSummary extends Pick<Lesson, 'id' | 'origin' | 'state' | 
   evidence: { id: string; session: string; quote: string; source_hash: string }[];
   /** The existing rule that covers or contradicts it. */
   related: (Pick<Related, 'relation' | 'line' | 'text' | 'reason'> & { file: string }) | null;
+  /** The lessons that say the opposite, and are proposed or applied. */
+  opposes: { id: string; rule: string }[];
   proposals: ProposalSummary[];
   applied: { target: Target; file: string }[];
   pull_request: string | null;
@@ -73,6 +76,7 @@ export function summariseOne(notebook: Notebook, lesson: Lesson): LessonSummary 
           reason: related.reason,
         }
       : null,
+    opposes: oppositesOf(lesson, notebook.lessons).map((one) => ({ id: one.id, rule: one.rule })),
     proposals: lesson.proposals.map(
       ({ target, headline, patch, rationale, cites, replaces = null, detector, ...place }) => ({
         target,

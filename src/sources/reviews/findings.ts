@@ -13,7 +13,7 @@ import { timeOf } from '../transcripts/utterance.js';
 import { severityMarked, severityNamed, wordsOf } from './severity.js';
 
 const idSchema = z.union([z.string(), z.number()]);
-const severitySchema = z.string().refine(severityNamed, 'must be critical, high, medium or low');
+const severitySchema = z.string().refine(severityNamed, 'must be critical, high, medium, low, or P0 to P3');
 
 const commentSchema = z.looseObject({
   id: idSchema,
@@ -39,6 +39,7 @@ const listedSchema = z
     comment: nonBlank.optional(),
     file_ranges: z.array(z.looseObject({ path: nonBlank, start: z.number().optional() })).optional(),
     file: z.string().nullish(),
+    path: z.string().nullish(),
     line: z.number().nullish(),
     pr: z.string().optional(),
   })
@@ -99,7 +100,7 @@ function fromList(value: object, where: string): ReviewFinding[] {
   const given = { findings: 'findings' in value ? value.findings : undefined };
   const { findings } = parseShape(z.object({ findings: z.array(listedSchema) }), given, 'INPUT_MALFORMED', where);
   return findings.map((one, index) => {
-    const files = one.file_ranges?.map(({ path }) => path) ?? (one.file ? [one.file] : []);
+    const files = one.file_ranges?.map(({ path }) => path) ?? [one.file || one.path || []].flat();
     return {
       ...identified(one.description ?? one.summary ?? one.comment ?? '', files),
       review_id: String(one.id ?? one.fid ?? index + 1),

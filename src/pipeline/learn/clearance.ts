@@ -1,0 +1,49 @@
+import { oppositesOf } from '../../core/learning/kin.js';
+import { isSettled, type Lesson, showPlace } from '../../core/learning/lesson.js';
+import { collecting, fail } from '../../core/problems.js';
+import { listSome } from '../../core/text.js';
+import { type ExistingRule, keyOf } from '../../learn/existing.js';
+import { readExistingRules } from './existing-rules.js';
+import type { Notebook } from './notebook.js';
+import { checkStanding, standingHere } from './standing.js';
+
+const existingIn = ({ roots }: Notebook): ExistingRule[] => readExistingRules(roots, () => {}).rules;
+
+/** The second and third gates speak for the rules as they were. A person who has read the newer ones passes `force`. */
+export function checkClearance(notebook: Notebook, lesson: Lesson, force = false): void {
+  const { id, state } = lesson;
+  if (standingHere(notebook, lesson).length > 0) return;
+  checkStanding(notebook, oppositesOf(lesson, notebook.lessons));
+  for (const other of oppositesOf(lesson, notebook.lessons))
+    if (standingHere(notebook, other).length > 0)
+      fail(
+        'LESSON_NOT_PROPOSED',
+        `${id} contradicts ${other.id}, which is applied. If that one is wrong, first run: ${notebook.command('apply', other.id, '--undo')}`,
+      );
+  if (force) return;
+  if (state === 'rejected') fail('LESSON_NOT_PROPOSED', `${id} was rejected. To take that back, pass --force.`);
+  const compared = notebook.comparisons.get(lesson.compared ?? '');
+  const seen = new Set(compared?.rules);
+  const unseen = existingIn(notebook).filter((rule) => !seen.has(keyOf(rule)));
+  const again = isSettled(lesson) ? 'If' : 'Run learn on its input again, with the same folders as here. Or, if';
+  if (compared && compared.project !== notebook.wayTo('project'))
+    fail(
+      'PROPOSAL_OUTDATED',
+      `${id} was compared with the rules of another --project. ${again} no rule of this one covers or contradicts it, pass --force.`,
+    );
+  if (unseen.length > 0)
+    fail(
+      'PROPOSAL_OUTDATED',
+      `${id} has not been compared with ${listSome(unseen.map((rule) => `${showPlace(rule)}:${rule.line}`))}. ${again} nothing there covers or contradicts it, pass --force.`,
+    );
+}
+
+/** Lessons were held against each other when they were grouped, so what one of them writes holds up no other. */
+export function clearing(notebook: Notebook, write: () => void): void {
+  // A damaged file of rules must not keep a person from undoing.
+  const keys = () => collecting([], () => new Set(existingIn(notebook).map(keyOf)));
+  const before = keys();
+  write();
+  const added = before ? [...(keys() ?? [])].filter((key) => !before.has(key)) : [];
+  for (const compared of notebook.comparisons.values()) compared.rules = [...new Set([...compared.rules, ...added])];
+}
