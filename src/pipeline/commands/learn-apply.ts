@@ -5,7 +5,7 @@ import { indexLineOf } from '../../outputs/learned/rule-proposal.js';
 import { withoutLinks } from '../../store/files.js';
 import { Analysis } from '../learn/analysis.js';
 import { type Plan, planApplying, planEdit, planUndoing } from '../learn/apply.js';
-import { withIndexLine } from '../learn/edits.js';
+import { withIndexLine } from '../learn/editors/index-line.js';
 import { Notebook, type NotebookOptions } from '../learn/notebook.js';
 import { type Preview, previewOf } from '../learn/preview.js';
 import { Repository } from '../learn/repository.js';

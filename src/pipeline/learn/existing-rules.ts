@@ -18,7 +18,7 @@ import {
 import { isFolder, openTree } from '../../scan/tree.js';
 import { walk } from '../../scan/walk.js';
 import { readIfPresent } from '../../store/files.js';
-import { hookFoldersIn } from './edits.js';
+import { hookFoldersIn } from './editors/hook.js';
 import { HARNESS } from './harness-config.js';
 import type { Roots } from './roots.js';
 

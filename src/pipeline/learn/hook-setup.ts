@@ -9,7 +9,7 @@ import { hookCommandIn } from '../../outputs/learned/hook-settings.js';
 import { withoutLinks } from '../../store/files.js';
 import { mainPath } from '../environment.js';
 import { isInside } from '../place.js';
-import type { Edit } from './edits.js';
+import type { Edit } from './editors/editor.js';
 import { openSealed, runConfigOf } from './measure.js';
 import type { Notebook } from './notebook.js';
 

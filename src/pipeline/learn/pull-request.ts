@@ -4,7 +4,7 @@ import { collecting, fail } from '../../core/problems.js';
 import { slugOf } from '../../core/text.js';
 import { caseWords } from '../../outputs/learned/rule-proposal.js';
 import { codeBlock, paragraphs } from '../../outputs/markdown.js';
-import { editorFor } from './edits.js';
+import { editorFor } from './editors/choose.js';
 import type { GitHub } from './github.js';
 import type { Remote } from './remotes.js';
 import { firstCaseOf, pageChanges, type Workshop } from './rule-pages.js';

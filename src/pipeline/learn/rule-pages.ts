@@ -11,7 +11,7 @@ import { toRuleProposal } from '../../outputs/learned/rule-proposal.js';
 import { writeIfChanged } from '../../store/files.js';
 import { now } from '../environment.js';
 import type { Desk } from './desk.js';
-import { changeOf } from './edits.js';
+import { changeOf } from './editors/editor.js';
 import type { Fixes } from './fixes.js';
 import { hasBegun, measure, openSealed, runFolderOf } from './measure.js';
 import type { Notebook } from './notebook.js';

@@ -1,6 +1,7 @@
 import { shareRefusals } from '../../core/learning/kin.js';
 import { type Application, type Lesson, standingOf } from '../../core/learning/lesson.js';
-import { type Applied, editorFor } from './edits.js';
+import { editorFor } from './editors/choose.js';
+import type { Applied } from './editors/editor.js';
 import type { Notebook } from './notebook.js';
 import type { Files } from './roots.js';
 

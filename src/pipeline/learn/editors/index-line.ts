@@ -1,0 +1,30 @@
+import type { FilePlace } from '../../../core/learning/lesson.js';
+import { withLine, withoutLine } from '../../../outputs/learned/index-lines.js';
+import { INDEX_LINE } from '../../../outputs/learned/rule-proposal.js';
+import type { FileChange, Files } from '../roots.js';
+import { changeOf, type Editor } from './editor.js';
+
+const keyOf = (line: string) => INDEX_LINE.exec(line)?.[0];
+
+export const indexLine: Editor = {
+  apply: (_lesson, edit, files) => ({ changes: [withIndexLine(edit, edit.patch, files)] }),
+  undo: (_lesson, applied, files) => [
+    changeOf(
+      files,
+      applied,
+      (before = '') =>
+        withoutLine(before, (line) => keyOf(line) === keyOf(applied.patch)) || (applied.created ? undefined : ''),
+    ),
+  ],
+  stands: (_lesson, applied, files) => hasIndexLine(files.read(applied), applied.patch),
+};
+
+export function withIndexLine(place: FilePlace, line: string, files: Files): FileChange {
+  return changeOf(files, place, (before) =>
+    hasIndexLine(before, line) ? before : withLine(before ?? '', line, INDEX_LINE),
+  );
+}
+
+function hasIndexLine(text: string | undefined, line: string): boolean {
+  return (text ?? '').split('\n').some((one) => keyOf(one) === keyOf(line));
+}
