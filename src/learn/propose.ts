@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { digest } from '../core/hash.js';
 import type { Forks } from '../core/learning/forks.js';
 import {
+  type Application,
   type Evidence,
   type FilePlace,
   type Lesson,
@@ -37,6 +38,8 @@ export interface ProposeContext {
   model: Model;
   forks: Forks;
   sourceOf(evidence: Evidence): string;
+  /** As they stand in their file now, since a person may have edited them. */
+  wordsOf(lesson: Lesson, application: Application): string;
 }
 
 /** The one place where a lesson's words may go, if they stand somewhere already. */
@@ -47,17 +50,24 @@ interface Seat extends FilePlace {
 }
 
 export function needsProposals(lesson: Lesson): boolean {
-  const isOpen = lesson.state === 'proposed' || (lesson.state === 'applied' && recurrencesOf(lesson).length > 0);
+  const isOpen = lesson.state === 'proposed' || (lesson.state !== 'contradicts' && recurrencesOf(lesson).length > 0);
   return isOpen && lesson.proposed_from !== groundsOf(lesson);
 }
 
 /** Asks how to end a correction. A proposal with a flaw is left out, with a message. */
 export async function propose(lesson: Lesson, context: ProposeContext): Promise<void> {
-  const seat = seatOf(lesson);
+  const seat = seatOf(lesson, context);
   const allowed = allowedTargets(lesson, seat);
   const again = recurrencesOf(lesson);
   const instances = instancesOf(lesson, again, context.forks);
-  const applied = standingOf(lesson).map((one) => ({ target: one.target, file: showPlace(one), text: one.patch }));
+  const applied = standingOf(lesson).map((one) => ({
+    target: one.target,
+    file: showPlace(one),
+    text: context.wordsOf(lesson, one),
+  }));
+  const { related } = lesson;
+  if (applied.length === 0 && related?.relation === 'exact')
+    applied.push({ target: targetOfPlace(related), file: showPlace(related), text: related.text });
   const input = {
     rule: lesson.rule,
     sessions: context.forks.count(lesson.evidence.map(({ session }) => session)),
@@ -100,19 +110,20 @@ function groundsOf({ evidence, related }: Lesson): string {
   return digest([evidence.map(({ id }) => id), related?.path, related?.under, related?.text]).slice(0, 16);
 }
 
-function seatOf(lesson: Lesson): Seat | undefined {
+function seatOf(lesson: Lesson, { wordsOf }: ProposeContext): Seat | undefined {
   const written = standingOf(lesson).findLast(({ target }) => target !== 'settings-hook');
-  if (written?.root) return { ...written, root: written.root, text: written.patch.trim(), isOurs: !written.by_viewer };
+  if (written?.root)
+    return { ...written, root: written.root, text: wordsOf(lesson, written).trim(), isOurs: !written.by_viewer };
   const { related } = lesson;
-  const canMerge =
-    !written && related?.relation === 'partial' && related.is_editable && !related.path.endsWith('.json');
+  const canMerge = !written && related?.is_editable && related.relation !== 'contradicts';
   return canMerge ? { ...related, target: targetOfPlace(related), isOurs: false } : undefined;
 }
 
 /** Words that stand in one file never get a second copy in another. */
 function allowedTargets(lesson: Lesson, seat: Seat | undefined): Target[] {
   if (seat) return [seat.target, 'settings-hook'];
-  return standingOf(lesson).some(({ target }) => target !== 'settings-hook') ? ['settings-hook'] : [...TARGETS];
+  const isWritten = lesson.state === 'covered' || standingOf(lesson).some(({ target }) => target !== 'settings-hook');
+  return isWritten ? ['settings-hook'] : [...TARGETS];
 }
 
 /** Recurrences and refused calls say most. After them, each session gets a turn before any gets two. */
@@ -135,7 +146,8 @@ function toProposal(
     target,
     ...place,
     headline: toHeadline(headline),
-    patch: patch.trim(),
+    // In the harness's JSON, a rule is a sentence and no list item.
+    patch: patch.trim().replace(/^- /, 'replaces' in place && place.path.endsWith('.json') ? '' : '$&'),
     rationale: oneLine(rationale),
     cites: [...new Set(cites)],
     ...(target === 'settings-hook' && detector && { detector: toDetector(detector) }),

@@ -1,4 +1,5 @@
 import type { FilePlace, Lesson, Proposal, TARGETS } from '../core/learning/lesson.js';
+import { MASK } from '../core/secrets.js';
 import { oneLine, printable } from '../core/text.js';
 
 type Target = (typeof TARGETS)[number];
@@ -61,6 +62,7 @@ export function patchFaults(patch: string, longest = LONGEST_PATCH): string[] {
     [patch.length > longest, `the text is longer than ${longest} characters`],
     [/<!--|-->/.test(patch), 'the text holds an HTML comment, which would hide words or end the managed section'],
     [/(?:^|\s)!`|^\s*```!/m.test(patch), 'the text holds !`, which runs a shell command in a skill or a command'],
+    [patch.includes(MASK), `the text holds ${MASK}, which only stands for something else`],
     [printable(patch) !== patch, 'the text holds control characters'],
     [fences % 2 === 1, 'the text leaves a code block open'],
   ];

@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { importsOf, withoutImports } from '../../src/core/learning/imports.js';
 import { learnList } from '../../src/index.js';
@@ -233,4 +234,60 @@ test.each([
 
 test('an index line imports nothing', () => {
   expect(indexLineOf('001-a.md', '## Core Requirement\n\nDo as @~/a.md says.\n')).toBe('001|a|Do as `@~/a.md` says.');
+});
+
+test('a rule that two flows have learned is written once', async () => {
+  const folder = school();
+  const [{ id }] = (await folder.corrections()).lessons;
+  const [twin] = (await reflect(folder, 's0', '--auto')).lessons;
+  expect((await folder.apply(id, '--yes', '--force')).stderr).toContain(`says the same as ${twin.id}`);
+  await folder.apply(twin.id, '--undo', '--yes');
+  expect([(await folder.apply(id, '--yes')).exit, folder.has(RULES)]).toEqual([0, false]);
+});
+
+test("a twin's retirement lasts only while the rule is gone, as on another branch", async () => {
+  const folder = school();
+  const [twin] = (await reflect(folder, 's0', '--auto')).lessons;
+  const written = folder.read(RULES);
+  folder.remove(RULES);
+  const [{ id, state }] = (await folder.corrections()).lessons;
+  expect([state, (await folder.apply(id, '--yes')).stderr]).toEqual(['retired', expect.stringContaining(twin.id)]);
+  folder.write(RULES, written);
+  folder.model.compare = relating('exact', 'pnpm');
+  expect((await folder.corrections()).lessons).toMatchObject([{ state: 'covered', recurrences: 0, proposals: [] }]);
+});
+
+test('a rule that reflect wrote can recur, and is reworded where it stands', async () => {
+  const folder = new School().teach(new Session('s').user('no, use pnpm'));
+  await reflect(folder, 's', '--auto');
+  updating(folder.teach(new Session('later', { at: Date.now() + HOUR }).user('no, pnpm!')), '', '- Never run npm.');
+  folder.model.compare = relating('exact', 'pnpm');
+  const [{ id, recurrences }] = (await folder.corrections()).lessons;
+  expect([recurrences, folder.json('data/analysis/corrections.json').patterns[0].recurringPostApplication]).toEqual([
+    1,
+    true,
+  ]);
+  const descriptions = () => folder.json(RULES).rules.map(({ description }) => description);
+  await folder.apply(id, '--yes');
+  expect([descriptions(), folder.has('CLAUDE.md')]).toEqual([['Never run npm.'], false]);
+  await folder.apply(id, '--undo', '--yes');
+  expect(descriptions()).toEqual(['Use pnpm, not npm.']);
+});
+
+test("a rewording starts from the person's own edit", async () => {
+  const folder = school();
+  await folder.apply((await folder.corrections()).lessons[0].id, '--yes');
+  folder.write('CLAUDE.md', folder.read('CLAUDE.md').replace('not npm.', 'except in legacy/.'));
+  await folder.teach(new Session('later', { at: Date.now() + HOUR }).user('no, pnpm!')).corrections();
+  expect(folder.inputsOf('propose')[1].applied).toMatchObject([{ text: '- Use pnpm, except in legacy/.' }]);
+});
+
+test('a lesson follows its project to a new name, and another project is told that it is left out', async () => {
+  const folder = school({ 'a/x': '', 'b/x': '' });
+  const [{ id }] = (await folder.corrections('--project', 'a')).lessons;
+  await folder.apply(id, '--yes', '--project', 'a');
+  expect((await folder.corrections('--project', 'b')).warnings).toMatchObject([{ code: 'APPLIED_ELSEWHERE' }]);
+  renameSync(folder.path('a'), folder.path('c'));
+  await folder.apply(id, '--undo', '--yes', '--project', 'c');
+  expect(folder.has('c/CLAUDE.md')).toBe(false);
 });

@@ -200,7 +200,7 @@ test("chat-arch's own entries are kept, and what its viewer applied can recur", 
   const upgrade = {
     target: 'project-claude-md',
     targetPath: '<repo>/CLAUDE.md',
-    patch: '- Prefer pnpm.',
+    patch: '<!-- theirs -->\n- Prefer pnpm.',
     applied: false,
     theirs: 1,
   };
@@ -212,7 +212,7 @@ test("chat-arch's own entries are kept, and what its viewer applied can recur", 
     classification: { kind: 'tone', distilledRule: 'x', confidence: 1, actionable: true },
   };
   const folder = new School({
-    'CLAUDE.md': '- Prefer pnpm.\n',
+    'CLAUDE.md': '<!-- theirs -->\n- Prefer pnpm.\n',
     [CORRECTIONS]: {
       theirs: 3,
       corrections: [old],
@@ -329,6 +329,7 @@ test('apply refuses altered evidence, a link that leads out, a file that is not 
   const [{ id, evidence }] = (await folder.corrections()).lessons;
   const codes = async (...args) => (await folder.apply(id, '--yes', ...args)).codes;
   expect(await codes('--text', 'a <!-- ruleseal:end --> b')).toEqual(['USAGE']);
+  expect(await codes('--text', 'Pin to <masked>.')).toEqual(['USAGE']);
   folder.write('CLAUDE.md', Buffer.from('caf\xe9', 'latin1'));
   expect(await codes()).toEqual(['OUTPUT_REFUSED']);
   const outside = new Folder();

@@ -222,6 +222,25 @@ test.each([
   expect([exit, findings[0].skipped.slice(0, why.length), git(folder, 'status', '--porcelain')]).toEqual([0, why, '']);
 });
 
+test('the fix is found though the base branch changed the same file many times meanwhile', async () => {
+  const padding = '\n'.repeat(9);
+  const { folder, fix } = reviewed({ merge: null });
+  for (const number of [1, 2, 3, 4, 5, 6]) {
+    folder.write('src/cancel.ts', `// ${number}${padding}// ${number}\n`);
+    commitAll(folder);
+  }
+  git(folder, 'merge', '--no-commit', '--strategy-option=theirs', 'work');
+  folder.write('src/cancel.ts', `${FIXED}// merged\n`);
+  commitAll(folder);
+  expect((await folder.learn('findings', 'review.json')).findings[0].skipped).toBeNull();
+  expect(folder.read(PAGE)).toContain(fix.slice(0, 8));
+});
+
+test('a squashed pull request that shows no fix points to --pr', async () => {
+  const { folder } = reviewed({ merge: ['--squash'] });
+  expect((await folder.learn('findings', 'review.json')).findings[0].skipped).toMatch(/^not fixed.*pass --pr/);
+});
+
 test('--fix must be merged, and serves a finding that names no file', async () => {
   const { folder, fix } = reviewed({ merge: null });
   folder.write('review.jsonl', `${JSON.stringify({ pr: URL, severity: 'Critical', comment: WORDS })}\n`);

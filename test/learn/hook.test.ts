@@ -251,15 +251,18 @@ test('a hook whose measurement was deleted cannot be applied until it is measure
 
 test('a mask never makes a right call look wrong, and a pattern can look for it', async () => {
   const [pinned, key] = [`@${'a1b2'.repeat(10)}`, `ghp_${'a'.repeat(36)}`];
-  const patterns = ['npm i x@(?![0-9a-f]{40})', 'echo <masked>'].map((pattern) => ({ pattern, targets: ['Bash'] }));
+  const patterns = ['npm i x@(?![0-9a-f]{40})', 'npm i y@(?!<masked>)', 'echo <masked>'].map((pattern) => ({
+    pattern,
+    targets: ['Bash'],
+  }));
   const { folder, id } = await learned({ ...LOOSE, patterns }, (one) => {
     const commands = ['npm i x@1', 'npm i x@2', `echo ${key}`];
     one.teach(...commands.map((command, number) => new Session(`s${number}`).bash(command).refuse('no, pnpm')));
     one.model.judge = judging(() => true);
   });
   await folder.apply(id, '--yes');
-  const commands = ['npm i x@3', `npm i x${pinned}`, `echo ${key}`, '# JADE-FLAG: a\nnpm i x@3'];
-  expect(commands.map((command) => bash(folder, command).status)).toEqual([2, 0, 2, 2]);
+  const commands = ['npm i x@3', `npm i x${pinned}`, `npm i y${pinned}`, `echo ${key}`, '# JADE-FLAG: a\nnpm i x@3'];
+  expect(commands.map((command) => bash(folder, command).status)).toEqual([2, 0, 0, 2, 2]);
   expect(folder.tasks.find(({ kind }) => kind === 'judge').instructions).toContain('past tool calls');
 });
 
@@ -277,6 +280,8 @@ test('applying again mends a hook whose ruleseal has moved or whose seal is brok
   folder.write(`.claude/ruleseal/${id}/01-breaking-changes-manifest.json`, '{"rules": []}');
   expect(bash(folder, 'ls').reply.hookSpecificOutput.permissionDecisionReason).toMatch(/--target settings-hook$/);
   expect(await commandAfter((command) => `${command.replace(MAIN, '/gone/main.js')} # mine`)).toMatch(/ # mine$/);
+  expect(bash(folder, 'npm i').status).toBe(2);
+  await commandAfter((command) => command.replace(MAIN, `"$\{CLAUDE_PROJECT_DIR:-.}"/gone.js`));
   expect(bash(folder, 'npm i').status).toBe(2);
   expect(await commandAfter((command) => command.replace(/^node \S+/, 'ruleseal'))).toMatch(/^ruleseal hook /);
 });

@@ -198,7 +198,7 @@ const item = (words, role = 'user') =>
   line('response_item', { type: 'message', role, content: [{ type: 'input_text', text: words }] });
 const said = (message) => line('event_msg', { type: 'user_message', message });
 
-test('Codex: both forms of event, no injected text, no replay and no subagent', async () => {
+test('Codex: both forms of event, no injected text, no replay, no subagent and no script', async () => {
   const start = [
     line('turn_context', { turn_id: 't1', cwd: '/repo' }),
     item('# AGENTS.md instructions'),
@@ -240,6 +240,7 @@ test('Codex: both forms of event, no injected text, no replay and no subagent', 
       line('session_meta', { id: 'a' }),
       said('from the parent agent'),
     ]),
+    'e.jsonl': jsonLines([line('session_meta', { id: 'e', source: 'exec' }), said('from a script')]),
     'd.jsonl': jsonLines([
       { id: 'd', instructions: null },
       item('<environment_context>x</environment_context>').payload,

@@ -140,14 +140,20 @@ const caseSchema = z.strictObject({
 });
 export type Case = z.infer<typeof caseSchema>;
 
+const stateSchema = z.enum(['gathering', 'covered', 'contradicts', 'proposed', 'applied', 'rejected', 'retired']);
+
 const lessonSchema = z.strictObject({
   id: z.string().regex(/^lsn_[0-9a-f]{12}$/),
   origin: z.enum(['corrections', 'reflect', 'findings']),
   rule: z.string(),
-  state: z.enum(['gathering', 'covered', 'contradicts', 'proposed', 'applied', 'rejected', 'retired']),
+  state: stateSchema,
   evidence: z.array(evidenceSchema),
   /** The id of the lesson from another flow that first said the same. */
   same_as: z.string().optional(),
+  /** Set while it is rejected or retired only because such a twin is: the state to go back to. */
+  own_state: stateSchema.optional(),
+  /** When a twin was applied, if that still stands. */
+  twin_applied_at: z.number().optional(),
   /** The ids of the lessons that say the opposite. */
   opposes: z.array(z.string()).optional(),
   /** Its key in `comparisons`. */
@@ -205,10 +211,11 @@ export function standingOf({ applications }: Lesson): Application[] {
   return applications.filter(({ ended }) => !ended);
 }
 
-/** The corrections that came although the lesson had been applied. */
+/** The corrections that came although the lesson, or its twin, had been applied. */
 export function recurrencesOf(lesson: Lesson): Evidence[] {
   const last = standingOf(lesson).at(-1);
-  return last ? lesson.evidence.slice(last.evidence).filter(({ at }) => at !== null && at > last.at) : [];
+  const since = last?.at ?? (isSettled(lesson) ? undefined : lesson.twin_applied_at) ?? Infinity;
+  return lesson.evidence.slice(last?.evidence).filter(({ at }) => at !== null && at > since);
 }
 
 export function showPlace({ root, path }: { root: FilePlace['root'] | null; path: string }): string {

@@ -5,6 +5,7 @@ import type { RuleDraft } from '../../core/learning/rule-draft.js';
 import { clip, oneLine, slugOf } from '../../core/text.js';
 import { showMeasured } from '../figures.js';
 import { codeBlock, codeSpan, inlineText, paragraphs } from '../markdown.js';
+import { withoutComments } from './managed-section.js';
 
 export const INDEX_LINE = /^\d{3,}\|[^|]+\|/;
 
@@ -75,7 +76,7 @@ export function indexLineOf(fileName: string, text: string): string | undefined 
   const [, number, slug] = /^(\d{3,})-([^|]+)\.md$/.exec(fileName) ?? [];
   const requirement = /^## Core Requirement\s+((?:[^\n#].*\n?)+)/m.exec(text.replaceAll('\r', ''))?.[1];
   if (!number || !requirement) return undefined;
-  const words = oneLine(requirement.replace(/<!--[\s\S]*?-->/g, ''));
+  const words = oneLine(withoutComments(requirement));
   const summary = /^(?:`[^`]*`|[^`])*?[.!?](?= [A-Z`]|$)/.exec(words)?.[0] ?? words;
   return `${number}|${slug}|${withoutImports(clip(summary.replaceAll('|', '¦'), 240))}`;
 }

@@ -71,9 +71,10 @@ function outcomeOf(
   manifest: AppliedManifest,
   forms: Record<'plain' | 'masked', ToolCall>,
 ): Outcome | undefined {
-  // A pattern is written from masked calls, so it can name the mask. No other may see one: it hides what makes a call right, too.
+  // A pattern is written from masked calls, so it can name the mask. No other sees one, which also hides what makes a call right.
   const aboutMasks = rule.patterns.filter(({ pattern }) => pattern.includes(MASK.slice(1, -1)));
-  const results = [tryCall(rule.patterns, forms.plain), tryCall(aboutMasks, forms.masked)];
+  const others = rule.patterns.filter((one) => !aboutMasks.includes(one));
+  const results = [tryCall(others, forms.plain), tryCall(aboutMasks, forms.masked)];
   if (!results.includes('hit'))
     return results.includes('timeout')
       ? fail('PATTERN_TIMEOUT', `rule ${rule.id} ran out of time. Simplify its pattern.`)

@@ -1,10 +1,12 @@
 import { basename, relative, resolve, sep } from 'node:path';
+import { twinsOf } from '../../core/learning/kin.js';
 import { type Lesson, type Proposal, showPlace, standingOf } from '../../core/learning/lesson.js';
 import { fail } from '../../core/problems.js';
 import { indexLineOf } from '../../outputs/learned/rule-proposal.js';
 import { withoutLinks } from '../../store/files.js';
 import { Analysis } from '../learn/analysis.js';
 import { type Plan, planApplying, planEdit, planUndoing } from '../learn/apply.js';
+import { checkProject } from '../learn/clearance.js';
 import { withIndexLine } from '../learn/editors/index-line.js';
 import { Notebook, type NotebookOptions } from '../learn/notebook.js';
 import { type Preview, previewOf } from '../learn/preview.js';
@@ -50,7 +52,9 @@ export function learnApply(options: LearnApplyOptions): Promise<LearnApplyResult
     const lesson = notebook.find(options.id);
     checkStanding(notebook, [lesson]);
     const target = lesson.proposals[Number(options.target) - 1]?.target ?? options.target;
-    const proposal = options.undo ? undefined : choose(lesson, target);
+    const isPage = lesson.proposals[0]?.target === 'rule-proposal';
+    if (!options.undo && !isPage && !(options.force && lesson.proposals.length > 0)) checkProject(notebook, lesson);
+    const proposal = options.undo ? undefined : choose(lesson, target, notebook.lessons);
     if (!proposal) return carryOut(notebook, lesson, planUndoing(notebook, lesson, target), options.approve);
     const plan =
       proposal.target === 'rule-proposal'
@@ -104,7 +108,7 @@ async function carryOut(
   };
 }
 
-function choose(lesson: Lesson, target: string | undefined): Proposal {
+function choose(lesson: Lesson, target: string | undefined, all: readonly Lesson[]): Proposal {
   const { id, state, related, proposals } = lesson;
   const where = related && `${showPlace(related)}:${related.line}`;
   const why = {
@@ -112,7 +116,10 @@ function choose(lesson: Lesson, target: string | undefined): Proposal {
     contradicts: `contradicts ${where}. If that rule is wrong, change it and run learn again`,
     gathering: 'has come in too few sessions. Run learn corrections with a lower --min-sessions',
   };
-  if (state === 'covered' || state === 'contradicts' || state === 'gathering')
+  const twin = lesson.own_state && twinsOf(lesson, all).find((one) => one.state === state && !one.own_state);
+  if (twin && proposals.length === 0)
+    fail('LESSON_NOT_PROPOSED', `${id} says the same as ${twin.id}, which is ${state}. Apply that one, with --force.`);
+  if ((state === 'covered' && proposals.length === 0) || state === 'contradicts' || state === 'gathering')
     fail('LESSON_NOT_PROPOSED', `${id} ${why[state]}.`);
   const isApplied = (proposal: Proposal) =>
     standingOf(lesson).some((one) => one.target === proposal.target && one.patch === proposal.patch);

@@ -43,7 +43,7 @@ export function learnReject(options: NotebookOptions & { id: string }): Promise<
         'PROPOSAL_REMAINS',
         `${left} still proposes it. ${lesson.pull_request ? 'Close that' : 'Delete that, and any folder of its name'}.`,
       );
-    lesson.state = 'rejected';
+    Object.assign(lesson, { state: 'rejected', own_state: undefined });
     notebook.save();
     if (lesson.origin === 'corrections') new Analysis(notebook).writeCorrections();
     return resultOf(notebook, [lesson]);

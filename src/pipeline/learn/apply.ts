@@ -4,7 +4,7 @@ import { patchFaults } from '../../learn/targets.js';
 import { inFormOf } from '../../outputs/learned/managed-section.js';
 import { nowMs } from '../environment.js';
 import { runGit } from '../git.js';
-import { checkClearance, clearing } from './clearance.js';
+import { checkClearance, checkTwins, clearing } from './clearance.js';
 import { editorFor } from './editors/choose.js';
 import type { Edit } from './editors/editor.js';
 import { HARNESS, harnessRulesPath } from './harness-config.js';
@@ -47,6 +47,7 @@ export async function planApplying(
       `${lesson.id} stands in ${showPlace(written)} already, and gets no second copy. Edit it there, or first run: ${undo}`,
     );
   }
+  if (!isHook && !written && edit.replaces === undefined) checkTwins(notebook, lesson);
   const plan = planEdit(notebook, lesson, edit);
   if (plan.changes.length > 0) checkClearance(notebook, lesson, force);
   return {

@@ -1,4 +1,4 @@
-import { oppositesOf } from '../../core/learning/kin.js';
+import { oppositesOf, twinsOf } from '../../core/learning/kin.js';
 import { isSettled, type Lesson, showPlace } from '../../core/learning/lesson.js';
 import { collecting, fail } from '../../core/problems.js';
 import { listSome } from '../../core/text.js';
@@ -8,6 +8,34 @@ import type { Notebook } from './notebook.js';
 import { checkStanding, standingHere } from './standing.js';
 
 const existingIn = ({ roots }: Notebook): ExistingRule[] => readExistingRules(roots, () => {}).rules;
+
+const remedy = (lesson: Lesson) =>
+  isSettled(lesson) ? 'If' : 'Run learn on its input again, with the same folders as here. Or, if';
+
+/** What a lesson was found to be, it is in one project only. */
+export function checkProject(notebook: Notebook, lesson: Lesson): void {
+  const project = notebook.comparisons.get(lesson.compared ?? '')?.project;
+  if (project === undefined || project === notebook.wayTo('project') || standingHere(notebook, lesson).length > 0)
+    return;
+  const canForce = lesson.proposals.length > 0;
+  fail(
+    'PROPOSAL_OUTDATED',
+    `${lesson.id} was compared with the rules of another --project. ${canForce ? `${remedy(lesson)} no rule of this one covers or contradicts it, pass --force` : 'Run learn on its input again, for this one'}.`,
+  );
+}
+
+/** The same rule, learned by another flow and written down here, may be updated but not written again. */
+export function checkTwins(notebook: Notebook, lesson: Lesson): void {
+  checkStanding(notebook, twinsOf(lesson, notebook.lessons));
+  for (const twin of twinsOf(lesson, notebook.lessons)) {
+    const written = standingHere(notebook, twin).find(({ target }) => target !== 'settings-hook');
+    if (written)
+      fail(
+        'LESSON_NOT_PROPOSED',
+        `${lesson.id} says the same as ${twin.id}, which stands in ${showPlace(written)}, and gets no second copy. Edit it there, or first run: ${notebook.command('apply', twin.id, '--undo')}`,
+      );
+  }
+}
 
 /** The second and third gates speak for the rules as they were. A person who has read the newer ones passes `force`. */
 export function checkClearance(notebook: Notebook, lesson: Lesson, force = false): void {
@@ -25,16 +53,10 @@ export function checkClearance(notebook: Notebook, lesson: Lesson, force = false
   const compared = notebook.comparisons.get(lesson.compared ?? '');
   const seen = new Set(compared?.rules);
   const unseen = existingIn(notebook).filter((rule) => !seen.has(keyOf(rule)));
-  const again = isSettled(lesson) ? 'If' : 'Run learn on its input again, with the same folders as here. Or, if';
-  if (compared && compared.project !== notebook.wayTo('project'))
-    fail(
-      'PROPOSAL_OUTDATED',
-      `${id} was compared with the rules of another --project. ${again} no rule of this one covers or contradicts it, pass --force.`,
-    );
   if (unseen.length > 0)
     fail(
       'PROPOSAL_OUTDATED',
-      `${id} has not been compared with ${listSome(unseen.map((rule) => `${showPlace(rule)}:${rule.line}`))}. ${again} nothing there covers or contradicts it, pass --force.`,
+      `${id} has not been compared with ${listSome(unseen.map((rule) => `${showPlace(rule)}:${rule.line}`))}. ${remedy(lesson)} nothing there covers or contradicts it, pass --force.`,
     );
 }
 

@@ -40,9 +40,18 @@ export class Fixes {
     const fixes = inside.length === 0 && files.length > 0 ? [] : named ? [named] : this.#touching(inside, seen);
     const changes = fixes.map((fix) => this.changeOf(fix, inside)).filter((change) => change.files.length > 0);
     if (changes.length > 0) return changes;
-    if (seen && !named && !this.#tips.some((tip) => this.#repository.holds(tip, seen)))
-      return `not merged: ${this.#base.name} lacks the reviewed commit ${seen.slice(0, 8)}. If it was squashed, pass --pr`;
+    const doubt = this.doubtAbout({ reviewed });
+    if (doubt) return `not merged: ${doubt}`;
     return `not fixed: no merged change${seen ? ' after the review' : ''} touches ${listSome(files, 2)}`;
+  }
+
+  /** Why the commit that fixed it may be in no branch. */
+  doubtAbout({ reviewed }: Pick<ReviewFinding, 'reviewed'>): string | undefined {
+    const seen =
+      reviewed === null || this.#named || this.#pullRequest ? undefined : this.#repository.commitOf(reviewed);
+    return seen && !this.#tips.some((tip) => this.#repository.holds(tip, seen))
+      ? `${this.#base.name} lacks the reviewed commit ${seen.slice(0, 8)}. If it was squashed, pass --pr`
+      : undefined;
   }
 
   /** From the finding, or from the message of the commit or of its merge. */
@@ -59,13 +68,25 @@ export class Fixes {
     return finding.pr ?? this.#pullRequest?.number ?? (number ? Number(number[1] ?? number[2]) : null);
   }
 
-  /** The first few after the review; or if its commit is not known, the latest few. */
+  /** The first few that build on the review, ahead of what went on beside it; or if its commit is not known, the latest few. */
   #touching(files: readonly string[], seen: string | undefined): Fix[] {
-    const range = seen ? ['--reverse', ...this.#tips, `^${seen}`] : [`--max-count=${MOST_CHANGES}`, ...this.#tips];
-    const lines = this.#repository
-      .run(['--literal-pathspecs', 'rev-list', '--no-merges', '--topo-order', ...range, '--', ...files])
-      .split('\n');
-    return lines
+    const list = (...range: string[]) =>
+      this.#repository
+        .run([
+          '--literal-pathspecs',
+          'rev-list',
+          '--no-merges',
+          '--topo-order',
+          ...range,
+          ...this.#tips,
+          '--',
+          ...files,
+        ])
+        .split('\n');
+    const lines = seen
+      ? [...list('--reverse', '--ancestry-path', `^${seen}`), ...list('--reverse', `^${seen}`)]
+      : list(`--max-count=${MOST_CHANGES}`);
+    return [...new Set(lines)]
       .filter(Boolean)
       .slice(0, MOST_CHANGES)
       .flatMap((after) => {

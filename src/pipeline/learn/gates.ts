@@ -1,5 +1,6 @@
-import { shareRefusals } from '../../core/learning/kin.js';
+import { shareStanding } from '../../core/learning/kin.js';
 import { isSettled, type Lesson } from '../../core/learning/lesson.js';
+import { listSome } from '../../core/text.js';
 import { cluster } from '../../learn/cluster.js';
 import { compare, type Shortlister, stampOf, uncompared } from '../../learn/compare.js';
 import type { Teaching } from '../../learn/evidence.js';
@@ -8,6 +9,7 @@ import type { Desk } from './desk.js';
 import { readExistingRules } from './existing-rules.js';
 import type { Notebook } from './notebook.js';
 import { type EmbeddingOptions, openShortlister } from './shortlist.js';
+import { standingHere } from './standing.js';
 
 export interface Comparison {
   existing_rules: number;
@@ -59,13 +61,21 @@ export class Gates {
       known,
     );
     for (const lesson of placed.values()) if (!lessons.includes(lesson)) lessons.push(lesson);
-    shareRefusals(lessons);
+    shareStanding(lessons);
     return placed;
   }
 
   /** Evidence, then what is covered, then what contradicts. What a person has settled is not weighed again. */
   async weigh(lessons: readonly Lesson[]): Promise<void> {
     const open = lessons.filter((lesson) => !isSettled(lesson));
+    const elsewhere = lessons.filter(
+      (one) => one.state === 'applied' && standingHere(this.#notebook, one).length === 0,
+    );
+    if (elsewhere.length > 0)
+      this.#notebook.warn(
+        'APPLIED_ELSEWHERE',
+        `what was applied in another --project is not compared or proposed here: ${listSome(elsewhere.map(({ id }) => id))}. Apply it with --force, or give each project its own --data-dir.`,
+      );
     const compared = { project: this.#notebook.wayTo('project') ?? '', rules: this.#existing.map(keyOf) };
     const stamp = stampOf(compared);
     const due = uncompared(open, stamp);

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { HOOK_RULES_FOLDER } from '../../core/learning/hook.js';
 import type { Lesson, Proposal } from '../../core/learning/lesson.js';
@@ -13,8 +14,8 @@ import type { Edit } from './editors/editor.js';
 import { openSealed, runConfigOf } from './measure.js';
 import type { Notebook } from './notebook.js';
 
-/** Our way to start a ruleseal outside the project, which fails once that has moved. */
-const BY_ABSOLUTE_PATH = /^node '?(?:[A-Za-z]:)?\/.*?(?= hook --rules )/;
+/** How we start ruleseal: by its path in the project, or else by its absolute path. */
+const OUR_START = /^node (?:"\$\{CLAUDE_PROJECT_DIR:-\.\}"\/'?(.*?)'?|'?(?:[A-Za-z]:)?\/.*?)(?= hook --rules )/;
 
 /** What installing a hook takes. Its seal and the refused calls are checked once more. */
 export async function hookOf(notebook: Notebook, lesson: Lesson, proposal: Proposal): Promise<Edit['hook']> {
@@ -40,7 +41,8 @@ export async function hookOf(notebook: Notebook, lesson: Lesson, proposal: Propo
 
 /** `node` and a path, since a hook that cannot be started lets every call through, and `npx` takes too long for each. */
 function hookCommand({ roots: { project }, warn }: Notebook, present: string | undefined): string {
-  if (present !== undefined && !BY_ABSOLUTE_PATH.test(present)) return present;
+  const [isOurs, shared] = OUR_START.exec(present ?? '') ?? [];
+  if (present !== undefined && (!isOurs || (shared && existsSync(join(project, shared))))) return present;
   const installed = join(project, 'node_modules/ruleseal/dist/cli/main.js');
   const main = withoutLinks(installed) === mainPath() ? installed : mainPath();
   const word = (path: string) => shellWord(path.split(sep).join('/'));
@@ -51,5 +53,5 @@ function hookCommand({ roots: { project }, warn }: Notebook, present: string | u
       `the hook starts ${main}, so it works only where that exists. To share it, install ruleseal in the project and apply it from there.`,
     );
   const start = `node ${isInside(project, main) ? inProject(relative(project, main)) : word(main)}`;
-  return present?.replace(BY_ABSOLUTE_PATH, () => start) ?? `${start} hook --rules ${inProject(HOOK_RULES_FOLDER)}`;
+  return present?.replace(OUR_START, () => start) ?? `${start} hook --rules ${inProject(HOOK_RULES_FOLDER)}`;
 }

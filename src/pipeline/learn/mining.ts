@@ -2,7 +2,7 @@ import { settleAll } from '../../agents/agent.js';
 import { containsQuote } from '../../core/evidence/quote.js';
 import { isBlocked } from '../../core/gate/decision.js';
 import { type Classification, type CorrectionsFile, patternIdOf } from '../../core/learning/chat-arch.js';
-import { isSettled, type Lesson, type Proposal } from '../../core/learning/lesson.js';
+import { type Application, isSettled, type Lesson, type Proposal, recurrencesOf } from '../../core/learning/lesson.js';
 import { fail } from '../../core/problems.js';
 import { plural } from '../../core/text.js';
 import { classify, estimateTasks, isKept } from '../../learn/classify.js';
@@ -20,7 +20,7 @@ import type { Desk } from './desk.js';
 import type { Gates } from './gates.js';
 import type { Notebook } from './notebook.js';
 import { measureHooks } from './past-calls.js';
-import { checkStanding } from './standing.js';
+import { checkStanding, wordsOf } from './standing.js';
 import type { StatusFile } from './status-file.js';
 
 export interface MiningOptions {
@@ -131,10 +131,12 @@ export class Mining {
     );
   }
 
-  /** The lessons that came in enough sessions, and those that a person has settled. The others go on gathering. */
+  /** The lessons that came in enough sessions, those that recur, and those that a person has settled. The others go on gathering. */
   #recurringEnough(lessons: readonly Lesson[]): Lesson[] {
     const isEnough = (one: Lesson) =>
-      isSettled(one) || sessionsOf(one, this.#parts.notebook.forks) >= (this.#options.minSessions ?? 3);
+      isSettled(one) ||
+      recurrencesOf(one).length > 0 ||
+      sessionsOf(one, this.#parts.notebook.forks) >= (this.#options.minSessions ?? 3);
     for (const lesson of lessons.filter((one) => !isEnough(one)))
       Object.assign(lesson, { state: 'gathering', proposals: [], proposed_from: undefined, related: undefined });
     return lessons.filter(isEnough);
@@ -145,12 +147,17 @@ export class Mining {
     const due = lessons.filter(needsProposals);
     status.enter('proposing', plural(due.length, 'pattern'), due.length);
     let done = 0;
-    const context = { model: desk.model, forks: notebook.forks, sourceOf: notebook.sourceOf };
+    const context = {
+      model: desk.model,
+      forks: notebook.forks,
+      sourceOf: notebook.sourceOf,
+      wordsOf: (lesson: Lesson, one: Application) => wordsOf(notebook, lesson, one),
+    };
     await settleAll(due.map((lesson) => propose(lesson, context).then(() => status.advance(++done))));
     await measureHooks(
       notebook,
       desk,
-      lessons.filter(({ state }) => state === 'proposed' || state === 'applied'),
+      lessons.filter(({ state }) => state === 'proposed' || state === 'applied' || state === 'covered'),
       listing,
     );
     const isStopped = ({ detector }: Proposal) => Number(!!detector?.measured && isBlocked(detector.measured.status));

@@ -1,4 +1,4 @@
-import { fail } from '../../core/problems.js';
+import { collecting, fail, type Problem } from '../../core/problems.js';
 import type { GitHub } from './github.js';
 import type { Repository } from './repository.js';
 
@@ -30,7 +30,10 @@ export function forkOf(repository: Repository, github: GitHub, named: string | u
     return called(chosen) ?? fail('USAGE', `there is no remote ${chosen}. Name your fork with --remote.`);
   const likely = called('fork') ?? called('origin');
   if (likely && (likely.name === 'fork' || !likely.host)) return likely;
-  const login = likely?.host && github.login(likely.host).toLowerCase();
+  const problems: Problem[] = [];
+  const login = collecting(problems, () => likely?.host && github.login(likely.host).toLowerCase());
+  // The host may be an alias in the SSH configuration, which gh does not know.
+  for (const { code, message } of problems) fail(code, `${message} Or name your fork with --remote.`);
   const advice = 'Add your fork with gh repo fork --remote, or say where to push with --remote';
   return (
     remotes.find(({ owner }) => login && owner?.toLowerCase() === login) ??

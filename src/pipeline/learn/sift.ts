@@ -31,8 +31,10 @@ export async function siftFindings(
     if (earlier !== undefined) return earlier;
     const triaged = await triage(desk.model, finding, changes);
     if ('teaching' in triaged) return { ...triaged, finding, severity };
-    if (triaged.isSettled) notebook.passedOver.set(key, triaged.reason);
-    return triaged.reason;
+    const doubt = triaged.reason.startsWith('not fixed') && fixes.doubtAbout(finding);
+    const reason = doubt ? `${triaged.reason} (${doubt})` : triaged.reason;
+    if (triaged.isSettled) notebook.passedOver.set(key, reason);
+    return reason;
   };
   const isHeld = (finding: ReviewFinding) => notebook.lessons.some((lesson) => teaches(finding, lesson));
   for (const { body } of findings.filter(isHeld)) notebook.keepSource(sourceOf(body));

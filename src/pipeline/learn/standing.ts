@@ -1,5 +1,10 @@
-import { shareRefusals } from '../../core/learning/kin.js';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { normaliseNewlines } from '../../core/decode.js';
+import { shareStanding } from '../../core/learning/kin.js';
 import { type Application, type Lesson, standingOf } from '../../core/learning/lesson.js';
+import { maskText } from '../../core/secrets.js';
+import { blockIn, withoutComments } from '../../outputs/learned/managed-section.js';
 import { editorFor } from './editors/choose.js';
 import type { Applied } from './editors/editor.js';
 import type { Notebook } from './notebook.js';
@@ -34,11 +39,28 @@ export function withinReach(notebook: Notebook, application: Application): Appli
   return isHere && notebook.roots.find({ ...application, root }) ? { ...application, root } : undefined;
 }
 
+export function wordsOf(notebook: Notebook, lesson: Lesson, application: Application): string {
+  const applied = withinReach(notebook, application);
+  const block = applied && blockIn(notebook.roots.read(applied) ?? '', lesson.id);
+  return block ? maskText(withoutComments(normaliseNewlines(block)).trim()) : application.patch;
+}
+
+/** If its folder is gone, it stands here or nowhere: that folder was renamed, or was a worktree. */
+function followMove(notebook: Notebook, lesson: Lesson, application: Application): boolean | undefined {
+  const { root, root_path } = application;
+  if (!root || root_path === undefined || existsSync(resolve(notebook.dataDir, root_path))) return undefined;
+  const here = notebook.wayTo(root);
+  const stands = standsIn(notebook.roots, notebook, lesson, { ...application, root_path: here });
+  if (stands) application.root_path = here;
+  return stands;
+}
+
 /** Retires the lessons that were edited out of their files, and gives them. One that is back, as after a change of branch, stands again. */
 export function checkStanding(notebook: Notebook, lessons: readonly Lesson[] = notebook.lessons): Lesson[] {
   const retiring = lessons.filter((lesson) => {
     for (const application of lesson.applications.filter(({ ended }) => ended !== 'undone')) {
-      const stands = standsIn(notebook.roots, notebook, lesson, application);
+      const stands =
+        followMove(notebook, lesson, application) ?? standsIn(notebook.roots, notebook, lesson, application);
       if (stands !== undefined) application.ended = stands ? undefined : 'edited out';
     }
     const isRetiring = lesson.state === 'applied' && standingOf(lesson).length === 0;
@@ -46,6 +68,6 @@ export function checkStanding(notebook: Notebook, lessons: readonly Lesson[] = n
     else if (standingOf(lesson).length > 0) lesson.state = 'applied';
     return isRetiring;
   });
-  shareRefusals(notebook.lessons);
+  shareStanding(notebook.lessons);
   return retiring;
 }

@@ -33,9 +33,9 @@ export class CodexReader implements RecordReader {
   /** The form of the last event, since one prompt can come in both. */
   #lastForm: string | undefined;
   readonly #events: Utterance[] = [];
-  #header: { id: string; origin: string; isSubagent: boolean; at: number | null };
+  #header: { id: string; origin: string; isScripted: boolean; at: number | null };
   #hasHeader = false;
-  #inSubagent = false;
+  #inScript = false;
   #cwd: string | null = null;
   #turn: string | undefined;
   #lastReply: string | undefined;
@@ -43,7 +43,7 @@ export class CodexReader implements RecordReader {
 
   constructor(listener: Listener, fileName: string) {
     this.#listener = listener;
-    this.#header = { id: fileName, origin: fileName, isSubagent: false, at: null };
+    this.#header = { id: fileName, origin: fileName, isScripted: false, at: null };
   }
 
   read(record: JsonObject): boolean {
@@ -67,13 +67,14 @@ export class CodexReader implements RecordReader {
   #readHeader(payload: JsonObject, at: number | null): void {
     const id = textOf(payload.id) ?? this.#header.id;
     const origin = textOf(payload.forked_from_id) ?? id;
-    const isSubagent = objectOf(payload.source).subagent !== undefined;
+    // The prompts of `codex exec` come from a script, and a subagent's from its parent.
+    const isScripted = payload.source === 'exec' || objectOf(payload.source).subagent !== undefined;
     if (!this.#hasHeader) {
-      this.#header = { id, origin, isSubagent, at };
+      this.#header = { id, origin, isScripted, at };
       this.#listener.sameSession(id, origin);
     }
     this.#hasHeader = true;
-    this.#inSubagent = isSubagent || this.#header.isSubagent;
+    this.#inScript = isScripted || this.#header.isScripted;
     this.#enter(payload);
   }
 
@@ -109,7 +110,7 @@ export class CodexReader implements RecordReader {
 
   #say(form: 'user_message' | 'UserMessage' | 'item', content: unknown, at: number | null): void {
     const spoken = textBlocksOf(content).flatMap((block) => speechIn(block.split(EDITOR_REQUEST).at(-1) ?? '') ?? []);
-    if (spoken.length === 0 || this.#inSubagent) return;
+    if (spoken.length === 0 || this.#inScript) return;
     const text = toSaid(spoken.map((speech) => speech.text).join('\n'));
     const utterance: Utterance = {
       key: this.#turn ?? `${this.#header.origin}:${this.#counts[form]++}`,

@@ -8,7 +8,7 @@ import { section } from './section.js';
 export function editorFor({ target, path }: Pick<Edit, 'target' | 'path'>, isUpdate: boolean): Editor {
   if (target === 'settings-hook') return hook;
   if (target === 'rule-proposal') return indexLine;
-  if (target !== 'harness-rule') return section;
   if (path === HARNESS.rules) return harnessList;
+  if (target !== 'harness-rule') return section;
   return isUpdate ? section : harnessPage;
 }

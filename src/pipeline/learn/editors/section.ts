@@ -12,14 +12,15 @@ import {
   type Replaced,
   withBlock,
   withoutBlock,
+  withoutComments,
 } from '../../../outputs/learned/managed-section.js';
 
 import { changeOf, type Edit, type Editor, outdated } from './editor.js';
 
 /** Words that stand without their markers still stand. Words in a comment do not, since no agent sees them. */
 export function holds(text: string | undefined, lesson: Lesson, patch: string): boolean {
-  const visible = (some = '') => oneLine(some.replace(/<!--[\s\S]*?-->/g, ''));
-  const words = oneLine(patch).replace(/^[-*+] /, '');
+  const visible = (some = '') => oneLine(withoutComments(some));
+  const words = visible(patch).replace(/^[-*+] /, '');
   return visible(blockIn(text ?? '', lesson.id)) !== '' || (words !== '' && visible(text).includes(words));
 }
 
