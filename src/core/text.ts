@@ -82,3 +82,8 @@ export function countBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Reco
   for (const item of items) counts.set(keyOf(item), (counts.get(keyOf(item)) ?? 0) + 1);
   return Object.fromEntries([...counts].sort(([a], [b]) => compareText(a, b)));
 }
+
+/** Without the HTML comments, which Markdown hides. */
+export function withoutComments(text: string): string {
+  return text.replace(/<!--[\s\S]*?-->/g, '');
+}

@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { settleAll } from '../agents/agent.js';
 import { coverageFaults } from '../agents/model/question.js';
+import { inBatches } from '../core/batches.js';
 import { type Classification, CORRECTION_KINDS } from '../core/learning/chat-arch.js';
 import type { Turn } from '../core/learning/turn.js';
 import { RulesealError } from '../core/problems.js';
 import { listSome, oneLine, plural } from '../core/text.js';
 import { evidenceFault, showTurn } from './evidence.js';
-import { inBatches, type Model } from './model.js';
+import type { Model } from './model.js';
 
 const BATCH_SIZE = 20;
 const LEAST_CONFIDENCE = 0.6;

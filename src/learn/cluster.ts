@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { coverageFaults } from '../agents/model/question.js';
+import { inBatches } from '../core/batches.js';
 import { familyOf, oppose } from '../core/learning/kin.js';
 import { type Lesson, newLesson } from '../core/learning/lesson.js';
 import { compareText, oneLine } from '../core/text.js';
 import { LONGEST_RULE, type Teaching } from './evidence.js';
-import { inBatches, type Model } from './model.js';
+import type { Model } from './model.js';
 import { patchFaults } from './targets.js';
 
 const RULES_PER_TASK = 150;
@@ -39,7 +40,8 @@ export async function cluster(
     const groups = await groupsOf(model, rules, oneOfEachFamily(lessons, origin));
     const byNumber = new Map<number, Lesson>();
     for (const { numbers, known_id, rule } of groups) {
-      const members = inOrder.filter((one) => numbers.includes(rules.indexOf(one.rule) + 1));
+      const wordings = new Set(numbers.map((number) => rules[number - 1]));
+      const members = inOrder.filter((one) => wordings.has(one.rule));
       const [first] = members;
       if (!first) continue;
       const same = byId(known_id);

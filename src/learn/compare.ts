@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { settleAll } from '../agents/agent.js';
 import { coverageFaults } from '../agents/model/question.js';
+import { inBatches } from '../core/batches.js';
 import { digest } from '../core/hash.js';
 import { type Compared, type Lesson, type Related, showPlace } from '../core/learning/lesson.js';
 import { maskText } from '../core/secrets.js';
 import { clip } from '../core/text.js';
 import { type ExistingRule, keyOf } from './existing.js';
-import { inBatches, type Model } from './model.js';
+import type { Model } from './model.js';
 import { patchFaults } from './targets.js';
 
 const NEW_PER_TASK = 20;

@@ -20,7 +20,12 @@ export function sourceOf(text: string): string {
   return `${text}\n`;
 }
 
-export function teachingOf(turn: Turn, rule: string, quote: string, confidence: number): Teaching {
+export function teachingOf(
+  turn: Pick<Turn, 'id' | 'text' | 'session' | 'at' | 'cwd' | 'rejected'>,
+  rule: string,
+  quote: string,
+  confidence: number,
+): Teaching {
   const { id, session, at, cwd, rejected } = turn;
   const source = sourceOf(turn.text);
   const evidence = {

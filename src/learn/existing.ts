@@ -1,5 +1,5 @@
 import { h16 } from '../core/hash.js';
-import { isObject } from '../core/json.js';
+import { objectOf, objectsOf } from '../core/json.js';
 import type { FilePlace } from '../core/learning/lesson.js';
 
 /** One statement in a file of instructions or settings. */
@@ -71,20 +71,15 @@ export function rulesInMarkdown(place: FilePlace, text: string): ExistingRule[] 
 
 /** Permissions and hooks. The rest of a settings file is no rule, and may hold keys. */
 export function rulesInSettings(place: FilePlace, settings: unknown, text: string): ExistingRule[] {
-  const entriesOf = (value: unknown) => Object.entries(isObject(value) ? value : {});
   const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
-  const { permissions, hooks } = isObject(settings) ? settings : {};
-  const granted = entriesOf(permissions).flatMap(([key, list]) =>
+  const { permissions, hooks } = objectOf(settings);
+  const granted = Object.entries(objectOf(permissions)).flatMap(([key, list]) =>
     listOf(list).map((entry) => [`permissions.${key}`, entry]),
   );
-  const hooked = entriesOf(hooks).flatMap(([event, groups]) =>
-    listOf(groups)
-      .filter(isObject)
-      .flatMap(({ matcher = '*', hooks: own }) =>
-        listOf(own)
-          .filter(isObject)
-          .map(({ command, prompt }) => [`hook on ${event} of ${matcher}`, command ?? prompt]),
-      ),
+  const hooked = Object.entries(objectOf(hooks)).flatMap(([event, groups]) =>
+    objectsOf(groups).flatMap(({ matcher = '*', hooks: own }) =>
+      objectsOf(own).map(({ command, prompt }) => [`hook on ${event} of ${matcher}`, command ?? prompt]),
+    ),
   );
   return [...granted, ...hooked].flatMap(([under, entry]) =>
     typeof entry === 'string'
@@ -94,8 +89,7 @@ export function rulesInSettings(place: FilePlace, settings: unknown, text: strin
 }
 
 export function rulesInHarness(place: FilePlace, file: unknown, text: string): ExistingRule[] {
-  const rules: unknown[] = isObject(file) && Array.isArray(file.rules) ? file.rules : [];
-  return rules.filter(isObject).flatMap(({ title, description, active }) => {
+  return objectsOf(objectOf(file).rules).flatMap(({ title, description, active }) => {
     const words = description ?? title;
     if (active === false || typeof words !== 'string') return [];
     return {
@@ -110,8 +104,7 @@ export function rulesInHarness(place: FilePlace, file: unknown, text: string): E
 
 /** What the hook enforces. */
 export function rulesInManifest(place: FilePlace, manifest: unknown, text: string): ExistingRule[] {
-  const rules: unknown[] = isObject(manifest) && Array.isArray(manifest.rules) ? manifest.rules : [];
-  return rules.filter(isObject).map(({ name, description, verification_hint }) => ({
+  return objectsOf(objectOf(manifest).rules).map(({ name, description, verification_hint }) => ({
     ...place,
     line: lineOf(text, String(name)),
     under: `a hook that blocks: ${description}`,

@@ -52,8 +52,8 @@ export function mergePatterns(present: readonly CorrectionPattern[], lessons: re
     (lesson) =>
       lesson.state !== 'gathering' && lesson.state !== 'contradicts' && !isOnlyWatched(lesson, byId.get(idOf(lesson))),
   );
-  const isOurs = ({ id, ruleseal }: CorrectionPattern) =>
-    (ruleseal ? own : shown).some((lesson) => idOf(lesson) === id);
+  const [ownIds, shownIds] = [new Set(own.map(idOf)), new Set(shown.map(idOf))];
+  const isOurs = ({ id, ruleseal }: CorrectionPattern) => (ruleseal ? ownIds : shownIds).has(id);
   return {
     patterns: [
       ...shown.map((lesson) => toPattern(lesson, idOf(lesson), byId.get(idOf(lesson)), forks)),

@@ -17,6 +17,7 @@ import { clip, oneLine, slugOf } from '../core/text.js';
 import { citedEvidenceOf, proposedDetectorSchema, toDetector, unblockedCalls, writerFaults } from './detector.js';
 import { showRejected } from './evidence.js';
 import type { Model } from './model.js';
+import { sessionsOf } from './rank.js';
 import { patchFaults, placeOfTarget, targetOfPlace, toHeadline } from './targets.js';
 
 const INSTANCES_SHOWN = 12;
@@ -70,7 +71,7 @@ export async function propose(lesson: Lesson, context: ProposeContext): Promise<
     applied.push({ target: targetOfPlace(related), file: showPlace(related), text: related.text });
   const input = {
     rule: lesson.rule,
-    sessions: context.forks.count(lesson.evidence.map(({ session }) => session)),
+    sessions: sessionsOf(lesson, context.forks),
     working_directories: [...new Set(lesson.evidence.flatMap(({ cwd }) => cwd ?? []))].slice(0, INSTANCES_SHOWN),
     allowed_targets: allowed,
     ...(applied.length > 0 ? { applied } : seat && { partly_covered_by: { file: showPlace(seat), text: seat.text } }),

@@ -86,9 +86,9 @@ export function reflectionProposals(lesson: Lesson, path: string): Proposal[] {
   const cites = lesson.evidence.map(({ id }) => id);
   const update = updateFor(lesson, title);
   if (update) return [update];
-  const [target, common] = ['project-claude-md', { headline: toHeadline(title), rationale, cites }] as const;
+  const common = { headline: toHeadline(title), rationale, cites };
   return [
     { target: 'harness-rule', root: 'project', path, patch: lesson.rule, ...common },
-    { target, ...placeOfTarget(target, ''), patch: `- ${lesson.rule}`, ...common },
+    { target: 'project-claude-md', ...placeOfTarget('project-claude-md', ''), patch: `- ${lesson.rule}`, ...common },
   ];
 }

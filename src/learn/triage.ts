@@ -1,10 +1,9 @@
 import * as z from 'zod';
-import { sha256 } from '../core/hash.js';
 import type { ReviewFinding } from '../core/learning/finding.js';
 import type { Fix } from '../core/learning/lesson.js';
 import { maskText } from '../core/secrets.js';
 import { clip, oneLine } from '../core/text.js';
-import { evidenceFault, sourceOf, type Teaching } from './evidence.js';
+import { evidenceFault, type Teaching, teachingOf } from './evidence.js';
 import type { Model } from './model.js';
 
 const DIFF_CHARS = 12_000;
@@ -17,7 +16,8 @@ export interface Change extends Fix {
   files: string[];
 }
 
-export type Triaged = { teaching: Teaching; change: Change } | { reason: string; isSettled: boolean };
+export type Triaged =
+  { teaching: Teaching; change: Change } | { reason: string; isSettled: boolean; isUnfixed?: boolean };
 
 const schema = z.object({
   reason: z.string().describe('what the diff does about the finding, in one sentence'),
@@ -41,7 +41,7 @@ export function isOneLineFix({ diff }: Change): boolean {
   );
 }
 
-export function showFinding({ text, files, line, severity, replies }: ReviewFinding) {
+function showFinding({ text, files, line, severity, replies }: ReviewFinding) {
   return { severity, files, line, text: clip(text, DIFF_CHARS), replies: replies.map((reply) => clip(reply, 1000)) };
 }
 
@@ -71,7 +71,7 @@ export async function triage(model: Model, finding: ReviewFinding, changes: read
   );
   const [change, flaw] = [changeOf(answer.fixed_by), flawOf(answer)];
   const why = clip(oneLine(answer.reason), 300);
-  if (!change) return { reason: `not fixed: ${why}`, isSettled: true };
+  if (!change) return { reason: `not fixed: ${why}`, isSettled: true, isUnfixed: true };
   if (isOneLineFix(change)) return { reason: `a one-line fix, in ${change.after.slice(0, 8)}`, isSettled: true };
   if (answer.nature === 'ISOLATED_MISTAKE') return { reason: `an isolated mistake: ${why}`, isSettled: true };
   if (flaw) {
@@ -81,15 +81,6 @@ export async function triage(model: Model, finding: ReviewFinding, changes: read
     );
     return { reason: 'its rule has no evidence', isSettled: false };
   }
-  const source = sourceOf(finding.body);
-  const evidence = {
-    id: finding.id,
-    source_hash: sha256(source),
-    quote: answer.quote ?? '',
-    session: change.after,
-    at: finding.at,
-    cwd: null,
-    confidence: 1,
-  };
-  return { change, teaching: { rule: oneLine(answer.rule ?? ''), source, evidence } };
+  const said = { id: finding.id, text: finding.body, session: change.after, at: finding.at, cwd: null };
+  return { change, teaching: teachingOf(said, oneLine(answer.rule ?? ''), answer.quote ?? '', 1) };
 }

@@ -25,12 +25,12 @@ export interface AppliedManifest extends OpenedManifest {
 }
 
 /** The manifest that `check` and `export` work from: sealed and unaltered, unless a draft is asked for. */
-export function openApplied(options: ManifestOptions): AppliedManifest {
+export function openApplied(options: ManifestOptions, mend?: string): AppliedManifest {
   const { cwd = '.', manifest = join('artifacts', FILES.manifest), unsealed = false } = options;
   if (unsealed && options.publicKey !== undefined)
     fail('USAGE', 'a draft has no signature. Give --public-key or --unsealed, not both.');
   const path = resolve(cwd, manifest);
-  const opened = openManifest(path, manifest, unsealed);
+  const opened = openManifest(path, manifest, unsealed, mend);
   if (opened.seal) checkSignature(opened.seal.envelope, readKey(options.publicKey, 'public', options));
   return { ...opened, path };
 }

@@ -70,3 +70,8 @@ export function isInside(folder: string, path: string): boolean {
   const way = relative(folder, path);
   return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
+
+/** As git, a shell and our stored files spell it on any system. */
+export function withSlashes(path: string): string {
+  return path.split(sep).join('/');
+}

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { inBatches } from '../core/batches.js';
 import { fail, messageOf, systemCodeOf } from '../core/problems.js';
 import { clip } from '../core/text.js';
 
@@ -32,8 +33,7 @@ export class Ollama {
 
   async embed(texts: readonly string[]): Promise<number[][]> {
     const vectors: number[][] = [];
-    for (let start = 0; start < texts.length; start += TEXTS_PER_REQUEST) {
-      const input = texts.slice(start, start + TEXTS_PER_REQUEST);
+    for (const input of inBatches(texts, TEXTS_PER_REQUEST)) {
       const { embeddings } = await this.#request('/api/embed', embedSchema, { model: this.model, input });
       if (embeddings.length !== input.length)
         this.#fail(

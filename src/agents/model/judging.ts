@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
 import * as z from 'zod';
+import { inBatches } from '../../core/batches.js';
 import type { Control } from '../../core/precision/judges.js';
 import { type Verdict, verdictSchema } from '../../core/precision/verdicts.js';
 import { isAboutCalls } from '../../core/rules/tool-calls.js';
@@ -56,10 +57,9 @@ export async function judgeWithModel(
     return answer && split(answer.verdicts, known);
   };
   const answers = await settleAll(
-    Array.from({ length: Math.ceil(open.length / HITS_PER_TASK) }, (_, turn) => {
-      const some = open.slice(turn * HITS_PER_TASK, (turn + 1) * HITS_PER_TASK);
-      return judgeSome(some, knownAnswersFor(some, proved, turn, commentsAreFalse));
-    }),
+    inBatches(open, HITS_PER_TASK).map((some, turn) =>
+      judgeSome(some, knownAnswersFor(some, proved, turn, commentsAreFalse)),
+    ),
   );
   if (!answers.every((answer) => answer !== undefined)) return undefined;
   return {

@@ -1,3 +1,4 @@
+import { isBlocked } from '../../core/gate/decision.js';
 import { clip, oneLine, plural, shellWord } from '../../core/text.js';
 import { showMeasured } from '../../outputs/figures.js';
 import type { Preview } from '../../pipeline/learn/preview.js';
@@ -67,15 +68,14 @@ function proposalLines(
   { target, file, headline, patch, replaces, detector }: ProposalSummary,
   index: number,
 ): string[] {
-  const isSettled = !detector || ['PASS', 'OVERRIDDEN', 'NO_POPULATION'].includes(detector.status);
   const effect = target === 'settings-hook' && detector?.status === 'NO_POPULATION' ? '; the hook would only warn' : '';
   return [
     `  ${index + 1}. ${target} (${replaces === null ? '' : 'updates '}${file}): ${headline}`,
     ...(detector?.patterns.map((pattern) => `     Matches: ${pattern}`) ?? []),
     ...(target === 'settings-hook' ? [`     Says: ${oneLine(patch)}`] : []),
     ...(detector ? [`     Detector: ${showMeasured(detector)}${effect}`] : []),
-    ...(isSettled
-      ? []
-      : [`     Blocked by the gate. To settle it: ruleseal review --run-config ${shellWord(detector.run_config)}`]),
+    ...(detector && isBlocked(detector.status)
+      ? [`     Blocked by the gate. To settle it: ruleseal review --run-config ${shellWord(detector.run_config)}`]
+      : []),
   ];
 }

@@ -31,7 +31,7 @@ export const classificationSchema = z.looseObject({
 export type Classification = z.infer<typeof classificationSchema>;
 
 /** Every shape here is loose, since the files are shared: what we do not know, we keep. */
-export const correctionSchema = z.looseObject({
+const correctionSchema = z.looseObject({
   id: z.string(),
   sessionId: z.string(),
   userTurnIndex: z.number().optional(),

@@ -15,7 +15,7 @@ export const TARGETS = [
   'command',
   'prompt-snippet',
 ] as const;
-export const targetSchema = z.enum([...TARGETS, 'harness-rule', 'rule-proposal']);
+const targetSchema = z.enum([...TARGETS, 'harness-rule', 'rule-proposal']);
 export type Target = z.infer<typeof targetSchema>;
 
 /** A file below `--project` or `--config-root`, with forward slashes. */
@@ -126,7 +126,7 @@ const reflectionSchema = z.strictObject({
 });
 export type Reflection = z.infer<typeof reflectionSchema>;
 
-export const fixSchema = z.strictObject({ before: z.string(), after: z.string() });
+const fixSchema = z.strictObject({ before: z.string(), after: z.string() });
 export type Fix = z.infer<typeof fixSchema>;
 
 const caseSchema = z.strictObject({
@@ -216,6 +216,10 @@ export function recurrencesOf(lesson: Lesson): Evidence[] {
   const last = standingOf(lesson).at(-1);
   const since = last?.at ?? (isSettled(lesson) ? undefined : lesson.twin_applied_at) ?? Infinity;
   return lesson.evidence.slice(last?.evidence).filter(({ at }) => at !== null && at > since);
+}
+
+export function pageOf(lesson: Lesson): Proposal | undefined {
+  return lesson.proposals.find(({ target }) => target === 'rule-proposal');
 }
 
 export function showPlace({ root, path }: { root: FilePlace['root'] | null; path: string }): string {

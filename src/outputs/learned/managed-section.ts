@@ -23,10 +23,6 @@ export function markersOf(lessonId: string): [opening: string, closing: string] 
   return [`<!-- ruleseal:${lessonId} -->`, `<!-- /ruleseal:${lessonId} -->`];
 }
 
-export function withoutComments(text: string): string {
-  return text.replace(/<!--[\s\S]*?-->/g, '');
-}
-
 /** A lesson's words as they stand between its markers. Undefined if the markers are gone. */
 export function blockIn(text: string, lessonId: string): string | undefined {
   return blockPattern(lessonId).exec(text)?.[1]?.trim();

@@ -2,10 +2,9 @@ import { FILES } from '../../core/artifact-names.js';
 import { withoutImports } from '../../core/learning/imports.js';
 import type { Case, Lesson, Measured } from '../../core/learning/lesson.js';
 import type { RuleDraft } from '../../core/learning/rule-draft.js';
-import { clip, oneLine, slugOf } from '../../core/text.js';
+import { clip, oneLine, slugOf, withoutComments } from '../../core/text.js';
 import { showMeasured } from '../figures.js';
 import { codeBlock, codeSpan, inlineText, paragraphs } from '../markdown.js';
-import { withoutComments } from './managed-section.js';
 
 export const INDEX_LINE = /^\d{3,}\|[^|]+\|/;
 

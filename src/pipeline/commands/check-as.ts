@@ -1,10 +1,11 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { relative } from 'node:path';
 import { toAnnotations } from '../../outputs/findings/annotations.js';
 import { toSarif } from '../../outputs/findings/sarif.js';
 import { totalsOf } from '../../outputs/findings/text.js';
 import { VERSION } from '../environment.js';
-import { isInside } from '../place.js';
+import { isInside, withSlashes } from '../place.js';
+import { repositoryAround } from '../repository-around.js';
 import { type CheckOptions, type CheckResult, inspect } from './check.js';
 
 export type CheckFormat = 'sarif' | 'github';
@@ -33,8 +34,6 @@ export async function checkAs(
 
 /** GitHub wants paths from the root of the repository. Outside one, the working directory stands in for it. */
 function prefixOf(root: string, cwd: string): string {
-  let top = root;
-  while (!existsSync(join(top, '.git')) && dirname(top) !== top) top = dirname(top);
-  if (!existsSync(join(top, '.git'))) top = isInside(cwd, root) ? cwd : root;
-  return top === root ? '' : `${relative(top, root).split(sep).join('/')}/`;
+  const top = repositoryAround(root) ?? (isInside(cwd, root) ? cwd : root);
+  return top === root ? '' : `${withSlashes(relative(top, root))}/`;
 }

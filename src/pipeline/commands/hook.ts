@@ -30,7 +30,6 @@ export interface HookResult {
   messages: string[];
 }
 
-/** In place of the advice for `check`. */
 const MEND = 'Restore it, or run: ruleseal learn apply <id> --target settings-hook';
 const DECISIONS = ['block', 'ask', 'warn'] as const;
 type Outcome = { decision: (typeof DECISIONS)[number]; message: string };
@@ -43,12 +42,14 @@ export async function hook(options: HookOptions): Promise<HookResult> {
   const { hook_event_name = 'PreToolUse', tool_name, tool_input } = event;
   if (hook_event_name !== 'PreToolUse' || ![...TOOLS, 'MultiEdit'].includes(String(tool_name)))
     return { decision: 'none', messages: [] };
-  const [plain, masked] = [toToolCall(tool_name, tool_input, String), toToolCall(tool_name, tool_input)];
-  const forms = plain && masked && { plain, masked };
   const problems: Problem[] = [];
   const manifests = (collecting(problems, () => manifestsOf(options, event.cwd)) ?? []).flatMap(
-    (manifest) => collecting(problems, () => openApplied({ ...options, manifest })) ?? [],
+    (manifest) => collecting(problems, () => openApplied({ ...options, manifest }, MEND)) ?? [],
   );
+  const plain = toToolCall(tool_name, tool_input, String);
+  const needsMask = manifests.some(({ rules }) => rules.some(({ patterns }) => patterns.some(namesMask)));
+  const masked = needsMask ? toToolCall(tool_name, tool_input) : plain;
+  const forms = plain && masked && { plain, masked };
   if (!forms && manifests.length > 0)
     problems.push(problem('INPUT_MALFORMED', `the input of ${tool_name} has no form that is known. Upgrade ruleseal.`));
   const matched = manifests.flatMap((manifest) =>
@@ -57,7 +58,7 @@ export async function hook(options: HookOptions): Promise<HookResult> {
   const unchecked = problems.map(
     ({ code, message }): Outcome => ({
       decision: 'ask',
-      message: `ruleseal could not check this call: [${code}] ${message.replace(/(?<=\. )[^.]*--unsealed\.$/, MEND)}`,
+      message: `ruleseal could not check this call: [${code}] ${message}`,
     }),
   );
   const outcomes = DECISIONS.flatMap((decision) =>
@@ -66,15 +67,18 @@ export async function hook(options: HookOptions): Promise<HookResult> {
   return { decision: outcomes[0]?.decision ?? 'none', messages: outcomes.map(({ message }) => message) };
 }
 
+/** A pattern is written from masked calls, so it can name the mask. No other sees one, which also hides what makes a call right. */
+function namesMask({ pattern }: { pattern: string }): boolean {
+  return pattern.includes(MASK.slice(1, -1));
+}
+
 function outcomeOf(
   rule: ApplicableRule,
   manifest: AppliedManifest,
   forms: Record<'plain' | 'masked', ToolCall>,
 ): Outcome | undefined {
-  // A pattern is written from masked calls, so it can name the mask. No other sees one, which also hides what makes a call right.
-  const aboutMasks = rule.patterns.filter(({ pattern }) => pattern.includes(MASK.slice(1, -1)));
-  const others = rule.patterns.filter((one) => !aboutMasks.includes(one));
-  const results = [tryCall(others, forms.plain), tryCall(aboutMasks, forms.masked)];
+  const others = rule.patterns.filter((one) => !namesMask(one));
+  const results = [tryCall(others, forms.plain), tryCall(rule.patterns.filter(namesMask), forms.masked)];
   if (!results.includes('hit'))
     return results.includes('timeout')
       ? fail('PATTERN_TIMEOUT', `rule ${rule.id} ran out of time. Simplify its pattern.`)

@@ -1,6 +1,6 @@
-import { basename, relative, resolve, sep } from 'node:path';
+import { basename, relative, resolve } from 'node:path';
 import { twinsOf } from '../../core/learning/kin.js';
-import { type Lesson, type Proposal, showPlace, standingOf } from '../../core/learning/lesson.js';
+import { type Lesson, type Proposal, pageOf, showPlace, standingOf } from '../../core/learning/lesson.js';
 import { fail } from '../../core/problems.js';
 import { indexLineOf } from '../../outputs/learned/rule-proposal.js';
 import { withoutLinks } from '../../store/files.js';
@@ -11,9 +11,9 @@ import { withIndexLine } from '../learn/editors/index-line.js';
 import { Notebook, type NotebookOptions } from '../learn/notebook.js';
 import { type Preview, previewOf } from '../learn/preview.js';
 import { Repository } from '../learn/repository.js';
-import { pageOf } from '../learn/rule-pages.js';
 import { checkStanding } from '../learn/standing.js';
 import { summariseOne } from '../learn/summary.js';
+import { withSlashes } from '../place.js';
 import type { Result } from '../results.js';
 
 export interface LearnApplyOptions extends NotebookOptions {
@@ -52,7 +52,7 @@ export function learnApply(options: LearnApplyOptions): Promise<LearnApplyResult
     const lesson = notebook.find(options.id);
     checkStanding(notebook, [lesson]);
     const target = lesson.proposals[Number(options.target) - 1]?.target ?? options.target;
-    const isPage = lesson.proposals[0]?.target === 'rule-proposal';
+    const isPage = pageOf(lesson) !== undefined;
     if (!options.undo && !isPage && !(options.force && lesson.proposals.length > 0)) checkProject(notebook, lesson);
     const proposal = options.undo ? undefined : choose(lesson, target, notebook.lessons);
     if (!proposal) return carryOut(notebook, lesson, planUndoing(notebook, lesson, target), options.approve);
@@ -68,9 +68,7 @@ export function learnApply(options: LearnApplyOptions): Promise<LearnApplyResult
 export function learnIndex(options: LearnIndexOptions): Promise<LearnApplyResult> {
   const notebook = new Notebook(options);
   return notebook.change(async () => {
-    const given = relative(notebook.roots.project, withoutLinks(resolve(notebook.cwd, options.proposal)))
-      .split(sep)
-      .join('/');
+    const given = withSlashes(relative(notebook.roots.project, withoutLinks(resolve(notebook.cwd, options.proposal))));
     const lesson = options.proposal.endsWith('.md')
       ? notebook.lessons.find((one) => pageOf(one)?.path === given)
       : notebook.find(options.proposal);

@@ -2,10 +2,11 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { decodeText } from '../../core/decode.js';
 import type { ReviewFinding } from '../../core/learning/finding.js';
+import { pageOf } from '../../core/learning/lesson.js';
 import { collecting, fail, failOn, type Problem } from '../../core/problems.js';
 import { parseFindings } from '../../sources/reviews/findings.js';
 import { readRequired } from '../../store/files.js';
-import { clearing } from '../learn/clearance.js';
+import { writeCleared } from '../learn/clearance.js';
 import { Desk } from '../learn/desk.js';
 import { Fixes } from '../learn/fixes.js';
 import { Gates } from '../learn/gates.js';
@@ -15,7 +16,7 @@ import { openPullRequest } from '../learn/pull-request.js';
 import { forkOf } from '../learn/remotes.js';
 import { Repository } from '../learn/repository.js';
 import { type LearnOptions, type LearnResult, resultOf } from '../learn/result.js';
-import { draftPages, pageChanges, pageOf } from '../learn/rule-pages.js';
+import { draftPages, pageChanges } from '../learn/rule-pages.js';
 import { siftFindings, teaches } from '../learn/sift.js';
 import { checkStanding } from '../learn/standing.js';
 
@@ -89,13 +90,14 @@ export async function learnFindings(options: LearnFindingsOptions): Promise<Lear
     if (waiting) return { ...resultOf(notebook, [], { desk, gates, waiting }), findings: [], files: [] };
     notebook.save();
     desk.clear();
+    const lessons = taught();
     const files: string[] = [];
-    for (const lesson of taught().filter(({ state, pull_request }) => state === 'proposed' && !pull_request)) {
+    for (const lesson of lessons.filter(({ state, pull_request }) => state === 'proposed' && !pull_request)) {
       const [proposal] = lesson.proposals;
       if (proposal && fork) await openPullRequest(workshop, github, fork, lesson, proposal);
       else if (proposal?.target === 'rule-proposal') {
         const changes = await pageChanges(notebook, lesson, proposal, notebook.roots);
-        if (changes.length > 0) clearing(notebook, () => notebook.roots.write(changes));
+        writeCleared(notebook, changes);
         files.push(...changes.map(({ path }) => path));
       }
       notebook.save();
@@ -107,11 +109,11 @@ export async function learnFindings(options: LearnFindingsOptions): Promise<Lear
         review_id,
         severity,
         files: named,
-        lesson: taught().find((one) => teaches(finding, one))?.id ?? null,
+        lesson: lessons.find((one) => teaches(finding, one))?.id ?? null,
         skipped: skipped.get(id) ?? null,
       };
     });
-    return { ...resultOf(notebook, taught(), { desk, gates }), findings: outcomes, files };
+    return { ...resultOf(notebook, lessons, { desk, gates }), findings: outcomes, files };
   });
 }
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { FILES } from '../../core/artifact-names.js';
-import { showPlace, standingOf } from '../../core/learning/lesson.js';
+import { pageOf, showPlace, standingOf } from '../../core/learning/lesson.js';
 import { fail } from '../../core/problems.js';
 import { Analysis } from '../learn/analysis.js';
 import { Notebook, type NotebookOptions } from '../learn/notebook.js';
@@ -36,7 +36,7 @@ export function learnReject(options: NotebookOptions & { id: string }): Promise<
         'USAGE',
         `${lesson.id} stands in ${showPlace(applied)}. First take it out, by hand or with: ${notebook.command('apply', lesson.id, '--undo')}`,
       );
-    const page = lesson.proposals.find(({ target }) => target === 'rule-proposal');
+    const page = pageOf(lesson);
     const left = lesson.pull_request?.url ?? (page && notebook.roots.read(page) !== undefined && page.path);
     if (left)
       notebook.warn(

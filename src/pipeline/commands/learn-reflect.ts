@@ -70,7 +70,7 @@ export async function learnReflect(options: LearnReflectOptions): Promise<LearnR
     if (open.length > 0 && notebook.roots.list({ root: 'project', path: HARNESS.folder }).length === 0)
       notebook.warn(
         'NO_HARNESS',
-        `the project has no ${HARNESS.folder}, and only claude-harness reads rules there. To put one in CLAUDE.md, run: ${notebook.command('apply', 'ID', '--target', 'project-claude-md').replace(' ID', ' <id>')}`,
+        `the project has no ${HARNESS.folder}, and only claude-harness reads rules there. To put one in CLAUDE.md, run: ${notebook.applyCommand('--target', 'project-claude-md')}`,
       );
     // A dry run keeps its answers, so that the real one need not ask again.
     if (!options.dryRun) {

@@ -1,4 +1,4 @@
-import { isAbsolute, relative, sep } from 'node:path';
+import { isAbsolute, relative } from 'node:path';
 import { sha256 } from '../../core/hash.js';
 import type {
   AppliedFile,
@@ -10,7 +10,7 @@ import type {
 import { type Application, type Evidence, type Lesson, newLesson, TARGETS } from '../../core/learning/lesson.js';
 import { maskText } from '../../core/secrets.js';
 import { sourceOf } from '../../learn/evidence.js';
-import { isInside } from '../place.js';
+import { isInside, withSlashes } from '../place.js';
 import type { Notebook } from './notebook.js';
 
 /**
@@ -100,12 +100,5 @@ function placeOf({ roots }: Notebook, given: string): Pick<Application, 'root' |
   const path = given.replace(/^<[^>]*>\//, '');
   if (!isAbsolute(path)) return { root: /^[^~].*\.\w+$/.test(path) ? 'project' : null, path };
   const root = (['config', 'project'] as const).find((one) => roots[one] && isInside(roots[one], path));
-  return root
-    ? {
-        root,
-        path: relative(roots[root] ?? '', path)
-          .split(sep)
-          .join('/'),
-      }
-    : { root: null, path };
+  return root ? { root, path: withSlashes(relative(roots[root] ?? '', path)) } : { root: null, path };
 }

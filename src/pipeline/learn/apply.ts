@@ -4,7 +4,7 @@ import { patchFaults } from '../../learn/targets.js';
 import { inFormOf } from '../../outputs/learned/managed-section.js';
 import { nowMs } from '../environment.js';
 import { runGit } from '../git.js';
-import { checkClearance, checkTwins, clearing } from './clearance.js';
+import { checkClearance, checkTwins, writeCleared } from './clearance.js';
 import { editorFor } from './editors/choose.js';
 import type { Edit } from './editors/editor.js';
 import { HARNESS, harnessRulesPath } from './harness-config.js';
@@ -133,7 +133,7 @@ function planOf(notebook: Notebook, lesson: Lesson, changes: FileChange[], recor
   return {
     changes,
     commit() {
-      clearing(notebook, () => notebook.roots.write(changes));
+      writeCleared(notebook, changes);
       record();
       notebook.save();
       stage(

@@ -5,6 +5,7 @@ import { listSome } from '../../core/text.js';
 import { type ExistingRule, keyOf } from '../../learn/existing.js';
 import { readExistingRules } from './existing-rules.js';
 import type { Notebook } from './notebook.js';
+import type { FileChange } from './roots.js';
 import { checkStanding, standingHere } from './standing.js';
 
 const existingIn = ({ roots }: Notebook): ExistingRule[] => readExistingRules(roots, () => {}).rules;
@@ -61,11 +62,12 @@ export function checkClearance(notebook: Notebook, lesson: Lesson, force = false
 }
 
 /** Lessons were held against each other when they were grouped, so what one of them writes holds up no other. */
-export function clearing(notebook: Notebook, write: () => void): void {
+export function writeCleared(notebook: Notebook, changes: readonly FileChange[]): void {
+  if (changes.length === 0) return;
   // A damaged file of rules must not keep a person from undoing.
   const keys = () => collecting([], () => new Set(existingIn(notebook).map(keyOf)));
   const before = keys();
-  write();
+  notebook.roots.write(changes);
   const added = before ? [...(keys() ?? [])].filter((key) => !before.has(key)) : [];
   for (const compared of notebook.comparisons.values()) compared.rules = [...new Set([...compared.rules, ...added])];
 }

@@ -56,6 +56,8 @@ export class Fixes {
 
   /** From the finding, or from the message of the commit or of its merge. */
   pullRequestOf(finding: ReviewFinding, { after }: Fix): number | null {
+    const known = finding.pr ?? this.#pullRequest?.number;
+    if (known !== undefined) return known;
     const subjects = (...args: string[]) =>
       this.#repository.ask('log', '--no-show-signature', '--format=%s', ...args) ?? '';
     const merges = this.#tips.map((tip) => subjects('--merges', '--ancestry-path', '--reverse', `${after}..${tip}`));
@@ -65,7 +67,7 @@ export class Fixes {
     const number = /\(#(\d+)\)$|^Merge pull request #(\d+)/m.exec(
       subjects('-1', after) + (isOnTrunk ? '' : merges.join('')),
     );
-    return finding.pr ?? this.#pullRequest?.number ?? (number ? Number(number[1] ?? number[2]) : null);
+    return number ? Number(number[1] ?? number[2]) : null;
   }
 
   /** The first few that build on the review, ahead of what went on beside it; or if its commit is not known, the latest few. */

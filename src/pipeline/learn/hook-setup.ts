@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join, relative, sep } from 'node:path';
+import { join, relative } from 'node:path';
 import { HOOK_RULES_FOLDER } from '../../core/learning/hook.js';
 import type { Lesson, Proposal } from '../../core/learning/lesson.js';
 import { fail, failOn, problem } from '../../core/problems.js';
@@ -9,7 +9,7 @@ import { showMeasured } from '../../outputs/figures.js';
 import { hookCommandIn } from '../../outputs/learned/hook-settings.js';
 import { withoutLinks } from '../../store/files.js';
 import { mainPath } from '../environment.js';
-import { isInside } from '../place.js';
+import { isInside, withSlashes } from '../place.js';
 import type { Edit } from './editors/editor.js';
 import { openSealed, runConfigOf } from './measure.js';
 import type { Notebook } from './notebook.js';
@@ -45,7 +45,7 @@ function hookCommand({ roots: { project }, warn }: Notebook, present: string | u
   if (present !== undefined && (!isOurs || (shared && existsSync(join(project, shared))))) return present;
   const installed = join(project, 'node_modules/ruleseal/dist/cli/main.js');
   const main = withoutLinks(installed) === mainPath() ? installed : mainPath();
-  const word = (path: string) => shellWord(path.split(sep).join('/'));
+  const word = (path: string) => shellWord(withSlashes(path));
   const inProject = (path: string) => `"$\{CLAUDE_PROJECT_DIR:-.}"/${word(path)}`;
   if (!isInside(project, main))
     warn(

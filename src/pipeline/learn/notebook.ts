@@ -190,6 +190,11 @@ export class Notebook {
     return shown(this, path);
   }
 
+  /** The `apply` command for any lesson, with `<id>` for its id. */
+  applyCommand(...flags: string[]): string {
+    return this.command('apply', 'ID', ...flags).replace(' ID', ' <id>');
+  }
+
   /** A `learn` command on this data, ready to paste. */
   command(...args: string[]): string {
     const { dataDir, project, configRoot } = this.#options;

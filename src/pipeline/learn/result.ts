@@ -32,7 +32,7 @@ export function resultOf(
     waiting: waiting ?? null,
     comparison: gates?.comparison ?? null,
     usage: desk?.transport.usage ?? null,
-    apply_command: notebook.command('apply', 'ID').replace(' ID', ' <id>'),
+    apply_command: notebook.applyCommand(),
     warnings: notebook.warnings,
   };
 }

@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { settleAll } from '../../agents/agent.js';
 import type { Case, Lesson, Proposal } from '../../core/learning/lesson.js';
+import { pageOf } from '../../core/learning/lesson.js';
 import { PROPOSALS_FOLDER, type RuleDraft } from '../../core/learning/rule-draft.js';
 import { normaliseExtensions } from '../../core/rules/detector.js';
 import { slugOf } from '../../core/text.js';
@@ -30,10 +31,6 @@ export function firstCaseOf({ id, evidence, cases }: Lesson): Case {
   const found = cases?.[evidence[0]?.id ?? ''];
   if (!found) throw new Error(`${id} has no finding`);
   return found;
-}
-
-export function pageOf(lesson: Lesson): Proposal | undefined {
-  return lesson.proposals.find(({ target }) => target === 'rule-proposal');
 }
 
 /** Gives each lesson its proposal: a new page, or an update of the rule that covers a part of it. */

@@ -31,7 +31,7 @@ export async function siftFindings(
     if (earlier !== undefined) return earlier;
     const triaged = await triage(desk.model, finding, changes);
     if ('teaching' in triaged) return { ...triaged, finding, severity };
-    const doubt = triaged.reason.startsWith('not fixed') && fixes.doubtAbout(finding);
+    const doubt = triaged.isUnfixed && fixes.doubtAbout(finding);
     const reason = doubt ? `${triaged.reason} (${doubt})` : triaged.reason;
     if (triaged.isSettled) notebook.passedOver.set(key, reason);
     return reason;

@@ -31,29 +31,32 @@ export interface OpenedManifest {
   seal?: { envelope: Envelope; statement: Statement };
 }
 
-/** A manifest travels with its seal. The run's other files need not, but those that are there must be the sealed ones. */
-export function openManifest(path: string, where: string, unsealed: boolean): OpenedManifest {
+/**
+ * A manifest travels with its seal. The run's other files need not, but those that are there must be the sealed ones.
+ * `mend` is the advice for a seal that fails, from a command that has no `--unsealed`.
+ */
+export function openManifest(path: string, where: string, unsealed: boolean, mend?: string): OpenedManifest {
   const content = readRequired(path, 'manifest');
-  const seal = unsealed ? undefined : checkSeal(path, where, sha256(content));
+  const seal = unsealed ? undefined : checkSeal(path, where, sha256(content), mend);
   const value = jsonOf(content, where);
   const schema = z.looseObject({ rules: z.array(applicableRuleSchema).max(LIMITS.rules) });
   const { rules } = parseShape(schema, Array.isArray(value) ? { rules: value } : value, 'INPUT_MALFORMED', where);
   return { rules, value, ...(seal && { seal }) };
 }
 
-function checkSeal(path: string, where: string, hash: string): OpenedManifest['seal'] {
+function checkSeal(path: string, where: string, hash: string, mend: string | undefined): OpenedManifest['seal'] {
   const artifacts = new Artifacts(dirname(path));
   const envelope = readEnvelope(artifacts);
   if (!envelope)
     fail(
       'SEAL_MISSING',
-      `${where} has no ${FILES.seal} beside it. Seal it first, or try it as a draft with --unsealed.`,
+      `${where} has no ${FILES.seal} beside it. ${mend ?? 'Seal it first, or try it as a draft with --unsealed.'}`,
     );
   const statement = statementOf(envelope);
   if (!statement.subject.some(({ name, digest }) => name === FILES.manifest && digest.sha256 === hash)) {
     fail(
       'ARTIFACT_TAMPERED',
-      `${where} is not the manifest that was sealed. Restore it, seal it again, or try it as a draft with --unsealed.`,
+      `${where} is not the manifest that was sealed. ${mend ?? 'Restore it, seal it again, or try it as a draft with --unsealed.'}`,
     );
   }
   const beside = statement.subject.filter(

@@ -1,5 +1,6 @@
 import { own } from '../../core/json.js';
 import type { Severity } from '../../core/learning/finding.js';
+import { withoutComments } from '../../core/text.js';
 
 const WORDS: Record<string, Severity> = {
   critical: 'CRITICAL',
@@ -47,8 +48,4 @@ export function wordsOf(body: string): string {
     .replace(/!\[[^\]]*\]\([^)]*\)|<\/?sub>|^\W*Addressed in commits? .*$/gm, '')
     .replace(/\n{3,}/g, '\n\n')
     .trim();
-}
-
-function withoutComments(body: string): string {
-  return body.replace(/<!--[\s\S]*?-->/g, '');
 }

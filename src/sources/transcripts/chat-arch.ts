@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { decodeText } from '../../core/decode.js';
+import { objectOf, objectsOf } from '../../core/json.js';
 import { correctionsFileSchema } from '../../core/learning/chat-arch.js';
 import type { Turn } from '../../core/learning/turn.js';
 import { LIMITS, mebibytes } from '../../core/limits.js';
@@ -10,7 +11,7 @@ import { maskText } from '../../core/secrets.js';
 import { parseShape } from '../../core/shape.js';
 import { streamJson } from './json-stream.js';
 import { speechIn } from './speech.js';
-import { objectOf, objectsOf, textOf, timeOf, toBefore, toSaid } from './utterance.js';
+import { textOf, timeOf, toBefore, toSaid } from './utterance.js';
 
 /** The file, streamed. Unless `withOurs`, the candidates that ruleseal wrote are left out as they come. */
 export async function readCandidatesFile(path: string, withOurs: boolean): Promise<unknown> {

@@ -1,12 +1,10 @@
-import { type JsonObject, own } from '../../core/json.js';
+import { type JsonObject, objectOf, objectsOf, own } from '../../core/json.js';
 import type { Channel } from '../../core/learning/turn.js';
 import { toToolCall } from '../../core/rules/tool-calls.js';
 import { type Form, isForm, mergeQueued, type Recorded } from './queue.js';
 import { speechIn } from './speech.js';
 import {
   type Listener,
-  objectOf,
-  objectsOf,
   type RecordReader,
   ripeCount,
   tailOf,

@@ -1,9 +1,8 @@
-import { isObject, type JsonObject } from '../../core/json.js';
+import { isObject, type JsonObject, objectOf } from '../../core/json.js';
 import { shellWord } from '../../core/text.js';
 import { speechIn } from './speech.js';
 import {
   type Listener,
-  objectOf,
   type RecordReader,
   ripeCount,
   tailOf,

@@ -1,4 +1,5 @@
 import { parse } from 'node:path';
+import { objectOf } from '../../core/json.js';
 import type { Forks } from '../../core/learning/forks.js';
 import type { Turn } from '../../core/learning/turn.js';
 import { messageOf, RulesealError, systemCodeOf } from '../../core/problems.js';
@@ -10,7 +11,7 @@ import { Copies } from './copies.js';
 import { LAYOUTS, type Listing, layoutOf, type TranscriptFile } from './files.js';
 import { readJsonLines } from './json-lines.js';
 import { isListedTurn, TurnListReader } from './turn-list.js';
-import { type Listener, objectOf, type Utterance } from './utterance.js';
+import type { Listener, Utterance } from './utterance.js';
 
 export interface ReadOptions {
   /** Learns here which sessions are one. */

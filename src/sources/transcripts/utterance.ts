@@ -1,5 +1,5 @@
 import { normaliseNewlines } from '../../core/decode.js';
-import { isObject, type JsonObject } from '../../core/json.js';
+import { type JsonObject, objectsOf } from '../../core/json.js';
 import type { Turn } from '../../core/learning/turn.js';
 import { LIMITS } from '../../core/limits.js';
 import { maskText } from '../../core/secrets.js';
@@ -42,14 +42,6 @@ const MARGIN = 4000;
 
 export function textOf(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
-}
-
-export function objectOf(value: unknown): JsonObject {
-  return isObject(value) ? value : {};
-}
-
-export function objectsOf(value: unknown): JsonObject[] {
-  return Array.isArray(value) ? value.filter(isObject) : [];
 }
 
 /** Content is a string, or blocks of which only some are text. */

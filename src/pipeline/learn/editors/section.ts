@@ -3,7 +3,7 @@ import { normaliseNewlines } from '../../../core/decode.js';
 import { type Lesson, showPlace } from '../../../core/learning/lesson.js';
 import { fail } from '../../../core/problems.js';
 import { maskText } from '../../../core/secrets.js';
-import { oneLine } from '../../../core/text.js';
+import { oneLine, withoutComments } from '../../../core/text.js';
 import { rulesInMarkdown } from '../../../learn/existing.js';
 import {
   blockIn,
@@ -12,7 +12,6 @@ import {
   type Replaced,
   withBlock,
   withoutBlock,
-  withoutComments,
 } from '../../../outputs/learned/managed-section.js';
 
 import { changeOf, type Edit, type Editor, outdated } from './editor.js';
