@@ -4,7 +4,7 @@ import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runCli } from '../dist/cli/program.js';
 import { FILES } from '../dist/core/artifact-names.js';
-import { writeOutputs } from '../dist/pipeline/output-file.js';
+import { writeOutputs } from '../dist/store/output-files.js';
 
 const input = (name) => process.env[`RULESEAL_${name}`] ?? '';
 const flag = (name, value) => (value ? [`--${name}=${value}`] : []);

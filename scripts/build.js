@@ -18,7 +18,5 @@ if (!['typescript', 'esbuild'].every((name) => existsSync(`node_modules/${name}`
 rmSync('dist', { recursive: true, force: true });
 mustRun(process.execPath, ['node_modules/typescript/bin/tsc']);
 await import('./bundle.js');
-// The program for javac lies beside the code that starts it, in the library and in the bundle.
-for (const folder of ['agents/builtin/java', 'cli'])
-  copyFileSync('src/agents/builtin/java/References.java', `dist/${folder}/References.java`);
+copyFileSync('src/languages/java/References.java', 'dist/languages/java/References.java');
 chmodSync('dist/cli/main.js', 0o755);

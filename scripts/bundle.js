@@ -1,5 +1,5 @@
 // Joins the command's modules into a few files: loading them one by one takes longer than most commands' own work.
-// The library stays as tsc wrote it. The chunks lie at the depth of the sources, so their relative URLs still hold.
+// The library stays as tsc wrote it. The chunks must lie two folders below the root, as store/environment.ts expects.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 

@@ -1,11 +1,19 @@
 // Writes schemas/ from the zod types. With --check it only says whether they are current.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
+import { baselineSchema } from '../dist/check/baseline.js';
 import { ARTIFACT_SCHEMAS } from '../dist/core/artifact-schemas.js';
+import { lessonsFileSchema } from '../dist/learn/lessons/lesson.js';
+
+const SCHEMAS = {
+  ...ARTIFACT_SCHEMAS,
+  lessons: { file: 'learn/lessons.json', schema: lessonsFileSchema },
+  baseline: { file: 'the file of check --write-baseline', schema: baselineSchema },
+};
 
 const folder = new URL('../schemas/', import.meta.url);
 const wanted = new Map(
-  Object.entries(ARTIFACT_SCHEMAS).map(([key, { file, schema }]) => {
+  Object.entries(SCHEMAS).map(([key, { file, schema }]) => {
     const { $schema, ...rest } = z.toJSONSchema(schema, { io: 'input' });
     return [`${key}.schema.json`, `${JSON.stringify({ $schema, title: file, ...rest }, null, 2)}\n`];
   }),

@@ -4,8 +4,8 @@ import type { JsonObject } from '../core/json.js';
 import type { Problem } from '../core/problems.js';
 import type { AgentOptions, ModuleAliases } from '../core/run-config.js';
 import { parseShape } from '../core/shape.js';
+import type { Resolvers } from '../languages/resolvers.js';
 import type { Tree } from '../scan/walk.js';
-import type { Resolvers } from './builtin/resolvers.js';
 import type { Task } from './tasks.js';
 
 /** Who reads and judges. */

@@ -1,10 +1,17 @@
 import type { AgentName } from '../core/agent-names.js';
 import type { Agent, AgentContext } from './agent.js';
 
+/** The user's own coding agent. It answers in files, while the run is paused. */
+export const handoffAgent: Agent = {
+  name: 'handoff',
+  suits: () => true,
+  answer: async () => undefined,
+};
+
 /** Each is loaded only when it is asked for. */
 const AGENTS: Record<AgentName, (context: AgentContext) => Promise<Agent>> = {
   builtin: async (context) => (await import('./builtin/agent.js')).builtinAgent(context),
-  handoff: async () => (await import('./handoff/agent.js')).handoffAgent,
+  handoff: async () => handoffAgent,
   anthropic: async (context) => {
     const transport = new (await import('./anthropic/transport.js')).AnthropicTransport(context);
     return {

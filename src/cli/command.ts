@@ -1,14 +1,11 @@
-import { createRequire } from 'node:module';
 import type * as Commander from 'commander';
+import type { CommonOptions, Result } from '../core/api.js';
 import type { Problem } from '../core/problems.js';
-import type { CommonOptions } from '../pipeline/environment.js';
-import type { Result } from '../pipeline/results.js';
+import { requirePackage } from '../store/environment.js';
 import type { Streams } from './terminal.js';
 
 // Importing a CommonJS package makes Node parse it twice, which shows in the start of every command.
-export const { Command, CommanderError, InvalidArgumentError, Option }: typeof Commander = createRequire(
-  import.meta.url,
-)('commander');
+export const { Command, CommanderError, InvalidArgumentError, Option }: typeof Commander = requirePackage('commander');
 type Command = Commander.Command;
 
 /** What a command's action is given. */
@@ -66,4 +63,10 @@ export function redirectHostsOf({ allowRedirectHost = [] }: { allowRedirectHost?
 
 export function example(...lines: string[]): string {
   return `\nExample:\n${lines.map((line) => `  ${line}`).join('\n')}`;
+}
+
+/** Undefined where nobody can be asked. The prompts are loaded only where someone can. */
+export async function personAt({ keyboard }: Session) {
+  const io = keyboard?.();
+  return io && new (await import('./learn/person.js')).Person(io);
 }

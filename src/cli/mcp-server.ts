@@ -1,12 +1,12 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import * as z from 'zod';
+import type { RunOptions } from '../compile/commands/run.js';
+import { status } from '../compile/commands/status.js';
+import { TaskDesk } from '../compile/mcp-task-queue.js';
 import { FILES } from '../core/artifact-names.js';
 import { messageOf, RulesealError } from '../core/problems.js';
-import type { RunOptions } from '../pipeline/commands/run.js';
-import { status } from '../pipeline/commands/status.js';
-import { VERSION } from '../pipeline/environment.js';
-import { TaskDesk } from '../pipeline/task-desk.js';
+import { VERSION } from '../store/environment.js';
 
 const INSTRUCTIONS = `ruleseal turns a migration guide into measured detection rules, and you do its reading and judging.
 Call next_task, do what the task's instructions say, and call submit_answer, until done is true. Then tell the user

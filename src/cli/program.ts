@@ -1,5 +1,5 @@
 import { messageOf, problem, RulesealError } from '../core/problems.js';
-import { VERSION } from '../pipeline/environment.js';
+import { VERSION } from '../store/environment.js';
 import { Command, CommanderError, type CommandSetup, example, type Session } from './command.js';
 import { checkCommand } from './commands/check.js';
 import { exportCommand } from './commands/export.js';

@@ -1,6 +1,6 @@
+import { showInterval, showShare } from '../core/precision/figures.js';
 import { compareText, plural, withCommas } from '../core/text.js';
-import { showInterval, showShare } from '../outputs/figures.js';
-import type { RuleSummary, SourceSummary } from '../pipeline/results.js';
+import type { RuleSummary, SourceSummary } from '../run/summaries.js';
 
 const HEADER = ['Rule', 'Hits', 'Judged', 'Precision', '95% interval', 'Found', 'Result'];
 const IS_NUMERIC = [false, true, true, true, false, true, false];

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
+import type { RunOptions } from '../compile/commands/run.js';
+import type { AgentSettings } from '../compile/run-agent.js';
 import { AGENT_NAMES, QUESTION_KINDS } from '../core/agent-names.js';
-import type { AgentSettings } from '../pipeline/agent-for.js';
-import type { RunOptions } from '../pipeline/commands/run.js';
 import {
   asNumber,
   InvalidArgumentError,

@@ -41,3 +41,7 @@ export function historyFile(name: string, contentHash: string): string {
 export function isArtifactName(name: string): boolean {
   return /^(?:01-history\/)?(?!\.\.?$)[\w.-]+$/.test(name);
 }
+
+export const FLAG_MARK = 'JADE-FLAG:';
+/** A comment that the host puts above a hit. The scanner leaves its line out. */
+export const FLAG_LINE = /^\s*(?:\/\/|#|<!--)\s*JADE-FLAG:/;

@@ -2,8 +2,6 @@ import type * as z from 'zod';
 import { FILES, sampleFile, verdictsFile } from './artifact-names.js';
 import { evidenceMapSchema } from './evidence/evidence-map.js';
 import { fetchErrorsSchema, sourceIndexSchema } from './evidence/source.js';
-import { baselineSchema } from './findings/baseline.js';
-import { lessonsFileSchema } from './learning/lesson.js';
 import { ledgerEntrySchema } from './ledger/events.js';
 import { reportSchema } from './precision/report.js';
 import { sampleSchema } from './precision/sample.js';
@@ -31,8 +29,6 @@ export const ARTIFACT_SCHEMAS: Record<string, { file: string; schema: z.ZodType 
   'precision-report': { file: FILES.report, schema: reportSchema },
   'manifest-seal': { file: FILES.seal, schema: envelopeSchema },
   'seal-statement': { file: `the payload of ${FILES.seal}`, schema: statementSchema },
-  lessons: { file: 'learn/lessons.json', schema: lessonsFileSchema },
-  baseline: { file: 'the file of check --write-baseline', schema: baselineSchema },
 };
 
 export function schemaKeyOf(name: string): string | undefined {

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { AGENT_NAMES, QUESTION_KINDS } from './agent-names.js';
 import { precisionGateSchema } from './gate/policy.js';
 import { digest } from './hash.js';
-import { formatVersion, nonBlank } from './shape.js';
+import { formatVersion, nonBlank, parseShape } from './shape.js';
 
 export const sourcePolicyModeSchema = z
   .string()
@@ -80,4 +80,8 @@ export function moduleAliasesOf(config: RunConfig): ModuleAliases {
     else for (const dropIn of value) aliases.set(dropIn, key);
   }
   return aliases;
+}
+
+export function parseConfig(value: unknown, where: string): RunConfig {
+  return parseShape(runConfigSchema, value, 'CONFIG_INVALID', where);
 }

@@ -1,13 +1,17 @@
 import { extname } from 'node:path';
-import type { MatchEnd } from '../core/findings/finding.js';
-import type { IgnoreComment } from '../core/findings/ignore-comment.js';
 import { h16 } from '../core/hash.js';
 import { byRank, fileSignature, type Ranked, rankHit } from '../core/precision/rank.js';
 import { clip, sliceWhole } from '../core/text.js';
 import { type CodeText, diskLine, lineEndAt, lineStartAt } from './code-text.js';
-import { ignoreCommentsOf } from './ignore-comments.js';
+import { type IgnoreComment, ignoreCommentsOf } from './ignore-comments.js';
 import type { Match } from './matcher.js';
 import type { PlannedRule } from './plan.js';
+
+/** Where a match ends. The column is that of the first character after it. */
+export interface MatchEnd {
+  line: number;
+  column: number;
+}
 
 /** One (rule, file, line). */
 export interface Hit {

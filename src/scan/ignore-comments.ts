@@ -1,7 +1,25 @@
-import { IGNORE_MARK, type IgnoreComment, parseIgnoreComment } from '../core/findings/ignore-comment.js';
 import { lineEndAt, lineStartAt } from './code-text.js';
-import { Comments } from './languages/comments.js';
-import { formsFor } from './languages/table.js';
+import { Comments } from './comments/comments.js';
+import { formsFor } from './comments/table.js';
+
+export const IGNORE_MARK = 'ruleseal-ignore';
+
+/** `ruleseal-ignore RULE_A, RULE_B: the reason`. */
+export interface IgnoreComment {
+  ruleIds: string[];
+  /** Empty if the comment gives none. It then ignores nothing. */
+  reason: string;
+}
+
+/** `text` begins after the mark, and ends with the comment or its line. */
+export function parseIgnoreComment(text: string): IgnoreComment {
+  const [, ids = '', rest = ''] = /^[ \t]+([\w.-]+(?:[ \t]*,[ \t]*[\w.-]+)*)(?:[ \t]*:(.*))?/s.exec(text) ?? [];
+  const [reason = ''] = rest.split(/\*\/|-->/, 1);
+  return {
+    ruleIds: ids.split(',').flatMap((id) => id.trim() || []),
+    reason: /[\p{L}\p{N}]/u.test(reason) ? reason.trim() : '',
+  };
+}
 
 const OPENER = String.raw`(?:\/\/+|\{?\/\*+|\*|#+|<!--|--|;+|%+)[ \t]*$`;
 const ENDS_WITH_OPENER = new RegExp(OPENER);

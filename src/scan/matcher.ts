@@ -1,5 +1,5 @@
 import { type CodeText, lineEndAt, lineStartAt } from './code-text.js';
-import { Comments } from './languages/comments.js';
+import { Comments } from './comments/comments.js';
 import type { PlannedPattern, PlannedRule } from './plan.js';
 import { Prefilter } from './prefilter.js';
 

@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { FLAG_LINE } from '../core/artifact-names.js';
 import { decodeText, normaliseNewlines } from '../core/decode.js';
-import { FLAG_LINE } from '../core/flag-comment.js';
 import { LIMITS } from '../core/limits.js';
 
 /** If the file became a FIFO or a link after the walk, this fails where a plain open would hang or leave the tree. */

@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { fail, messageOf } from '../core/problems.js';
+import { packageFile } from '../store/environment.js';
 import { type BatchResult, BatchScanner, type Job } from './batch.js';
 
 /** A worker takes some 50 ms to start, so it has to be given at least that much to do. */
@@ -20,7 +21,7 @@ export async function runJob(job: Job, threads: number, onBatch: (result: BatchR
     onBatch(result);
   };
   const workers = Array.from({ length: threads - 1 }, () =>
-    new Worker(new URL('./worker.js', import.meta.url), { workerData: job, execArgv: [] })
+    new Worker(packageFile('dist/cli/worker.js'), { workerData: job, execArgv: [] })
       .on('message', take)
       .on('error', (error) => failures.push(error)),
   );

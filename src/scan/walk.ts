@@ -1,9 +1,12 @@
-import { type Dirent, readdirSync, readFileSync } from 'node:fs';
-import ignore, { type Ignore } from 'ignore';
+import { type Dirent, readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { relative } from 'node:path';
+import type { Ignore } from 'ignore';
+import ignore from 'ignore';
 import { decodeText } from '../core/decode.js';
-import { messageOf, systemCodeOf } from '../core/problems.js';
+import { fail, messageOf, systemCodeOf } from '../core/problems.js';
 import type { ScanSettings } from '../core/run-config.js';
 import { compareText } from '../core/text.js';
+import { isFolder, withSlashes } from '../store/paths.js';
 import { extensionOf, type Unscanned } from './batch.js';
 
 export type SkipReason =
@@ -109,4 +112,13 @@ function isIgnored(path: string, nearestFirst: readonly IgnoreFile[]): boolean {
     return false;
   }
   return false;
+}
+
+/** Checks that there is a folder to scan. `fix` says how the user names another one. */
+export function openTree(path: string, artifactsDir: string | undefined, settings: ScanSettings, fix: string): Tree {
+  if (!isFolder(path)) fail('INPUT_NOT_FOUND', `the workspace ${path} is not a folder. ${fix}`);
+  const root = realpathSync(path);
+  const inside =
+    artifactsDir !== undefined && isFolder(artifactsDir) ? relative(root, realpathSync(artifactsDir)) : undefined;
+  return { root, artifacts: inside && withSlashes(inside), settings };
 }

@@ -1,10 +1,11 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { decodeText } from '../core/decode.js';
 import { isObject } from '../core/json.js';
 import { LIMITS, mebibytes } from '../core/limits.js';
 import { messageOf, systemCodeOf } from '../core/problems.js';
 import { compareText } from '../core/text.js';
+import { withSlashes } from '../store/paths.js';
 import { formatByName } from './document.js';
 import { SourceFailure } from './failure.js';
 
@@ -49,7 +50,7 @@ export function moduleOfDeclarations(path: string): string {
     const manifest = readPackage(folder);
     if (!manifest) continue;
     const name = manifest.name.replace(/^@types\/(.+)__(.+)$/, '@$1/$2').replace(/^@types\//, '');
-    const inside = stem(relative(folder, path).split(sep).join('/')).replace(/(?:^|\/)index$/, '');
+    const inside = stem(withSlashes(relative(folder, path))).replace(/(?:^|\/)index$/, '');
     // DefinitelyTyped mirrors a package's paths. Elsewhere, inner files are what the entry point exports.
     return manifest.name.startsWith('@types/') && inside !== '' ? `${name}/${inside}` : name;
   }

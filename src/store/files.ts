@@ -1,19 +1,15 @@
 import {
   closeSync,
-  existsSync,
   fsyncSync,
-  lstatSync,
   mkdirSync,
   openSync,
   readFileSync,
-  readlinkSync,
-  realpathSync,
   renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import { decodeText } from '../core/decode.js';
 import { LIMITS, mebibytes } from '../core/limits.js';
 import { parseJson } from '../core/parse-json.js';
@@ -38,14 +34,6 @@ export function readIfPresent(path: string): Buffer | undefined {
 
 export function readRequired(path: string, what: string, code: ErrorCode = 'INPUT_NOT_FOUND'): Buffer {
   return readIfPresent(path) ?? fail(code, `the ${what} ${path} does not exist. Check the path.`);
-}
-
-/** The real path, also of a file that does not exist yet or a link to one. */
-export function withoutLinks(path: string, depth = 0): string {
-  if (existsSync(path)) return realpathSync(path);
-  const own = join(withoutLinks(dirname(path), depth), basename(path));
-  const isLink = existsSync(`${dirname(own)}/.`) && lstatSync(own, { throwIfNoEntry: false })?.isSymbolicLink();
-  return isLink && depth < 8 ? withoutLinks(resolve(dirname(own), readlinkSync(own)), depth + 1) : own;
 }
 
 export function jsonOf(content: Buffer, where: string): unknown {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { isOutsideRange } from '../../src/agents/model/reading.js';
 import { maskSecrets, maskText } from '../../src/core/secrets.js';
-import { isOutsideRange } from '../../src/core/versions.js';
 
 test.each([
   ['const apiKey: string = "abcd-efgh";', 'const apiKey: string = "<masked>";'],

@@ -1,8 +1,8 @@
 import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { importsOf, withoutImports } from '../../src/core/learning/imports.js';
 import { learnList } from '../../src/index.js';
-import { indexLineOf } from '../../src/outputs/learned/rule-proposal.js';
+import { indexLineOf } from '../../src/learn/findings/proposal-page.js';
+import { importsOf, withoutImports } from '../../src/learn/rule-files/imports.js';
 import { commitAll, git } from '../support/git.js';
 import { hookFor, pnpmSessions, proposalFor, relating, School, TEACHER } from '../support/teacher.js';
 import { HOUR, Session } from '../support/transcripts.js';

@@ -1,7 +1,7 @@
 import { chmodSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
-import { parseFindings } from '../../src/sources/reviews/findings.js';
+import { parseFindings } from '../../src/learn/findings/parse-review.js';
 import { Folder } from '../support/folder.js';
 import { commitAll, git } from '../support/git.js';
 import { judging, relating, School, TEACHER } from '../support/teacher.js';

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { patternSchema } from '../../src/core/rules/rule.js';
 import { checkShape } from '../../src/core/shape.js';
 import { hook } from '../../src/index.js';
-import { hookCommandIn, withHook, withoutHook } from '../../src/outputs/learned/hook-settings.js';
+import { hookCommandIn, withHook, withoutHook } from '../../src/learn/hook/settings.js';
 import { MAIN, ROOT } from '../support/folder.js';
 import { commitAll } from '../support/git.js';
 import { hookFor, judging, NPM_DETECTOR, pnpmSessions, proposalFor, School } from '../support/teacher.js';

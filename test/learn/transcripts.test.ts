@@ -1,11 +1,11 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { patternIdOf } from '../../src/core/learning/chat-arch.js';
-import { Forks } from '../../src/core/learning/forks.js';
 import { toToolCall } from '../../src/core/rules/tool-calls.js';
-import { findCandidates } from '../../src/learn/cues.js';
-import { listTranscripts } from '../../src/sources/transcripts/files.js';
-import { readTranscripts } from '../../src/sources/transcripts/read.js';
+import { findCandidates } from '../../src/learn/corrections/cues.js';
+import { patternIdOf } from '../../src/learn/formats/chat-arch.js';
+import { listTranscripts } from '../../src/learn/transcripts/files.js';
+import { Forks } from '../../src/learn/transcripts/forks.js';
+import { readTranscripts } from '../../src/learn/transcripts/read.js';
 import { Folder } from '../support/folder.js';
 import { jsonLines, REFUSAL, Session } from '../support/transcripts.js';
 

@@ -1,5 +1,5 @@
-import { Resolvers } from '../../src/agents/builtin/resolvers.js';
 import { moduleAliasesOf } from '../../src/core/run-config.js';
+import { Resolvers } from '../../src/languages/resolvers.js';
 
 export const [TRUE, FALSE, OPEN] = ['TRUE_POSITIVE', 'FALSE_POSITIVE', 'UNDECIDABLE'];
 

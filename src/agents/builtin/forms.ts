@@ -2,7 +2,7 @@ import { lastNameOf } from '../../core/evidence/check.js';
 import { extensionsOf } from '../../core/rules/detector.js';
 import type { Pattern, Rule } from '../../core/rules/rule.js';
 import { anyOf, escapeRegex } from '../../core/text.js';
-import { argumentsFor } from './java/patterns.js';
+import { argumentsFor } from '../../languages/java/patterns.js';
 import { spell } from './rules.js';
 
 const MOST_RECEIVERS = 40;

@@ -1,13 +1,13 @@
 import { type LineRange, mergeRanges } from '../../core/evidence/citation.js';
 import type { Unread } from '../../core/evidence/evidence-map.js';
 import type { Source } from '../../core/evidence/source.js';
+import { readDeprecatedList } from '../../languages/java/list.js';
+import { readDeclarations } from '../../languages/javascript/declarations.js';
+import { readHeadings } from '../../languages/javascript/headings.js';
+import type { Notice, Reading } from '../../languages/notice.js';
+import { readPythonNotes } from '../../languages/python/entries.js';
 import type { AgentContext } from '../agent.js';
 import type { Extraction } from '../tasks.js';
-import { readDeprecatedList } from './java/list.js';
-import { readDeclarations } from './javascript/declarations.js';
-import { readHeadings } from './javascript/headings.js';
-import type { Notice, Reading } from './notice.js';
-import { readPythonNotes } from './python/notes.js';
 import { toRules } from './rules.js';
 
 type Reader = (sources: readonly Source[], context: AgentContext) => Reading | Promise<Reading>;

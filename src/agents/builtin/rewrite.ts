@@ -3,11 +3,11 @@ import { detectorOf } from '../../core/rules/detector.js';
 import { detectorHashOf } from '../../core/rules/identity.js';
 import type { Pattern, Rule } from '../../core/rules/rule.js';
 import { plural } from '../../core/text.js';
+import type { Site } from '../../languages/language.js';
 import { linesOnDisk } from '../../scan/read-code.js';
 import type { AgentContext } from '../agent.js';
 import type { Rewrite, RewriteInput } from '../tasks.js';
 import { otherForms, outsideText } from './forms.js';
-import type { Site } from './language.js';
 import type { TryPatterns } from './pattern-trials.js';
 
 /** Resolved references that a rewrite must find, so that it does not buy precision by finding little. */

@@ -3,11 +3,11 @@ import { digest } from '../../core/hash.js';
 import { type LanguageName, languageOf } from '../../core/rules/languages.js';
 import type { ApiSymbol, Rule } from '../../core/rules/rule.js';
 import type { ModuleAliases } from '../../core/run-config.js';
-import { patternsFor as forJava } from './java/patterns.js';
-import { GLOBAL } from './javascript/modules.js';
-import { patternsFor as forJavaScript } from './javascript/patterns.js';
-import type { NamedApi, Notice, Spelled } from './notice.js';
-import { patternsFor as forPython } from './python/patterns.js';
+import { patternsFor as forJava } from '../../languages/java/patterns.js';
+import { GLOBAL } from '../../languages/javascript/modules.js';
+import { patternsFor as forJavaScript } from '../../languages/javascript/patterns.js';
+import type { NamedApi, Notice, Spelled } from '../../languages/notice.js';
+import { patternsFor as forPython } from '../../languages/python/patterns.js';
 
 /** The source's own structure states the change; what is left to doubt is which module a name means. */
 const CONFIDENCE = 0.9;

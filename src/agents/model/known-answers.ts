@@ -1,6 +1,6 @@
 import { h16 } from '../../core/hash.js';
 import { extensionOf } from '../../scan/batch.js';
-import { Comments } from '../../scan/languages/comments.js';
+import { Comments } from '../../scan/comments/comments.js';
 import type { HitToJudge } from '../tasks.js';
 
 export interface KnownHit {

@@ -3,7 +3,6 @@ import type { RejectedCandidate } from '../../core/evidence/evidence-map.js';
 import { isObject } from '../../core/json.js';
 import type { Rule } from '../../core/rules/rule.js';
 import { checkShape } from '../../core/shape.js';
-import { isOutsideRange } from '../../core/versions.js';
 import { type AgentContext, settleAll } from '../agent.js';
 import { PASSAGE_INSTRUCTIONS, REPAIR_INSTRUCTIONS, SUPPORT_INSTRUCTIONS } from '../instructions.js';
 import type { ExtractInput, Extraction } from '../tasks.js';
@@ -178,4 +177,16 @@ function rejection({ source, first }: Passage, change: unknown, reason: string, 
 
 function fieldOf(rule: unknown, key: string): unknown {
   return isObject(rule) ? rule[key] : undefined;
+}
+
+/** Whether a change in `version` plainly lies outside a migration. In doubt, as between 5 and 5.1, it does not. */
+export function isOutsideRange(version: string, from: string, to: string): boolean {
+  const [made, source, target] = [version, from, to].map((text) =>
+    /^v?(\d+(?:\.\d+)*)$/.exec(text.trim())?.[1]?.split('.').map(Number),
+  );
+  if (!made) return false;
+  const order = (other: readonly number[]) =>
+    made.map((part, index) => part - (other[index] ?? part)).find((step) => step !== 0) ?? 0;
+  const isAlreadyMade = source && (order(source) < 0 || made.join() === source.join());
+  return Boolean(isAlreadyMade || (target && order(target) > 0));
 }

@@ -1,5 +1,5 @@
+import type { CheckOptions } from '../../check/check.js';
 import { fail } from '../../core/problems.js';
-import type { CheckOptions } from '../../pipeline/commands/check.js';
 import {
   type CommandSetup,
   example,
@@ -39,11 +39,11 @@ export const checkCommand: CommandSetup = (program, session) =>
       const options = { ...flags, ...session.common, dir };
       if (format === 'sarif' || format === 'github') {
         if (json) fail('USAGE', `give --json or --format ${format}, not both.`);
-        const { checkAs } = await import('../../pipeline/commands/check-as.js');
+        const { checkAs } = await import('../../check/formats/check-as.js');
         return session.finish(await checkAs(format, options), ({ output }) => output.split('\n'), false);
       }
-      const { check } = await import('../../pipeline/commands/check.js');
+      const { check } = await import('../../check/check.js');
       const result = await check(options);
       if (json || format === 'json') return session.finish(result, () => [], true);
-      session.finish(result, (await import('../../outputs/findings/text.js')).findingLines, false);
+      session.finish(result, (await import('../../check/formats/text.js')).findingLines, false);
     });

@@ -1,5 +1,5 @@
+import type { ExportOptions } from '../../check/export/export-rules.js';
 import { plural } from '../../core/text.js';
-import type { ExportOptions } from '../../pipeline/commands/export.js';
 import { type CommandSetup, example, manifestOption, Option, publicKeyOption, unsealedOption } from '../command.js';
 
 export const exportCommand: CommandSetup = (program, session) =>
@@ -20,7 +20,7 @@ export const exportCommand: CommandSetup = (program, session) =>
       example('ruleseal export --to semgrep --output semgrep.yaml', 'ruleseal export --to konveyor'),
     )
     .action(async (flags: ExportOptions) => {
-      const { exportRules } = await import('../../pipeline/commands/export.js');
+      const { exportRules } = await import('../../check/export/export-rules.js');
       session.finish(
         await exportRules({ ...flags, ...session.common }),
         ({ text, files, exported, flagged, skipped }) =>

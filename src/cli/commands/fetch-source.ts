@@ -1,5 +1,5 @@
-import type { FetchSourceOptions } from '../../pipeline/commands/fetch-source.js';
-import type { SourceSummary } from '../../pipeline/results.js';
+import type { FetchSourceOptions } from '../../compile/commands/fetch-source.js';
+import type { SourceSummary } from '../../run/summaries.js';
 import { type CommandSetup, example, redirectHostsOf, runConfigOption, withFetchOptions } from '../command.js';
 import { sourceLines } from '../rule-table.js';
 
@@ -20,7 +20,7 @@ export const fetchSourceCommand: CommandSetup = (program, session) =>
       ),
     )
     .action(async (flags: FetchSourceOptions & { allowRedirectHost?: string[] }) => {
-      const { fetchSource } = await import('../../pipeline/commands/fetch-source.js');
+      const { fetchSource } = await import('../../compile/commands/fetch-source.js');
       const result = await fetchSource({ ...flags, ...session.common, allowRedirectHosts: redirectHostsOf(flags) });
       session.finish(result, ({ sources }) => sources.flatMap(asText));
     });

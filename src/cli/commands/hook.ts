@@ -1,5 +1,5 @@
 import { clip } from '../../core/text.js';
-import type { HookResult } from '../../pipeline/commands/hook.js';
+import type { HookResult } from '../../learn/hook/hook.js';
 import { type CommandSetup, example, publicKeyOption, repeated } from '../command.js';
 
 type Flags = { rules?: string; manifest?: string[]; publicKey?: string; json?: boolean };
@@ -20,7 +20,7 @@ export const hookCommand: CommandSetup = (program, session) =>
     )
     .action(async (flags: Flags) => {
       const [{ hook }, { parseJson }] = await Promise.all([
-        import('../../pipeline/commands/hook.js'),
+        import('../../learn/hook/hook.js'),
         import('../../core/parse-json.js'),
       ]);
       const event = parseJson((await session.input?.())?.toString() ?? '', 'the event on stdin');

@@ -1,5 +1,5 @@
+import type { JudgeOptions } from '../../compile/commands/judge.js';
 import { plural } from '../../core/text.js';
-import type { JudgeOptions } from '../../pipeline/commands/judge.js';
 import { type CommandSetup, example, repeated, runConfigOption } from '../command.js';
 import { type AgentFlags, withAgentFlags } from '../run-flags.js';
 
@@ -10,7 +10,7 @@ export const judgeCommand: CommandSetup = (program, session) =>
     .option('--rule-id <id>', 'judge only this rule; can be repeated', repeated)
     .addHelpText('after', example('ruleseal judge --run-config artifacts/00-run-config.json --agent builtin'))
     .action(async (flags: JudgeOptions & AgentFlags & { ruleId?: string[] }) => {
-      const { judge } = await import('../../pipeline/commands/judge.js');
+      const { judge } = await import('../../compile/commands/judge.js');
       session.finish(
         await judge({ ...flags, ...session.common, models: flags.model, ruleIds: flags.ruleId }),
         ({ rules, next }) => [

@@ -1,4 +1,4 @@
-import type { OverrideOptions } from '../../pipeline/commands/override.js';
+import type { OverrideOptions } from '../../compile/commands/override.js';
 import { type CommandSetup, defaultRunConfigOption, example } from '../command.js';
 
 export const overrideCommand: CommandSetup = (program, session) =>
@@ -15,7 +15,7 @@ export const overrideCommand: CommandSetup = (program, session) =>
       example('ruleseal override OLD_CALL --reason "each hit is reviewed anyway" --approved-by "$USER"'),
     )
     .action(async (ruleId: string | undefined, flags: OverrideOptions) => {
-      const { override } = await import('../../pipeline/commands/override.js');
+      const { override } = await import('../../compile/commands/override.js');
       session.finish(await override({ ...flags, ...session.common, ruleId }), ({ rule_id, weakened, next }) => [
         rule_id === null
           ? `Recorded the looser gate: ${weakened.join(', ')}.`

@@ -1,4 +1,4 @@
-import type { ReportOptions } from '../../pipeline/commands/report.js';
+import type { ReportOptions } from '../../report/report.js';
 import { type CommandSetup, defaultRunConfigOption, example, Option } from '../command.js';
 
 export const reportCommand: CommandSetup = (program, session) =>
@@ -14,7 +14,7 @@ export const reportCommand: CommandSetup = (program, session) =>
     .option('--output <file>', 'where to write it (default: report.html beside the artifacts; Markdown to stdout)')
     .addHelpText('after', example('ruleseal report', 'ruleseal report --format markdown >> "$GITHUB_STEP_SUMMARY"'))
     .action(async (flags: ReportOptions) => {
-      const { report } = await import('../../pipeline/commands/report.js');
+      const { report } = await import('../../report/report.js');
       session.finish(await report({ ...flags, ...session.common }), ({ file, markdown }) =>
         file === null ? (markdown ?? '').trimEnd().split('\n') : [`Wrote ${file}`],
       );

@@ -1,6 +1,6 @@
 import { fail } from '../../core/problems.js';
 import { plural } from '../../core/text.js';
-import type { ConfigOptions } from '../../pipeline/place.js';
+import type { ConfigOptions } from '../../run/place.js';
 import { type CommandSetup, defaultRunConfigOption, example, repeated } from '../command.js';
 
 type Flags = ConfigOptions & { ruleId?: string[]; name?: string };
@@ -19,7 +19,7 @@ export const reviewCommand: CommandSetup = (program, session) =>
     .action(async (flags: Flags) => {
       const keyboard = session.keyboard?.() ?? fail('NO_TERMINAL', NO_TERMINAL);
       const [{ Review }, { Dialogue }] = await Promise.all([
-        import('../../pipeline/commands/review.js'),
+        import('../../compile/commands/review.js'),
         import('../review/dialogue.js'),
       ]);
       const review = new Review({ ...flags, ...session.common, ruleIds: flags.ruleId });

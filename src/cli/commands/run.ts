@@ -1,5 +1,5 @@
+import type { RunResult } from '../../compile/commands/run.js';
 import { plural } from '../../core/text.js';
-import type { RunResult } from '../../pipeline/commands/run.js';
 import { type CommandSetup, example } from '../command.js';
 import { type RunFlags, toRunOptions, withAgentFlags, withRunFlags } from '../run-flags.js';
 import { standingLines } from './status.js';
@@ -15,7 +15,7 @@ export const runCommand: CommandSetup = (program, session) =>
       ),
     )
     .action(async (flags: RunFlags) => {
-      const { run } = await import('../../pipeline/commands/run.js');
+      const { run } = await import('../../compile/commands/run.js');
       session.finish(await run({ ...toRunOptions(flags), ...session.common }), asText);
     });
 

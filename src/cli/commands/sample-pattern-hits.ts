@@ -1,5 +1,5 @@
+import type { SamplePatternHitsOptions, SampleSummary } from '../../compile/commands/sample-pattern-hits.js';
 import { plural } from '../../core/text.js';
-import type { SamplePatternHitsOptions, SampleSummary } from '../../pipeline/commands/sample-pattern-hits.js';
 import { asNumber, type CommandSetup, example, runConfigOption } from '../command.js';
 
 export const samplePatternHitsCommand: CommandSetup = (program, session) =>
@@ -15,7 +15,7 @@ export const samplePatternHitsCommand: CommandSetup = (program, session) =>
     .option('--dry-run', 'count the hits, and write nothing')
     .addHelpText('after', example('ruleseal sample-pattern-hits --run-config artifacts/00-run-config.json --all'))
     .action(async (flags: SamplePatternHitsOptions) => {
-      const { samplePatternHits } = await import('../../pipeline/commands/sample-pattern-hits.js');
+      const { samplePatternHits } = await import('../../compile/commands/sample-pattern-hits.js');
       session.finish(await samplePatternHits({ ...flags, ...session.common }), ({ samples }) =>
         samples.flatMap(asText),
       );

@@ -1,7 +1,7 @@
 import type {
   ScorePatternPrecisionOptions,
   ScorePatternPrecisionResult,
-} from '../../pipeline/commands/score-pattern-precision.js';
+} from '../../compile/commands/score-pattern-precision.js';
 import { type CommandSetup, example, InvalidArgumentError, Option, repeated, runConfigOption } from '../command.js';
 import { ruleTable } from '../rule-table.js';
 
@@ -22,7 +22,7 @@ export const scorePatternPrecisionCommand: CommandSetup = (program, session) =>
     .addOption(refused('--sample-size'))
     .addHelpText('after', example('ruleseal score-pattern-precision --run-config artifacts/00-run-config.json'))
     .action(async (flags: ScorePatternPrecisionOptions & { ruleId?: string[] }) => {
-      const { scorePatternPrecision } = await import('../../pipeline/commands/score-pattern-precision.js');
+      const { scorePatternPrecision } = await import('../../compile/commands/score-pattern-precision.js');
       session.finish(await scorePatternPrecision({ ...flags, ...session.common, ruleIds: flags.ruleId }), asText);
     });
 

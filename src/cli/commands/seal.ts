@@ -1,4 +1,4 @@
-import type { SealOptions } from '../../pipeline/commands/seal.js';
+import type { SealOptions } from '../../compile/commands/seal.js';
 import { type CommandSetup, example, runConfigOption } from '../command.js';
 import { ruleTable } from '../rule-table.js';
 
@@ -10,7 +10,7 @@ export const sealCommand: CommandSetup = (program, session) =>
     .option('--key <file>', 'sign with this Ed25519 key (PEM)')
     .addHelpText('after', example('ruleseal seal --run-config artifacts/00-run-config.json --key seal.key'))
     .action(async (flags: SealOptions) => {
-      const { seal } = await import('../../pipeline/commands/seal.js');
+      const { seal } = await import('../../compile/commands/seal.js');
       session.finish(await seal({ ...flags, ...session.common }), ({ rules, manifest, claim }) => [
         ...ruleTable(rules),
         `Sealed (${claim}): ${manifest}`,

@@ -1,5 +1,5 @@
-import type { ConfigOptions } from '../../pipeline/place.js';
-import type { StatusResult } from '../../pipeline/status-note.js';
+import type { ConfigOptions } from '../../run/place.js';
+import type { StatusResult } from '../../run/status-note.js';
 import { type CommandSetup, example, runConfigOption } from '../command.js';
 import { ruleTable, sourceLines } from '../rule-table.js';
 
@@ -10,7 +10,7 @@ export const statusCommand: CommandSetup = (program, session) =>
     .addOption(runConfigOption())
     .addHelpText('after', example('ruleseal status --run-config artifacts/00-run-config.json'))
     .action(async (flags: ConfigOptions) => {
-      const { status } = await import('../../pipeline/commands/status.js');
+      const { status } = await import('../../compile/commands/status.js');
       session.finish(await status({ ...flags, ...session.common }), (result) => standingLines(result, []));
     });
 

@@ -1,4 +1,4 @@
-import type { VerifyOptions, VerifyResult } from '../../pipeline/commands/verify.js';
+import type { VerifyOptions, VerifyResult } from '../../seal/verify.js';
 import { type CommandSetup, example, publicKeyOption, runConfigOption } from '../command.js';
 import { ruleTable } from '../rule-table.js';
 
@@ -15,7 +15,7 @@ export const verifyCommand: CommandSetup = (program, session) =>
       example('ruleseal verify --run-config artifacts/00-run-config.json --skip-workspace --public-key seal.pub'),
     )
     .action(async (flags: VerifyOptions) => {
-      const { verify } = await import('../../pipeline/commands/verify.js');
+      const { verify } = await import('../../seal/verify.js');
       session.finish(await verify({ ...flags, ...session.common }), asText);
     });
 

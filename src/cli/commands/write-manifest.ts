@@ -1,5 +1,5 @@
+import type { WriteManifestOptions, WriteManifestResult } from '../../compile/commands/write-manifest.js';
 import { plural } from '../../core/text.js';
-import type { WriteManifestOptions, WriteManifestResult } from '../../pipeline/commands/write-manifest.js';
 import { type CommandSetup, example } from '../command.js';
 import { ruleTable } from '../rule-table.js';
 
@@ -24,7 +24,7 @@ export const writeManifestCommand: CommandSetup = (program, session) =>
       ),
     )
     .action(async (flags: WriteManifestOptions) => {
-      const { writeManifest } = await import('../../pipeline/commands/write-manifest.js');
+      const { writeManifest } = await import('../../compile/commands/write-manifest.js');
       session.finish(await writeManifest({ ...flags, ...session.common }), asText);
     });
 

@@ -1,7 +1,6 @@
-import type { LearnApplyOptions, LearnIndexOptions } from '../../pipeline/commands/learn-apply.js';
-import type { NotebookOptions } from '../../pipeline/learn/notebook.js';
-import { type CommandSetup, example, Option } from '../command.js';
-import { personAt } from './person-at.js';
+import type { LearnApplyOptions, LearnIndexOptions } from '../../learn/apply/command.js';
+import type { NotebookOptions } from '../../learn/lessons/store.js';
+import { type CommandSetup, example, Option, personAt } from '../command.js';
 
 const baseOption = () => new Option('--base <branch>', 'for a rule from findings: the branch that it was merged into');
 
@@ -11,7 +10,7 @@ export const listCommand: CommandSetup = (learn, session) =>
     .description('show what has been learned, and what waits for you')
     .action(async (flags: NotebookOptions) => {
       const [{ learnList }, { listLines }] = await Promise.all([
-        import('../../pipeline/commands/learn-list.js'),
+        import('../../learn/lessons/commands.js'),
         import('./results.js'),
       ]);
       session.finish(await learnList({ ...flags, ...session.common }), listLines);
@@ -39,7 +38,7 @@ export const applyCommand: CommandSetup = (learn, session) =>
     )
     .action(async (id: string, flags: Omit<LearnApplyOptions, 'id'> & { yes?: boolean; dryRun?: boolean }) => {
       const [{ learnApply }, { applyLines }] = await Promise.all([
-        import('../../pipeline/commands/learn-apply.js'),
+        import('../../learn/apply/command.js'),
         import('./results.js'),
       ]);
       const person = flags.yes || flags.dryRun ? undefined : await personAt(session);
@@ -61,7 +60,7 @@ export const rejectCommand: CommandSetup = (learn, session) =>
     .description('never propose a lesson again')
     .argument('<id>', 'the id of the lesson, or its start')
     .action(async (id: string, flags: NotebookOptions) => {
-      const { learnReject } = await import('../../pipeline/commands/learn-list.js');
+      const { learnReject } = await import('../../learn/lessons/commands.js');
       session.finish(await learnReject({ ...flags, ...session.common, id }), ({ lessons }) =>
         lessons.map((one) => `Rejected ${one.id}, which is not proposed again: ${one.rule}`),
       );
@@ -76,7 +75,7 @@ export const indexCommand: CommandSetup = (learn, session) =>
     .addHelpText('after', example('ruleseal learn index docs/rules-proposed/rust/004-no-unwrap-on-input.md'))
     .action(async (proposal: string, flags: Omit<LearnIndexOptions, 'proposal'>) => {
       const [{ learnIndex }, { applyLines }] = await Promise.all([
-        import('../../pipeline/commands/learn-apply.js'),
+        import('../../learn/apply/command.js'),
         import('./results.js'),
       ]);
       session.finish(await learnIndex({ ...flags, ...session.common, proposal }), (result) =>

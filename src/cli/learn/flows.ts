@@ -1,11 +1,10 @@
 import type { Command } from 'commander';
 import { shellWord } from '../../core/text.js';
-import type { LearnCorrectionsOptions } from '../../pipeline/commands/learn-corrections.js';
-import type { LearnFindingsOptions } from '../../pipeline/commands/learn-findings.js';
-import type { LearnReflectOptions } from '../../pipeline/commands/learn-reflect.js';
-import { asNumber, type CommandSetup, example, type Session } from '../command.js';
+import type { LearnCorrectionsOptions } from '../../learn/corrections/command.js';
+import type { LearnFindingsOptions } from '../../learn/findings/command.js';
+import type { LearnReflectOptions } from '../../learn/reflect/command.js';
+import { asNumber, type CommandSetup, example, personAt, type Session } from '../command.js';
 import { type AgentFlags, withAgentFlags } from '../run-flags.js';
-import { personAt } from './person-at.js';
 
 function withModelFlags(command: Command): Command {
   return withAgentFlags(command, 'handoff', '4')
@@ -47,7 +46,7 @@ export const correctionsCommand: CommandSetup = (learn, session) =>
     )
     .action(async (paths: string[], flags: Omit<LearnCorrectionsOptions, 'paths'> & AgentFlags) => {
       const [{ learnCorrections }, { correctionsLines }] = await Promise.all([
-        import('../../pipeline/commands/learn-corrections.js'),
+        import('../../learn/corrections/command.js'),
         import('./results.js'),
       ]);
       const confirm = async (question: string) => (await (await personAt(session))?.confirm(question)) ?? false;
@@ -70,7 +69,7 @@ export const reflectCommand: CommandSetup = (learn, session) =>
     .addHelpText('after', example('ruleseal learn reflect session.jsonl --since 2h'))
     .action(async (transcript: string, flags: Omit<LearnReflectOptions, 'transcript'> & AgentFlags) => {
       const [{ learnReflect }, { reflectLines }] = await Promise.all([
-        import('../../pipeline/commands/learn-reflect.js'),
+        import('../../learn/reflect/command.js'),
         import('./results.js'),
       ]);
       const decide = flags.auto || flags.dryRun ? undefined : (await personAt(session))?.decide;
@@ -98,7 +97,7 @@ export const findingsCommand: CommandSetup = (learn, session) =>
     )
     .action(async (paths: string[], flags: LearnFindingsOptions & AgentFlags) => {
       const [{ learnFindings }, { findingsLines }] = await Promise.all([
-        import('../../pipeline/commands/learn-findings.js'),
+        import('../../learn/findings/command.js'),
         import('./results.js'),
       ]);
       session.finish(await learnFindings({ ...optionsOf(flags, session), paths }), findingsLines);

@@ -1,8 +1,8 @@
 import { isBlocked } from '../../core/gate/decision.js';
 import { clip, oneLine, plural, shellWord } from '../../core/text.js';
-import { showMeasured } from '../../outputs/figures.js';
-import type { Preview } from '../../pipeline/learn/preview.js';
-import type { LessonSummary, ProposalSummary } from '../../pipeline/learn/summary.js';
+import type { Preview } from '../../learn/apply/preview.js';
+import { showMeasured } from '../../learn/lessons/lesson.js';
+import type { LessonSummary, ProposalSummary } from '../../learn/lessons/summary.js';
 
 const QUOTES = 2;
 const brief = (text: string) => clip(oneLine(text), 160);

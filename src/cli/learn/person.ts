@@ -1,7 +1,7 @@
 import { confirm, isCancel, log, selectKey, text } from '@clack/prompts';
 import { printable } from '../../core/text.js';
-import type { Decision } from '../../pipeline/commands/learn-reflect.js';
-import type { Preview } from '../../pipeline/learn/preview.js';
+import type { Preview } from '../../learn/apply/preview.js';
+import type { Decision } from '../../learn/reflect/command.js';
 import type { Keyboard } from '../terminal.js';
 import { previewLines } from './lessons.js';
 

@@ -1,10 +1,10 @@
 import { clip, countBy, oneLine, plural, withCommas } from '../../core/text.js';
-import type { LearnApplyResult } from '../../pipeline/commands/learn-apply.js';
-import type { LearnCorrectionsResult } from '../../pipeline/commands/learn-corrections.js';
-import type { LearnFindingsResult } from '../../pipeline/commands/learn-findings.js';
-import type { LearnListResult } from '../../pipeline/commands/learn-list.js';
-import type { LearnReflectResult } from '../../pipeline/commands/learn-reflect.js';
-import type { LearnResult } from '../../pipeline/learn/result.js';
+import type { LearnApplyResult } from '../../learn/apply/command.js';
+import type { LearnCorrectionsResult } from '../../learn/corrections/command.js';
+import type { LearnFindingsResult } from '../../learn/findings/command.js';
+import type { LearnListResult } from '../../learn/lessons/commands.js';
+import type { LearnReflectResult } from '../../learn/reflect/command.js';
+import type { LearnResult } from '../../learn/result.js';
 import { isWaiting, lessonLines, previewLines } from './lessons.js';
 
 const SKIPS_SHOWN = 10;

@@ -1,9 +1,9 @@
 import { intro, isCancel, log, outro, selectKey, text } from '@clack/prompts';
+import type { Docket, HitAnswer, Review } from '../../compile/commands/review.js';
+import type { Case } from '../../compile/review-cases.js';
 import { isBlocked } from '../../core/gate/decision.js';
 import { own } from '../../core/json.js';
 import { plural } from '../../core/text.js';
-import type { Docket, HitAnswer, Review } from '../../pipeline/commands/review.js';
-import type { Case } from '../../pipeline/review/cases.js';
 import type { Keyboard } from '../terminal.js';
 import { decisionScreen, hitScreen, ruleScreen, safe, scoreLine } from './screens.js';
 

@@ -1,10 +1,10 @@
 import { styleText } from 'node:util';
+import type { Case } from '../../compile/review-cases.js';
+import { placeOfWords } from '../../core/evidence/citation.js';
 import { REASONS } from '../../core/gate/decision.js';
+import { showInterval, showShare } from '../../core/precision/figures.js';
 import type { JudgedHit } from '../../core/precision/score.js';
 import { clip, oneLine, plural, printable, sliceWhole } from '../../core/text.js';
-import { showInterval, showShare } from '../../outputs/figures.js';
-import { placeOfWords } from '../../outputs/findings/words.js';
-import type { Case } from '../../pipeline/review/cases.js';
 
 const CONTEXT_LINES = 5;
 const MISSES = 5;

@@ -62,3 +62,20 @@ export function mergeRanges(ranges: readonly LineRange[]): LineRange[] {
   }
   return merged;
 }
+
+export function placeOfWords({
+  source_label,
+  first_line,
+  last_line,
+}: Pick<Citation, 'source_label' | 'first_line' | 'last_line'>): string {
+  return `${source_label}, ${first_line === last_line ? `line ${first_line}` : `lines ${first_line}-${last_line}`}`;
+}
+
+/** The source's address, if a browser can open it. */
+export function webAddressOf(url: string | undefined): string | undefined {
+  if (url === undefined || !/^https?:\/\//i.test(url) || !URL.canParse(url)) return undefined;
+  const { origin, pathname, search, hash } = new URL(url);
+  // A browser lets characters stand that a URI may not hold, and SARIF demands a URI.
+  const strict = (part: string) => part.replace(/[|^`{}\\[\]]|%(?![0-9a-f]{2})|(?!^)#/gi, encodeURIComponent);
+  return origin + strict(pathname + search) + strict(hash);
+}

@@ -1,4 +1,4 @@
-import { FLAG_LINE } from '../flag-comment.js';
+import { FLAG_LINE } from '../artifact-names.js';
 import { isObject } from '../json.js';
 import { maskText } from '../secrets.js';
 

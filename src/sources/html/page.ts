@@ -1,14 +1,12 @@
-import { createRequire } from 'node:module';
 import { oneLine } from '../../core/text.js';
+import { requirePackage } from '../../store/environment.js';
 import type { PageSigns } from '../dead-page.js';
 import { select } from './dom.js';
 import { removeFurniture } from './furniture.js';
 import { toMarkdown } from './markdown.js';
 
 // The package declares its types under a former name, so an import would not compile.
-const domino: { createDocument(html: string, force: boolean): Document } = createRequire(import.meta.url)(
-  '@mixmark-io/domino',
-);
+const domino: { createDocument(html: string, force: boolean): Document } = requirePackage('@mixmark-io/domino');
 
 export interface Page extends PageSigns {
   text: string;

@@ -1,0 +1,83 @@
+import { join, resolve } from 'node:path';
+import * as z from 'zod';
+import type { CommonOptions } from '../core/api.js';
+import { FILES } from '../core/artifact-names.js';
+import { citationSchema } from '../core/evidence/citation.js';
+import { statusSchema } from '../core/gate/decision.js';
+import { fail } from '../core/problems.js';
+import { clip, oneLine } from '../core/text.js';
+import { type ApplicableRule, checkSignature, type OpenedManifest, openManifest } from '../seal/index.js';
+import { readKey } from '../store/keys.js';
+import type { CheckedRule, CitedWords } from './finding.js';
+
+export interface ManifestOptions extends CommonOptions {
+  /** By default, the manifest in `artifacts`. */
+  manifest?: string | undefined;
+  /** Tries a draft: no seal is asked for. */
+  unsealed?: boolean | undefined;
+  /** The path of an Ed25519 public key in PEM form. The seal must carry its signature. */
+  publicKey?: string | undefined;
+}
+
+export interface AppliedManifest extends OpenedManifest {
+  path: string;
+}
+
+/** The manifest that `check` and `export` work from: sealed and unaltered, unless a draft is asked for. */
+export function openApplied(options: ManifestOptions, mend?: string): AppliedManifest {
+  const { cwd = '.', manifest = join('artifacts', FILES.manifest), unsealed = false } = options;
+  if (unsealed && options.publicKey !== undefined)
+    fail('USAGE', 'a draft has no signature. Give --public-key or --unsealed, not both.');
+  const path = resolve(cwd, manifest);
+  const opened = openManifest(path, manifest, unsealed, mend);
+  if (opened.seal) checkSignature(opened.seal.envelope, readKey(options.publicKey, 'public', options));
+  return { ...opened, path };
+}
+
+const measurementSchema = z.object({
+  value: z.number().nullable(),
+  status: statusSchema,
+  wilson_95: z.tuple([z.number(), z.number()]).nullable(),
+  judged: z.int(),
+  population_total_hits: z.int().nullable(),
+});
+
+const LONGEST_QUOTE = 300;
+
+/** What a reader is told about a rule. A figure counts only if the seal vouches for it. */
+export function toCheckedRule(rule: ApplicableRule, { seal }: OpenedManifest): CheckedRule {
+  const isMeasured = seal?.statement.predicate.claim === 'precision measured';
+  const measured = isMeasured ? measurementSchema.safeParse(rule.pattern_precision).data : undefined;
+  return {
+    id: rule.id,
+    name: rule.name ?? rule.id,
+    severity: rule.severity ?? null,
+    precision: measured?.value ?? null,
+    wilson_95: typeof measured?.value === 'number' ? measured.wilson_95 : null,
+    judged: measured?.judged ?? 0,
+    total_hits: measured?.population_total_hits ?? null,
+    status: measured?.status ?? 'NOT_MEASURED',
+    description: typeof rule.description === 'string' ? rule.description : null,
+    evidence: citedWordsOf(rule),
+  };
+}
+
+/** The cited lines if they are short, since they tend to name the replacement too; else the rule's quote from them. */
+function citedWordsOf({ evidence_text, evidence_quote }: ApplicableRule): CitedWords | null {
+  if (!Array.isArray(evidence_text)) return null;
+  const citations = evidence_text.flatMap((citation) => citationSchema.safeParse(citation).data ?? []);
+  const [first] = citations;
+  if (!first) return null;
+  const { source_label, source_url, first_line } = first;
+  const own = citations.filter((citation) => citation.source_label === source_label);
+  const whole = oneLine(own.map(({ text }) => text).join(' … '));
+  const prefersQuote =
+    whole.length > LONGEST_QUOTE && typeof evidence_quote === 'string' && own.length === citations.length;
+  return {
+    source_label,
+    source_url,
+    first_line: Math.min(first_line, ...own.map((citation) => citation.first_line)),
+    last_line: Math.max(...own.map((citation) => citation.last_line)),
+    quote: clip(prefersQuote ? oneLine(evidence_quote) : whole, LONGEST_QUOTE),
+  };
+}

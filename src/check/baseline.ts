@@ -1,0 +1,82 @@
+import { resolve } from 'node:path';
+import * as z from 'zod';
+import type { CommonOptions } from '../core/api.js';
+import { h16 } from '../core/hash.js';
+import { fail } from '../core/problems.js';
+import { FORMAT_VERSION, formatVersion, parseShape } from '../core/shape.js';
+import { compareText, oneLine } from '../core/text.js';
+import { jsonOf, readIfPresent } from '../store/files.js';
+import { writeOutputs } from '../store/output-files.js';
+import type { Finding } from './finding.js';
+
+const entrySchema = z.strictObject({
+  file: z.string(),
+  rule_id: z.string(),
+  /** Of the line's text with its white space folded, so that neither moving nor indenting it makes it new. */
+  line_hash: z.string().regex(/^[0-9a-f]{16}$/, 'must be 16 lowercase hex digits'),
+  count: z.int().min(1),
+});
+type Entry = z.infer<typeof entrySchema>;
+
+export const baselineSchema = z.strictObject({ schema_version: formatVersion, baseline: z.array(entrySchema) });
+export type Baseline = z.infer<typeof baselineSchema>;
+
+function entryOf({ file, rule_id, text }: Finding): Entry {
+  return { file, rule_id, line_hash: h16(oneLine(text)), count: 1 };
+}
+
+function keyOf({ file, rule_id, line_hash }: Entry): string {
+  return `${file}\0${rule_id}\0${line_hash}`;
+}
+
+function tally(entries: readonly Entry[]): Map<string, Entry> {
+  const byKey = new Map<string, Entry>();
+  for (const entry of entries) {
+    const key = keyOf(entry);
+    byKey.set(key, { ...entry, count: entry.count + (byKey.get(key)?.count ?? 0) });
+  }
+  return byKey;
+}
+
+export function toBaseline(findings: readonly Finding[]): Baseline {
+  const sorted = [...tally(findings.map(entryOf))].sort(([a], [b]) => compareText(a, b));
+  return { schema_version: FORMAT_VERSION, baseline: sorted.map(([, entry]) => entry) };
+}
+
+/** One entry a line, so that a diff shows what was accepted or mended. */
+export function toBaselineText({ schema_version, baseline }: Baseline): string {
+  const lines = baseline.map((entry) => `\n    ${JSON.stringify(entry)}`).join(',');
+  return `{\n  "schema_version": ${schema_version},\n  "baseline": [${lines}\n  ]\n}\n`;
+}
+
+/** An entry covers as many findings as it counts, the earliest in the list first. So a copy of an old line is new. */
+export function matchBaseline(
+  { baseline }: Baseline,
+  findings: readonly Finding[],
+): { known: Set<Finding>; unused: number } {
+  const left = tally(baseline);
+  const known = new Set<Finding>();
+  for (const finding of findings) {
+    const entry = left.get(keyOf(entryOf(finding)));
+    if (!entry || entry.count === 0) continue;
+    entry.count--;
+    known.add(finding);
+  }
+  return { known, unused: [...left.values()].reduce((sum, { count }) => sum + count, 0) };
+}
+
+export type BaselineMatcher = (findings: readonly Finding[]) => ReturnType<typeof matchBaseline>;
+
+export function readBaseline(path: string, { cwd = '.' }: CommonOptions): BaselineMatcher {
+  const content =
+    readIfPresent(resolve(cwd, path)) ??
+    fail('INPUT_NOT_FOUND', `the baseline ${path} does not exist. Check the path, or make it with --write-baseline.`);
+  const fix = 'Restore it, or delete it and make it anew with --write-baseline.';
+  const baseline = parseShape(baselineSchema, jsonOf(content, path), 'BASELINE_INVALID', path, fix);
+  return (findings) => matchBaseline(baseline, findings);
+}
+
+export function writeBaseline(path: string, findings: readonly Finding[], options: CommonOptions): void {
+  const isBaseline = (present: string) => /^\s*\{\s*"schema_version":\s*1,\s*"baseline":/.test(present);
+  writeOutputs([{ path, text: toBaselineText(toBaseline(findings)) }], isBaseline, options);
+}

@@ -1,0 +1,102 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import type { Result } from '../../core/api.js';
+import { FILES } from '../../core/artifact-names.js';
+import { decisionSchema, REASONS } from '../../core/gate/decision.js';
+import { own } from '../../core/json.js';
+import { fail, type Warning } from '../../core/problems.js';
+import { detectorOf } from '../../core/rules/detector.js';
+import { listSome, plural } from '../../core/text.js';
+import { writeOutputs } from '../../store/output-files.js';
+import { type AppliedManifest, type ManifestOptions, openApplied, toCheckedRule } from '../applied-manifest.js';
+import type { ExportInput, Remark, Target } from './target.js';
+
+const TARGETS = {
+  semgrep: async () => (await import('./semgrep.js')).toSemgrep,
+  konveyor: async () => (await import('./konveyor.js')).toKonveyor,
+  markdown: async () => (await import('./markdown.js')).toMarkdown,
+} satisfies Record<string, () => Promise<Target>>;
+
+export interface ExportOptions extends ManifestOptions {
+  to: keyof typeof TARGETS;
+  /** A file; for Konveyor a folder, by default `konveyor-rules`. Without it, the one file comes back as `text`. */
+  output?: string | undefined;
+}
+
+export interface ExportResult extends Result {
+  /** The paths that were written. */
+  files: string[];
+  text: string | null;
+  exported: string[];
+  /** Exported, though the target will not find just the hits that were measured. */
+  flagged: Remark[];
+  skipped: Remark[];
+}
+
+/** Writes a sealed manifest's rules in another tool's format, with their evidence and precision. */
+export async function exportRules(options: ExportOptions): Promise<ExportResult> {
+  const load =
+    own(TARGETS, options.to) ??
+    fail('USAGE', `--to is "${options.to}". Choose one of ${Object.keys(TARGETS).join(', ')}.`);
+  const input = inputOf(openApplied(options));
+  const [target, { EXPORT_MARK }] = await Promise.all([load(), import('./target.js')]);
+  const { files, flagged, skipped: untranslated } = target(input);
+  const entries = Object.entries(files);
+  const isFolder = entries.length > 1;
+  const output = options.output ?? (isFolder ? `${options.to}-rules` : undefined);
+  const outputs =
+    output === undefined ? [] : entries.map(([name, text]) => ({ path: isFolder ? join(output, name) : output, text }));
+  writeOutputs(outputs, (present) => present.split('\n', 1).some((line) => line.includes(EXPORT_MARK)), options);
+  const skipped = [...input.withheld, ...untranslated];
+  return {
+    ok: true,
+    files: outputs.map(({ path }) => path),
+    text: output === undefined ? Object.values(files).join('') : null,
+    exported: input.rules.map(({ id }) => id).filter((id) => !untranslated.some((remark) => remark.id === id)),
+    flagged,
+    skipped,
+    warnings: [
+      ...warningsOf('EXPORT_SKIPPED', 'left out', skipped),
+      ...warningsOf('EXPORT_DIFFERS', 'flagged', flagged),
+    ],
+  };
+}
+
+const version = z
+  .string()
+  .refine((text) => text !== 'unspecified')
+  .optional()
+  .catch(undefined);
+const headerSchema = z.object({
+  run_id: z.string().optional().catch(undefined),
+  source_version: version,
+  target_version: version,
+  withheld_rules: z
+    .array(z.object({ id: z.string(), withheld_reason: decisionSchema.pick({ reason: true }) }))
+    .catch([]),
+});
+
+function inputOf(manifest: AppliedManifest): ExportInput {
+  const { seal } = manifest;
+  const header = headerSchema.safeParse(manifest.value).data;
+  return {
+    runId: header?.run_id ?? 'draft',
+    sourceVersion: header?.source_version,
+    targetVersion: header?.target_version,
+    sealedHash: seal?.statement.subject.find(({ name }) => name === FILES.manifest)?.digest.sha256,
+    exclude: seal?.statement.predicate.scan.exclude ?? [],
+    rules: manifest.rules.map((rule) => ({ ...toCheckedRule(rule, manifest), detector: detectorOf(rule.patterns) })),
+    withheld: (header?.withheld_rules ?? []).map(({ id, withheld_reason }) => ({
+      id,
+      reasons: [`withheld by the gate, because ${REASONS[withheld_reason.reason]}`],
+    })),
+  };
+}
+
+/** One warning for each reason, since most reasons hold for many rules. */
+function warningsOf(code: string, fate: string, remarks: readonly Remark[]): Warning[] {
+  return [...new Set(remarks.flatMap(({ reasons }) => reasons))].map((reason) => {
+    const ids = remarks.filter(({ reasons }) => reasons.includes(reason)).map(({ id }) => id);
+    return { code, message: `${plural(ids.length, 'rule')} ${fate} (${listSome(ids, 3)}): ${reason}.` };
+  });
+}

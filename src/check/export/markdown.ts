@@ -1,0 +1,38 @@
+import { placeOfWords } from '../../core/evidence/citation.js';
+import { codeBlock, codeSpan, paragraphs } from '../../core/markdown-output.js';
+import { precisionSentence } from '../rule-wording.js';
+import { EXPORT_MARK, type ExportRule, provenanceOf, type Target } from './target.js';
+
+/** The rules for a person to read. Nothing is translated, so nothing is skipped or flagged. */
+export const toMarkdown: Target = (input) => {
+  const withheld = input.withheld.map(({ id, reasons }) => `- ${codeSpan(id)}: ${reasons.join('; ')}`);
+  const text = paragraphs(
+    `<!-- ${EXPORT_MARK} -->`,
+    `# Rules of ${codeSpan(input.runId)}`,
+    provenanceOf(input),
+    ...input.rules.map(section),
+    withheld.length > 0 && `## Not in force\n\n${withheld.join('\n')}`,
+  );
+  return { files: { 'rules.md': text }, flagged: [], skipped: [] };
+};
+
+function section(rule: ExportRule): string {
+  const { id, name, severity, description, evidence } = rule;
+  const facts = [
+    severity && `Severity: ${codeSpan(severity)}`,
+    description && `A true hit is: ${codeSpan(description)}`,
+    precisionSentence(rule),
+    evidence &&
+      `Cites ${codeSpan(placeOfWords(evidence))}, of ${codeSpan(evidence.source_url)}: ${codeSpan(evidence.quote)}`,
+  ];
+  const patterns = rule.detector.map(({ pattern, target_extensions, multiline, scope }) => {
+    const where = `${multiline ? ', across lines' : ''}${scope === 'all' ? ', comments too' : ''}`;
+    return `In ${codeSpan(target_extensions.join(' '))}${where}:\n\n${codeBlock(pattern, 'regex')}`;
+  });
+  return paragraphs(
+    `## ${codeSpan(id)}`,
+    codeSpan(name),
+    facts.flatMap((fact) => (fact ? `- ${fact}` : [])).join('\n'),
+    ...patterns,
+  );
+}

@@ -1,0 +1,109 @@
+import { stringify } from 'yaml';
+import type { DetectorPattern } from '../../core/rules/detector.js';
+import { isAboutCalls } from '../../core/rules/tool-calls.js';
+import type { CheckedRule } from '../finding.js';
+import { type Translation, translate } from './regex.js';
+
+export interface ExportRule extends CheckedRule {
+  detector: DetectorPattern[];
+}
+
+export interface ExportInput {
+  runId: string;
+  sourceVersion: string | undefined;
+  targetVersion: string | undefined;
+  /** Of the manifest. Absent for a draft. */
+  sealedHash: string | undefined;
+  exclude: readonly string[];
+  rules: readonly ExportRule[];
+  /** Rules that the gate kept out of the manifest. */
+  withheld: readonly Remark[];
+}
+
+export interface Remark {
+  id: string;
+  reasons: string[];
+}
+
+export interface Exported {
+  /** By name. A target with one file may print it. */
+  files: Record<string, string>;
+  /** Exported, though the target will not find just the hits that were measured. */
+  flagged: Remark[];
+  skipped: Remark[];
+}
+
+export type Target = (input: ExportInput) => Exported;
+
+export const EXPORT_MARK = 'Exported by ruleseal';
+
+export interface Translated {
+  rule: ExportRule;
+  /** The rule's patterns, by the extensions that they apply to. No file belongs to two groups. */
+  groups: { extensions: string[]; sources: string[] }[];
+  differences: string[];
+}
+
+/** Translates each rule, or says why not. `differencesOf` adds the ways in which this one target matches otherwise. */
+export function translateRules(
+  rules: readonly ExportRule[],
+  differencesOf: (translations: readonly Translation[]) => string[],
+): Omit<Exported, 'files'> & { translated: Translated[] } {
+  const translated: Translated[] = [];
+  const skipped: Remark[] = [];
+  for (const rule of rules) {
+    const { id, detector } = rule;
+    const translations = detector.map((pattern, index) => translate(pattern, `rule ${id}: patterns[${index}]`));
+    const reasons = translations.flatMap(({ obstacle }, index) =>
+      obstacle ? `patterns[${index}] cannot be translated: ${obstacle}` : [],
+    );
+    if (detector.some(({ target_extensions }) => isAboutCalls(target_extensions)))
+      reasons.push('it is about tool calls, which only ruleseal hook sees');
+    const inComments = detector.some(({ scope }) => scope === 'code')
+      ? ['it will also match in comments, which were not measured']
+      : [];
+    if (reasons.length > 0) skipped.push({ id, reasons });
+    else
+      translated.push({
+        rule,
+        groups: groupsOf(detector, translations),
+        differences: [...inComments, ...differencesOf(translations)],
+      });
+  }
+  const flagged = translated.flatMap(({ rule, differences }) =>
+    differences.length > 0 ? { id: rule.id, reasons: differences } : [],
+  );
+  return { translated, flagged, skipped };
+}
+
+function groupsOf(detector: readonly DetectorPattern[], translations: readonly Translation[]): Translated['groups'] {
+  const groups = new Map<string, Translated['groups'][number]>();
+  for (const extension of new Set(detector.flatMap(({ target_extensions }) => target_extensions))) {
+    const sources = translations
+      .filter((_, index) => detector[index]?.target_extensions.includes(extension))
+      .map(({ source }) => source);
+    const key = JSON.stringify(sources);
+    groups.set(key, { extensions: [...(groups.get(key)?.extensions ?? []), extension], sources });
+  }
+  return [...groups.values()];
+}
+
+export function provenanceOf({ sealedHash }: ExportInput): string {
+  return `${EXPORT_MARK} from ${sealedHash ? `the sealed manifest ${sealedHash}` : 'an unsealed draft'}.`;
+}
+
+/** Every string is quoted, with all but plain ASCII escaped, so that no YAML version or terminal reads it otherwise. */
+export function toYaml(input: ExportInput, value: unknown): string {
+  const text = stringify(value, {
+    lineWidth: 0,
+    aliasDuplicateObjects: false,
+    defaultKeyType: 'PLAIN',
+    defaultStringType: 'QUOTE_DOUBLE',
+    doubleQuotedAsJSON: true,
+  });
+  const escaped = text.replace(/[^\n -~]/gu, (sign) => {
+    const code = (sign.codePointAt(0) ?? 0).toString(16);
+    return code.length > 4 ? `\\U${code.padStart(8, '0')}` : `\\u${code.padStart(4, '0')}`;
+  });
+  return `# ${provenanceOf(input)}\n${escaped}`;
+}

@@ -1,0 +1,89 @@
+import type { Citation } from '../core/evidence/citation.js';
+import type { Status } from '../core/gate/decision.js';
+import type { Warning } from '../core/problems.js';
+import { compareText } from '../core/text.js';
+import type { Hit, MatchEnd } from '../scan/hits.js';
+import { IGNORE_MARK } from '../scan/ignore-comments.js';
+
+export interface Finding {
+  rule_id: string;
+  /** Relative to the checked folder, with `/`. */
+  file: string;
+  line: number;
+  /** From 1, in UTF-16 units. */
+  column: number;
+  text: string;
+}
+
+/** A finding that knows its end, if the scan was asked for that. */
+export interface SpannedFinding extends Finding {
+  end?: MatchEnd;
+}
+
+export interface IgnoredFinding extends Finding {
+  reason: string;
+}
+
+/** The words that a rule rests on, and where they stand. */
+export interface CitedWords extends Pick<Citation, 'source_label' | 'source_url' | 'first_line' | 'last_line'> {
+  quote: string;
+}
+
+export interface CheckedRule {
+  id: string;
+  name: string;
+  severity: string | null;
+  /** Null unless the seal vouches for a measurement. */
+  precision: number | null;
+  wilson_95: [number, number] | null;
+  /** Of `total_hits`, in the code that was measured. */
+  judged: number;
+  total_hits: number | null;
+  /** `NOT_MEASURED` for a draft, or with the gate off. */
+  status: Status | 'NOT_MEASURED';
+  description: string | null;
+  /** Null for a draft that stores no cited text. */
+  evidence: CitedWords | null;
+}
+
+export interface Found {
+  findings: SpannedFinding[];
+  ignored: IgnoredFinding[];
+  warnings: Warning[];
+}
+
+/** Each hit is a finding, unless a comment names its rule and gives a reason. */
+export function findingsOf(results: readonly { id: string; hits: readonly Hit[] }[]): Found {
+  const found: Found = { findings: [], ignored: [], warnings: [] };
+  for (const { id: rule_id, hits } of results) {
+    for (const { file, line, column, text, end, ignores } of hits) {
+      const finding: SpannedFinding = { rule_id, file, line, column, text };
+      const reason = ignores?.find((comment) => comment.reason && comment.ruleIds.includes(rule_id))?.reason;
+      if (reason) {
+        found.ignored.push({ ...finding, reason });
+        continue;
+      }
+      if (end) finding.end = end;
+      found.findings.push(finding);
+      if (ignores?.some((comment) => !comment.reason)) {
+        const message = `${file}:${line}: an ignore comment needs a rule and a reason, so this finding stands. Write: ${IGNORE_MARK} ${rule_id}: <why>`;
+        found.warnings.push({ code: 'IGNORE_WITHOUT_REASON', message });
+      }
+    }
+  }
+  found.warnings.sort((a, b) => compareText(a.message, b.message));
+  return { ...found, findings: inFileOrder(found.findings), ignored: inFileOrder(found.ignored) };
+}
+
+/** By file, line and column. Grouping first spares comparing long paths over and over. */
+function inFileOrder<F extends SpannedFinding>(findings: readonly F[]): F[] {
+  const byFile = new Map<string, F[]>();
+  for (const finding of findings) {
+    const sameFile = byFile.get(finding.file);
+    if (sameFile) sameFile.push(finding);
+    else byFile.set(finding.file, [finding]);
+  }
+  return [...byFile]
+    .sort(([a], [b]) => compareText(a, b))
+    .flatMap(([, sameFile]) => sameFile.sort((a, b) => a.line - b.line || a.column - b.column));
+}

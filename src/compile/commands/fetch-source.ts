@@ -1,0 +1,52 @@
+import type { Result } from '../../core/api.js';
+import { fail } from '../../core/problems.js';
+import { changeRun, placeOfConfig, readRun } from '../../run/open.js';
+import type { ConfigOptions } from '../../run/place.js';
+import { sourceEntries, wasRead } from '../../run/sources.js';
+import { type SourceSummary, summariseSource } from '../../run/summaries.js';
+import { syncPolicy } from '../policy-sync.js';
+import { save } from '../save.js';
+import { type FetchSettings, readRequested } from '../steps/read-sources.js';
+import { recordSources } from '../steps/record-sources.js';
+
+export interface FetchSourceOptions extends ConfigOptions, FetchSettings {
+  /** A URL, a file, or a folder of documents. */
+  sourceUrl: string;
+  /** The name by which rules cite it. */
+  sourceLabel: string;
+}
+
+export interface FetchSourceResult extends Result {
+  /** One for each document. */
+  sources: SourceSummary[];
+}
+
+const REQUIRED_KEYS = ['run_id', 'artifacts_path', 'source_version', 'target_version'] as const;
+
+/** Reads one source into the run as hashed, citable text. A failure is recorded, and is no error. */
+export async function fetchSource(options: FetchSourceOptions): Promise<FetchSourceResult> {
+  const place = placeOfConfig(options, 'CONFIG_NOT_FOUND');
+  const request = { url: options.sourceUrl.trim(), label: options.sourceLabel.trim() || 'unnamed' };
+  const before = await readRun(place, options);
+  const missing = REQUIRED_KEYS.filter((key) => before.config[key] === undefined);
+  if (missing.length > 0)
+    fail('CONFIG_INVALID', `${options.runConfig} has no ${missing.join(', ')}. Add what is missing.`);
+  const readings = await readRequested(before, [request], options);
+  const ok = readings.every(({ entry }) => wasRead(entry));
+  return changeRun(place, options, async (run) => {
+    if (!run.ledger.last('sample')) syncPolicy(run);
+    const wasListed = readings.some(({ entry }) => wasRead(entry));
+    recordSources(
+      run,
+      readings,
+      (entry) =>
+        wasListed && entry.origin === request.label && (!wasRead(entry) || entry.source_url.startsWith(request.url)),
+    );
+    await save(run, { message: `fetch-source: ${request.label}` });
+    const stored = new Map(sourceEntries(run).map((entry) => [entry.source_label, entry]));
+    const sources = readings.map(({ entry }) =>
+      summariseSource((wasRead(entry) && stored.get(entry.source_label)) || entry),
+    );
+    return { ok, sources, warnings: run.warnings };
+  });
+}

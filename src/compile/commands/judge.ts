@@ -1,0 +1,78 @@
+import type { Usage } from '../../agents/agent.js';
+import type { Result } from '../../core/api.js';
+import { FILES } from '../../core/artifact-names.js';
+import { overridesOf } from '../../core/ledger/policy-record.js';
+import { collecting, failOn, type Problem } from '../../core/problems.js';
+import { pickRules, readDraft } from '../../run/draft.js';
+import { changeRun, placeOfConfig } from '../../run/open.js';
+import { warnOfNewRulesInput } from '../../run/phase.js';
+import type { ConfigOptions } from '../../run/place.js';
+import { redraw, Survey } from '../../run/sampler.js';
+import { lastDrawOf, readSample } from '../../run/samples.js';
+import { askForVerdicts } from '../handoff.js';
+import { syncPolicy } from '../policy-sync.js';
+import { type AgentSettings, withAgent } from '../run-agent.js';
+import { save } from '../save.js';
+import { drawSamples, storeSample } from '../steps/draw-samples.js';
+import { judgeSamples } from '../steps/judge-samples.js';
+
+export interface JudgeOptions extends ConfigOptions, AgentSettings {
+  /** By default, every rule. */
+  ruleIds?: readonly string[] | undefined;
+}
+
+export interface JudgeResult extends Result {
+  /** For each rule with hits: the verdicts written now, and the hits that still have none. */
+  rules: { id: string; written: number; open: number }[];
+  next: string;
+  /** Set for an agent that is paid by the token. */
+  usage: Usage | null;
+}
+
+/** Writes the verdicts that are missing. A rule that has never been sampled is sampled first. */
+export async function judge(options: JudgeOptions): Promise<JudgeResult> {
+  return changeRun(placeOfConfig(options), options, async (run) => {
+    syncPolicy(run);
+    await warnOfNewRulesInput(run);
+    const stored = readDraft(run);
+    const asked = options.ruleIds?.length ? pickRules(stored, options.ruleIds) : stored.rules;
+    const rules = asked.filter(({ record }) => !overridesOf(run.ledger, record).override);
+    const survey = new Survey(run);
+    for (const drawn of await drawSamples(
+      run,
+      stored,
+      survey,
+      rules.filter((tracked) => !lastDrawOf(run, tracked)),
+    ))
+      storeSample(run, drawn);
+
+    const problems: Problem[] = [];
+    const samples = rules.flatMap(
+      (tracked) => collecting(problems, () => ({ rule: tracked.rule, measured: readSample(run, tracked) })) ?? [],
+    );
+    failOn(problems);
+    const fresh = await redraw(run, survey, samples, 'WORKSPACE_CHANGED');
+    failOn(fresh.problems);
+    const hitsOf = new Map(fresh.drawn.map(({ rule, hits }) => [rule.id, hits]));
+    const toJudge = samples.map(({ rule, measured }) => ({ rule, ...measured, hits: hitsOf.get(rule.id) ?? [] }));
+    const { value: judged, usage } = await withAgent(run, options, async (agent) =>
+      judgeSamples(run, await agent(), toJudge, false),
+    );
+
+    const waiting = judged.filter(({ open }) => open > 0);
+    const isWaiting = askForVerdicts(run, waiting);
+    await save(run, {
+      message: isWaiting ? 'waiting for verdicts' : 'judged',
+      halt: isWaiting ? 'AWAITING_AGENT' : null,
+    });
+    return {
+      ok: !isWaiting,
+      usage,
+      rules: judged
+        .filter(({ hits }) => hits.length > 0)
+        .map(({ rule, written, open }) => ({ id: rule.id, written, open })),
+      next: isWaiting ? `Do what ${run.pathOf(FILES.awaitingAgent)} asks` : run.command('score-pattern-precision'),
+      warnings: run.warnings,
+    };
+  });
+}

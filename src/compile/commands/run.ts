@@ -1,0 +1,88 @@
+import type { Usage } from '../../agents/agent.js';
+import type { CommonOptions } from '../../core/api.js';
+import { FILES } from '../../core/artifact-names.js';
+import { collecting, fail } from '../../core/problems.js';
+import { evidenceMapIfReadable } from '../../run/draft.js';
+import { changeRun, placeOfConfig } from '../../run/open.js';
+import { placeOfFolder } from '../../run/place.js';
+import { readReport } from '../../run/report.js';
+import type { Run } from '../../run/run-view.js';
+import type { StatusResult } from '../../run/status-note.js';
+import { warnOfReport } from '../../run/summaries.js';
+import { readKey } from '../../store/keys.js';
+import { configure, type RunSettings } from '../configure.js';
+import { advance } from '../machine.js';
+import { syncPolicy } from '../policy-sync.js';
+import { type AgentFactory, withAgent } from '../run-agent.js';
+import { statusOf } from '../run-status.js';
+import { save } from '../save.js';
+import type { FetchSettings } from '../steps/read-sources.js';
+
+export interface RunOptions extends CommonOptions, RunSettings, FetchSettings {
+  /** Resumes that run. Without it, the run lives in `artifactsDir`. */
+  runConfig?: string | undefined;
+  /** `artifacts` by default. */
+  artifactsDir?: string | undefined;
+  /** Reads the sources and measures the code again, also if the run is sealed. */
+  remeasure?: boolean | undefined;
+  /** The path of an Ed25519 private key in PEM form, to sign the seal with. */
+  key?: string | undefined;
+}
+
+export interface RunResult extends StatusResult {
+  /** Set for an agent that is paid by the token. */
+  usage: Usage | null;
+  /** Set once sealed. */
+  manifest: string | null;
+  /** What the agent did not turn into rules. The evidence map has the details. */
+  left_out: { unread_lines: number; rejected_candidates: number; evidence_map: string } | null;
+}
+
+/** Goes from sources to a sealed manifest, or as far as it can. The same call resumes it. */
+export function run(options: RunOptions): Promise<RunResult> {
+  return runWith(options);
+}
+
+/** `factory` makes the agent, in place of the one that the config names. */
+export async function runWith(options: RunOptions, factory?: AgentFactory): Promise<RunResult> {
+  const { runConfig, artifactsDir = 'artifacts', remeasure = false } = options;
+  if (runConfig !== undefined && options.artifactsDir !== undefined) {
+    fail('USAGE', 'the run config says where its artifacts are. Give --run-config or --artifacts-dir, not both.');
+  }
+  const key = readKey(options.key, 'private', options);
+  const place =
+    runConfig === undefined ? placeOfFolder(artifactsDir, options) : placeOfConfig({ ...options, runConfig });
+  return changeRun(place, options, async (opened) => {
+    configure(opened, options, artifactsDir);
+    if (opened.state.phase !== 'SEALED' && opened.policy.enabled) opened.workspace();
+    syncPolicy(opened);
+    if (!opened.state.phase) await save(opened, { message: 'the run began' });
+    const { usage } = await withAgent(
+      opened,
+      options,
+      (agent) => advance(opened, { ...options, remeasure, key, agent }),
+      factory,
+    );
+    return { ...(await resultOf(opened)), usage };
+  });
+}
+
+async function resultOf(opened: Run): Promise<Omit<RunResult, 'usage'>> {
+  const standing = await statusOf(opened);
+  const isSealed = standing.phase === 'SEALED';
+  if (standing.rules.length > 0)
+    warnOfReport(
+      opened,
+      collecting([], () => readReport(opened)),
+    );
+  const map = evidenceMapIfReadable(opened);
+  const left_out = map && {
+    unread_lines: map.entries
+      .flatMap(({ unread_lines }) => unread_lines)
+      .reduce((sum, [first, last]) => sum + last - first + 1, 0),
+    rejected_candidates: map.entries.flatMap(({ rejected_candidates }) => rejected_candidates).length,
+    evidence_map: opened.pathOf(FILES.evidenceMap),
+  };
+  const ok = isSealed && standing.sources.every(({ fetch_status }) => fetch_status === 'success');
+  return { ...standing, ok, manifest: isSealed ? opened.pathOf(FILES.manifest) : null, left_out: left_out ?? null };
+}

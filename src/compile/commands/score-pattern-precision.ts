@@ -1,0 +1,102 @@
+import type { Result } from '../../core/api.js';
+import { FILES, sampleFile } from '../../core/artifact-names.js';
+import { toSortedJsonText } from '../../core/json.js';
+import { overridesOf } from '../../core/ledger/policy-record.js';
+import { blockedRules, type Report, reportSchema } from '../../core/precision/report.js';
+import { buildReport, type Dossier } from '../../core/precision/score.js';
+import { collecting, fail, failOn } from '../../core/problems.js';
+import { listSome } from '../../core/text.js';
+import { pickRules, readDraft, type TrackedRule } from '../../run/draft.js';
+import { changeRun, placeOfConfig } from '../../run/open.js';
+import { warnOfNewRulesInput } from '../../run/phase.js';
+import type { ConfigOptions } from '../../run/place.js';
+import type { Run } from '../../run/run-view.js';
+import { redraw, Survey } from '../../run/sampler.js';
+import { readDossier, readDossiers } from '../../run/samples.js';
+import { type RuleSummary, summariseReport, warnOfReport } from '../../run/summaries.js';
+import { writeCopy } from '../output-copy.js';
+import { syncPolicy, warnOfSettings } from '../policy-sync.js';
+import { save } from '../save.js';
+import { storeReport, withCommands } from '../steps/store-report.js';
+
+export interface ScorePatternPrecisionOptions extends ConfigOptions {
+  /** The rules that must be scored; by default, all. The others stay in the report if they can be scored. */
+  ruleIds?: readonly string[] | undefined;
+  /** Where to put a copy of the report. */
+  output?: string | undefined;
+  dryRun?: boolean | undefined;
+}
+
+export interface ScorePatternPrecisionResult extends Result {
+  report: Report;
+  rules: RuleSummary[];
+  /** Null in a dry run. */
+  report_file: string | null;
+  /** Null unless a rule is blocked. */
+  action_file: string | null;
+}
+
+/** Redraws the samples, checks the verdicts, and decides each rule by the gate of the run config. */
+export async function scorePatternPrecision(
+  options: ScorePatternPrecisionOptions,
+): Promise<ScorePatternPrecisionResult> {
+  const { ruleIds = [], output, dryRun = false } = options;
+  return changeRun(placeOfConfig(options), options, async (run) => {
+    syncPolicy(run);
+    await warnOfNewRulesInput(run);
+    const stored = readDraft(run);
+    const asked = ruleIds.length > 0 ? pickRules(stored, ruleIds) : stored.rules;
+    if (ruleIds.length === 0) refuseUnsampledRun(run, asked);
+    const required = readDossiers(run, asked);
+    const optional = stored.rules
+      .filter((tracked) => !asked.includes(tracked))
+      .flatMap((tracked) => collecting([], () => readDossier(run, tracked)) ?? []);
+    const dossiers = await stillCurrent(run, required, optional);
+    const unscored = stored.rules
+      .map(({ rule }) => rule.id)
+      .filter((id) => !dossiers.some(({ rule }) => rule.id === id));
+    const report = buildReport(stored.draft.run_id, run.policy, dossiers, unscored);
+    warnOfSettings(run);
+    warnOfReport(run, report);
+    if (unscored.length > 0)
+      run.warn(
+        'RULES_UNSCORED',
+        `the report does not cover ${listSome(unscored)} yet, so it is not enough for a seal.`,
+      );
+    if (!dryRun) {
+      if (output !== undefined)
+        writeCopy(run, output, FILES.report, toSortedJsonText(withCommands(run, report)), reportSchema);
+      storeReport(run, { report, dossiers });
+      await save(run, { message: `score-pattern-precision: ${dossiers.length} rules` });
+    }
+    const blocked = blockedRules(report).map(([id]) => id);
+    return {
+      ok: !asked.some(({ rule }) => blocked.includes(rule.id)),
+      report: withCommands(run, report),
+      rules: summariseReport(report),
+      report_file: dryRun ? null : run.pathOf(FILES.report),
+      action_file: dryRun || blocked.length === 0 ? null : run.pathOf(FILES.actionRequired),
+      warnings: run.warnings,
+    };
+  });
+}
+
+function refuseUnsampledRun(run: Run, rules: readonly TrackedRule[]): void {
+  const hasBegun = ({ record }: TrackedRule) =>
+    run.artifacts.read(sampleFile(record.id)) || overridesOf(run.ledger, record).override;
+  if (rules.length > 0 && !rules.some(hasBegun)) {
+    fail('NO_SAMPLE_ARTIFACTS', `no rule has a sample. Draw them: ${run.command('sample-pattern-hits', '--all')}`);
+  }
+}
+
+/** A required rule whose hits have changed is an error. An optional one is left unscored. */
+async function stillCurrent(run: Run, required: readonly Dossier[], optional: readonly Dossier[]): Promise<Dossier[]> {
+  const survey = new Survey(run);
+  await redraw(run, survey, [...required, ...optional], 'WORKSPACE_CHANGED');
+  failOn((await redraw(run, survey, required, 'WORKSPACE_CHANGED')).problems);
+  const current = [...required];
+  for (const dossier of optional) {
+    if ((await redraw(run, survey, [dossier], 'WORKSPACE_CHANGED')).problems.length === 0) current.push(dossier);
+  }
+  return current;
+}

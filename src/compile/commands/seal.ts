@@ -1,0 +1,35 @@
+import type { Result } from '../../core/api.js';
+import { FILES } from '../../core/artifact-names.js';
+import { fail } from '../../core/problems.js';
+import { changeRun, placeOfConfig } from '../../run/open.js';
+import { hasNewRulesInput } from '../../run/phase.js';
+import type { ConfigOptions } from '../../run/place.js';
+import { type SealSummary, summariseSeal, warnOfReport } from '../../run/summaries.js';
+import { readKey } from '../../store/keys.js';
+import { syncPolicy } from '../policy-sync.js';
+import { save } from '../save.js';
+import { makeSeal } from '../steps/make-seal.js';
+
+export interface SealOptions extends ConfigOptions {
+  /** The path of an Ed25519 private key in PEM form, to sign with. */
+  key?: string | undefined;
+}
+
+export interface SealResult extends Result, SealSummary {}
+
+/** Recomputes everything, and seals the manifest if the gate passes. A blocked rule is thrown as `GATE_BLOCKED`. */
+export async function seal(options: SealOptions): Promise<SealResult> {
+  const key = readKey(options.key, 'private', options);
+  return changeRun(placeOfConfig(options), options, async (run) => {
+    syncPolicy(run);
+    const inputChanged = await hasNewRulesInput(run, []);
+    const statement = await makeSeal(run, key);
+    if (inputChanged) {
+      const cause = `${FILES.extractedRules} has changed since the manifest was written from it`;
+      fail('MANIFEST_OUTDATED', `${cause}. Run write-manifest again, or: ${run.command('run')}`);
+    }
+    warnOfReport(run, statement.predicate);
+    await save(run, { message: key ? 'sealed and signed' : 'sealed' });
+    return { ok: true, ...summariseSeal(run, statement), warnings: run.warnings };
+  });
+}

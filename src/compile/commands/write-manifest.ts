@@ -1,0 +1,123 @@
+import { resolve } from 'node:path';
+import type { CommonOptions, Result } from '../../core/api.js';
+import { FILES } from '../../core/artifact-names.js';
+import { digest } from '../../core/hash.js';
+import { toJsonText } from '../../core/json.js';
+import { collecting, fail, failOn, problem } from '../../core/problems.js';
+import { parseRulesInput } from '../../core/rules/input.js';
+import { foldReport } from '../../core/rules/manifest.js';
+import { sourcePolicyModeSchema } from '../../core/run-config.js';
+import { changeRun, placeOfConfig } from '../../run/open.js';
+import { type Place, placeOfFolder } from '../../run/place.js';
+import { blockers, confirmReport, parseReport } from '../../run/report.js';
+import type { Run } from '../../run/run-view.js';
+import { type RuleSummary, summariseReport, warnOfReport } from '../../run/summaries.js';
+import { jsonOf, readRequired } from '../../store/files.js';
+import { syncPolicy } from '../policy-sync.js';
+import { save } from '../save.js';
+import { dropStaleActions } from '../steps/store-report.js';
+import { applyPlan, planRules, stageManifest } from '../steps/write-rules.js';
+
+export interface WriteManifestOptions extends CommonOptions {
+  /** A JSON file with an array of rules, or `{"rules": [...]}`. */
+  input: string;
+  artifactsDir: string;
+  runId: string;
+  sourceVersion: string;
+  targetVersion: string;
+  /** `production` demands official sources. It cannot loosen what the run config says. */
+  sourcePolicyMode?: string | undefined;
+  /** The report whose scores are folded in, once they have been recomputed. */
+  precisionReport?: string | undefined;
+  requirePrecision?: boolean | undefined;
+  /** For a run config that does not lie in the artifacts directory. */
+  runConfig?: string | undefined;
+}
+
+export interface WriteManifestResult extends Result {
+  manifest: string;
+  changed: boolean;
+  rule_ids: string[];
+  /** Empty without a report. */
+  rules: RuleSummary[];
+}
+
+/** The strict writer. It reads only what is stored, never the workspace, so it stays green while hits are fixed. */
+export async function writeManifest(options: WriteManifestOptions): Promise<WriteManifestResult> {
+  const place = placeOf(options);
+  const { identity, production } = checkOptions(options);
+  const given = jsonOf(readRequired(resolve(place.cwd, options.input), 'rules file'), options.input);
+  const input = parseRulesInput(given, options.input);
+  return changeRun(place, options, async (run) => {
+    syncPolicy(run);
+    const plan = planRules(run, { input, where: options.input, identity, production });
+    keepAsInput(run, given);
+    const stored = applyPlan(run, plan);
+    const reportPath = options.precisionReport;
+    const claimed =
+      reportPath === undefined
+        ? undefined
+        : jsonOf(
+            readRequired(resolve(place.cwd, reportPath), 'precision report', 'PRECISION_REPORT_NOT_FOUND'),
+            reportPath,
+          );
+    const scored =
+      reportPath === undefined
+        ? undefined
+        : confirmReport(run, stored, parseReport(run, claimed, reportPath), reportPath);
+    if (!scored && options.requirePrecision) {
+      failOn(
+        stored.rules.map(({ rule }) =>
+          problem(
+            'PRECISION_COVERAGE_MISSING',
+            `rule ${rule.id} has no score. Name the report with --precision-report.`,
+          ),
+        ),
+      );
+    }
+    stageManifest(run, scored ? foldReport(stored.draft, scored.report, scored.dossiers) : stored.draft);
+    dropStaleActions(run);
+    warnOfReport(run, scored?.report);
+    const changed = run.artifacts.changed.includes(FILES.manifest);
+    await save(run, { message: `write-manifest: ${stored.rules.length} rules` });
+    return {
+      ok: !scored || blockers(run, scored.report).length === 0,
+      manifest: run.pathOf(FILES.manifest),
+      changed,
+      rule_ids: stored.rules.map(({ rule }) => rule.id),
+      rules: scored ? summariseReport(scored.report) : [],
+      warnings: run.warnings,
+    };
+  });
+}
+
+function placeOf(options: WriteManifestOptions): Place {
+  const place = placeOfFolder(options.artifactsDir, options);
+  if (options.runConfig === undefined) return place;
+  const named = placeOfConfig({ ...options, runConfig: options.runConfig });
+  if (named.dir !== place.dir)
+    fail('CONFIG_MISMATCH', `${options.runConfig} keeps its artifacts in ${named.dir}. Pass that as --artifacts-dir.`);
+  return named;
+}
+
+function checkOptions({ runId, sourceVersion, targetVersion, sourcePolicyMode = 'development' }: WriteManifestOptions) {
+  const identity = { run_id: runId, source_version: sourceVersion, target_version: targetVersion };
+  const mode = sourcePolicyModeSchema.safeParse(sourcePolicyMode).data;
+  failOn([
+    ...Object.entries(identity).flatMap(([key, value]) =>
+      value.trim() ? [] : problem('USAGE', `--${key.replace('_', '-')} is blank. Give it a value.`),
+    ),
+    ...(mode
+      ? []
+      : [problem('USAGE', `--source-policy-mode is "${sourcePolicyMode}". Choose production or development.`)]),
+  ]);
+  return { identity, production: mode === 'production' };
+}
+
+/** `run` resumes from the tmp file, so that must be what the manifest was written from. */
+function keepAsInput(run: Run, given: unknown): void {
+  const present = collecting([], () => run.artifacts.readJson(FILES.extractedRules));
+  if (present !== undefined && digest(present) === digest(given)) return;
+  run.artifacts.archive(FILES.extractedRules);
+  run.artifacts.write(FILES.extractedRules, toJsonText(given));
+}

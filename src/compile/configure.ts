@@ -1,0 +1,165 @@
+import { resolve } from 'node:path';
+import { applyEdits, modify } from 'jsonc-parser';
+import { FILES } from '../core/artifact-names.js';
+import { toLabel } from '../core/evidence/source.js';
+import { RECOMMENDED_GATE } from '../core/gate/policy.js';
+import { digest, h16 } from '../core/hash.js';
+import { isObject, own, toJsonText } from '../core/json.js';
+import { parseJson } from '../core/parse-json.js';
+import { fail } from '../core/problems.js';
+import type { RunConfig } from '../core/run-config.js';
+import { FORMAT_VERSION } from '../core/shape.js';
+import { listSome } from '../core/text.js';
+import type { Run } from '../run/run-view.js';
+import { sourceEntries, wasRead } from '../run/sources.js';
+import { isUrl } from '../sources/address.js';
+import type { SourceRequest } from '../sources/read-source.js';
+import { shown } from '../store/paths.js';
+import { type AgentSettings, agentConfigOf } from './run-agent.js';
+import { checkRequest } from './steps/read-sources.js';
+import { UNSPECIFIED } from './steps/write-rules.js';
+
+/** What `run` puts into the run config. */
+export interface RunSettings extends AgentSettings {
+  /** URLs, files or folders. */
+  sources?: readonly string[] | undefined;
+  /** The code that the rules are measured on. */
+  workspace?: string | undefined;
+  sourceVersion?: string | undefined;
+  targetVersion?: string | undefined;
+  onReject?: 'halt' | 'withhold' | undefined;
+  includeVendored?: boolean | undefined;
+}
+
+/** Writes the settings into the config, or begins one. What they do not mention stays as it is. */
+export function configure(run: Run, settings: RunSettings, artifactsDir: string): void {
+  const sources = settings.sources?.length
+    ? labelled(
+        run,
+        settings.sources.map((url) => ({ url: url.trim() })),
+      )
+    : undefined;
+  for (const source of sources ?? []) checkRequest(source);
+  if (run.configText === undefined) begin(run, settings, sources, artifactsDir);
+  else refuseOtherRun(run, settings, sources);
+  const set = (path: string, value: unknown) => editConfig(run, path.split('.'), value);
+  if (settings.workspace !== undefined && resolve(run.place.cwd, settings.workspace) !== run.workspacePath)
+    set('workspace_path', settings.workspace);
+  set('source_version', settings.sourceVersion);
+  set('target_version', settings.targetVersion);
+  set('sources', sources);
+  const { agent, agent_options } = agentConfigOf(run.config, settings);
+  if (agent === 'command' && !agent_options?.command)
+    fail('USAGE', "the command agent needs a program. Give it with --agent-command '<program>'.");
+  set('agent', agent);
+  set('agent_options', agent_options);
+  set('scan.include_vendored', settings.includeVendored);
+  set('precision_gate.on_reject', settings.onReject);
+}
+
+function begin(
+  run: Run,
+  settings: RunSettings,
+  sources: readonly SourceRequest[] | undefined,
+  artifactsDir: string,
+): void {
+  if (!sources || settings.workspace === undefined) {
+    const cause = `there is no run in ${shown(run.place, run.place.dir)} yet`;
+    fail(
+      'USAGE',
+      `${cause}. Begin one with --source <url, file or folder> and --workspace <folder>, or name one with --run-config.`,
+    );
+  }
+  const config: RunConfig = {
+    schema_version: FORMAT_VERSION,
+    run_id: run.state.run_id ?? `run-${h16(...sources.map(({ label }) => label)).slice(0, 8)}`,
+    artifacts_path: artifactsDir,
+    workspace_path: settings.workspace,
+    source_version: UNSPECIFIED,
+    target_version: UNSPECIFIED,
+    sources: sources.map(({ url, label }) => ({ url, label })),
+    agent: 'builtin',
+    precision_gate: { ...RECOMMENDED_GATE, on_reject: 'halt' },
+  };
+  for (const [key, value] of Object.entries(config)) editConfig(run, [key], value);
+}
+
+/** The default artifacts directory makes it easy to start a second job on top of the first. */
+function refuseOtherRun(run: Run, { workspace }: RunSettings, sources: readonly SourceRequest[] | undefined): void {
+  const refuse = (what: string) => {
+    const config = shown(run.place, run.place.configPath);
+    fail(
+      'CONFIG_MISMATCH',
+      `${shown(run.place, run.place.dir)} holds a run ${what}. For a new run, pass another --artifacts-dir; to change this one, edit ${config}.`,
+    );
+  };
+  const read = new Set(
+    sourceEntries(run)
+      .filter(wasRead)
+      .map(({ origin }) => origin),
+  );
+  const left = configuredSources(run).filter(
+    ({ label }) => read.has(label) && sources && !sources.some((source) => source.label === label),
+  );
+  if (left.length > 0) refuse(`on ${listSome(left.map(({ url }) => url))}, which this command leaves out`);
+  if (workspace !== undefined && run.ledger.last('sample') && resolve(run.place.cwd, workspace) !== run.workspacePath) {
+    refuse(`that was measured on ${shown(run.place, run.workspacePath)}`);
+  }
+}
+
+export function configuredSources(run: Run): SourceRequest[] {
+  return labelled(run, run.config.sources ?? []);
+}
+
+/** A source keeps the label that the config gives it. A new one is named for its file, and numbered if need be. */
+function labelled(run: Run, sources: NonNullable<RunConfig['sources']>): SourceRequest[] {
+  const addressOf = (url: string) => (isUrl(url) ? url : run.locate(url));
+  const known = new Map(run.config.sources?.map(({ url, label }) => [addressOf(url), label]));
+  const unique = [...new Map(sources.map((source) => [addressOf(source.url), source]))];
+  const given = unique.map(([address, { url, label = known.get(address) }]) => ({
+    address,
+    url,
+    label: label?.trim(),
+  }));
+  const taken = given.flatMap(({ label }) => label ?? []);
+  const twice = taken.find((label, index) => taken.indexOf(label) !== index);
+  if (twice) fail('SOURCE_LABEL_TAKEN', `two sources of the run config have the label "${twice}". Give each its own.`);
+  return given.map(({ address, url, label }) => {
+    if (label) return { url, label };
+    const stem = toLabel(nameOf(address));
+    let fresh = stem;
+    for (let number = 2; taken.includes(fresh) || [...known.values()].includes(fresh); number++)
+      fresh = `${stem}-${number}`;
+    taken.push(fresh);
+    return { url, label: fresh };
+  });
+}
+
+function nameOf(address: string): string {
+  const url = isUrl(address) && URL.canParse(address) ? new URL(address) : undefined;
+  const parts = (url ? `${url.hostname}/${url.pathname}` : address)
+    .split(/[/\\]/)
+    .filter((part) => part && !/^index\.[a-z]+$/i.test(part));
+  const last = parts.at(-1) ?? '';
+  return last === url?.hostname ? last : last.replace(/(?<=.)(?:\.d)?\.[a-z]{2,8}$/i, '');
+}
+
+/** Sets one value in the run config. The rest of the file keeps its order and layout. */
+export function editConfig(run: Run, path: readonly string[], value: unknown): void {
+  const before = run.configText ?? '{}\n';
+  const parsed = parseJson(before, FILES.config);
+  const valueAt = (keys: readonly string[]) =>
+    keys.reduce((outer, key) => (isObject(outer) ? own(outer, key) : undefined), parsed);
+  if (value === undefined || digest([valueAt(path)]) === digest([value])) return;
+  const [outer = '', ...inner] = path;
+  if (inner.length > 0 && valueAt([outer]) === null) {
+    editConfig(run, [outer], {});
+    editConfig(run, path, value);
+    return;
+  }
+  const text = before.trimStart().startsWith('{') ? before : toJsonText(parsed);
+  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+  const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length };
+  run.useConfig(applyEdits(text, modify(text, [...path], value, { formattingOptions })));
+  run.configWasEdited = true;
+}

@@ -1,0 +1,7 @@
+// What other features may use.
+
+export { type RunResult, run, runWith } from './commands/run.js';
+export { syncOverrides } from './policy-sync.js';
+export { type AgentSettings, agentConfigOf, usageLine } from './run-agent.js';
+export { summaryOf } from './run-status.js';
+export { UNSPECIFIED } from './steps/write-rules.js';

@@ -1,0 +1,126 @@
+import type { KeyObject } from 'node:crypto';
+import type { Agent } from '../agents/agent.js';
+import { FILES } from '../core/artifact-names.js';
+import { blockedRules } from '../core/precision/report.js';
+import { foldReport } from '../core/rules/manifest.js';
+import type { Halt, Phase } from '../core/run-state.js';
+import { plural } from '../core/text.js';
+import { readDraft, type StoredDraft } from '../run/draft.js';
+import { hasNewRulesInput, standingSeal } from '../run/phase.js';
+import { blockers } from '../run/report.js';
+import type { Run } from '../run/run-view.js';
+import { Survey } from '../run/sampler.js';
+import { sourceEntries, wasRead } from '../run/sources.js';
+import { askForRules, askForVerdicts } from './handoff.js';
+import { warnOfSettings } from './policy-sync.js';
+import { save } from './save.js';
+import { extractRules } from './steps/extract.js';
+import { makeSeal } from './steps/make-seal.js';
+import { measure } from './steps/measure.js';
+import { type FetchSettings, syncSources } from './steps/read-sources.js';
+import { rewriteRules } from './steps/rewrite.js';
+import { dropStaleActions, storeReport } from './steps/store-report.js';
+import { applyPlan, planRules, readRulesInput, restoreRulesInput, stageManifest } from './steps/write-rules.js';
+
+export interface Course extends FetchSettings {
+  agent(): Promise<Agent>;
+  remeasure: boolean;
+  key: KeyObject | undefined;
+}
+
+/** What a step did. With `stop`, the run cannot go on by itself. */
+interface Outcome {
+  message: string;
+  stop?: Halt | 'BLOCKED';
+}
+
+/**
+ * The transitions. Each step looks at what is stored and does only what is missing or outdated, so resuming is
+ * running them all again, and a changed input needs no rule of its own.
+ */
+const TRANSITIONS: { to: Phase; step(run: Run, course: Course): Promise<Outcome> }[] = [
+  { to: 'SOURCES_READY', step: gatherSources },
+  { to: 'MANIFEST_READY', step: writeRules },
+  { to: 'PRECISION_GATE_READY', step: measureRules },
+  { to: 'SEALED', step: sealRules },
+];
+
+/** Takes the run as far as it can go. */
+export async function advance(run: Run, course: Course): Promise<void> {
+  if (!course.remeasure && (await staysSealed(run, course))) {
+    run.progress('The run is sealed already. To measure the code again, pass --remeasure');
+    if (course.key) await makeSeal(run, course.key);
+    await save(run, { message: 'sealed', halt: null });
+    return;
+  }
+  for (const { to, step } of TRANSITIONS) {
+    const { message, stop } = await step(run, course);
+    const halt = stop === 'BLOCKED' || to === 'SEALED' ? null : stop;
+    await save(run, { message, ...(halt !== undefined && { halt }) });
+    if (stop) return;
+  }
+}
+
+async function staysSealed(run: Run, course: Course): Promise<boolean> {
+  if (!standingSeal(run) || (await hasNewRulesInput(run, []))) return false;
+  await syncSources(run, 'missing', course);
+  return !run.artifacts.changed.includes(FILES.sourceIndex);
+}
+
+async function gatherSources(run: Run, course: Course): Promise<Outcome> {
+  await syncSources(run, course.remeasure ? 'all' : 'local', course);
+  const entries = sourceEntries(run);
+  const read = entries.filter(wasRead).length;
+  if (read === 0) return { message: 'no source could be read', stop: 'AWAITING_SOURCE_INPUT' };
+  return { message: `read ${read} of ${plural(entries.length, 'source')}` };
+}
+
+async function writeRules(run: Run, course: Course): Promise<Outcome> {
+  if (!(await extractRules(run, await course.agent()))) {
+    askForRules(run);
+    return { message: 'waiting for rules', stop: 'AWAITING_AGENT' };
+  }
+  return { message: `accepted ${plural(acceptRules(run).rules.length, 'rule')}` };
+}
+
+/** Writes the manifest from the tmp file. */
+function acceptRules(run: Run): StoredDraft {
+  restoreRulesInput(run);
+  const input = readRulesInput(run);
+  if (!input) throw new Error('the tmp file was not restored');
+  const { wasCurrent, ...stored } = applyPlan(run, planRules(run, input));
+  if (!wasCurrent) stageManifest(run, stored.draft);
+  dropStaleActions(run);
+  return readDraft(run);
+}
+
+/** Each rewrite spends a revision, so the loop ends: a rule passes, or comes to a person. */
+async function measureRules(run: Run, course: Course): Promise<Outcome> {
+  if (!run.policy.enabled) return { message: 'the gate is off' };
+  warnOfSettings(run);
+  const agent = await course.agent();
+  const survey = new Survey(run, { lookAhead: true });
+  for (let stored = readDraft(run); ; stored = acceptRules(run)) {
+    const { waiting, ...scored } = await measure(run, stored, agent, survey, !course.remeasure);
+    const { report, dossiers } = scored;
+    if (waiting.length === 0 || blockedRules(report).length > 0 || run.artifacts.read(FILES.report))
+      storeReport(run, scored);
+    stageManifest(run, waiting.length === 0 ? foldReport(stored.draft, report, dossiers) : stored.draft);
+    const rewrites = await rewriteRules(run, agent, scored);
+    if (rewrites.rewritten > 0) continue;
+    // By handoff, nobody may come back with a rewrite, so `withhold` does not wait for one.
+    const awaitsRewrites = rewrites.waiting > 0 && (agent.name !== 'handoff' || run.policy.on_reject === 'halt');
+    if (askForVerdicts(run, waiting, awaitsRewrites ? report : undefined))
+      return { message: 'waiting for verdicts or rewrites', stop: 'AWAITING_AGENT' };
+    const blocked = blockers(run, report).length;
+    return blocked > 0
+      ? { message: `${plural(blocked, 'rule')} blocked`, stop: 'BLOCKED' }
+      : { message: `scored ${plural(dossiers.length, 'rule')}` };
+  }
+}
+
+async function sealRules(run: Run, course: Course): Promise<Outcome> {
+  run.progress('Checking everything again before sealing');
+  await makeSeal(run, course.key);
+  return { message: course.key ? 'sealed and signed' : 'sealed' };
+}

@@ -1,0 +1,105 @@
+import type { Agent, AgentContext, Usage } from '../agents/agent.js';
+import { loadAgent } from '../agents/index.js';
+import { type AgentName, QUESTION_KINDS, type QuestionKind } from '../core/agent-names.js';
+import { fail } from '../core/problems.js';
+import { validateRule } from '../core/rules/validate.js';
+import { agentOptionsSchema, moduleAliasesOf, type RunConfig } from '../core/run-config.js';
+import { parseShape } from '../core/shape.js';
+import { plural, withCommas } from '../core/text.js';
+import type { Run } from '../run/run-view.js';
+import { answerStore } from '../store/answers.js';
+import { resolversFor } from './steps/recall.js';
+import { ruleChecksOf } from './steps/write-rules.js';
+
+export interface AgentSettings {
+  /** `builtin` for a new run; `handoff` for a config that names none. */
+  agent?: AgentName | undefined;
+  /** For the `command` agent: a shell command that reads a task and prints the answer. */
+  agentCommand?: string | undefined;
+  /** Seconds for one answer. 600 by default. */
+  agentTimeout?: number | undefined;
+  /** How many tasks are under way at once. */
+  concurrency?: number | undefined;
+  /** For `anthropic`: one model for everything, or a model for some kinds of task. */
+  models?: string | Partial<Record<QuestionKind, string>> | undefined;
+  baseUrl?: string | undefined;
+  /** For `anthropic`, in this call only: sends Message Batches. */
+  batch?: boolean | undefined;
+  /** For `anthropic`, in this call only: stops before it would spend more tokens. */
+  tokenBudget?: number | undefined;
+}
+
+export type AgentFactory = (context: AgentContext) => Promise<Agent>;
+
+/** The config's `agent` and `agent_options`, with the settings laid over them. */
+export function agentConfigOf(config: RunConfig, settings: AgentSettings): Pick<RunConfig, 'agent' | 'agent_options'> {
+  const { agentCommand: command, agentTimeout: timeout, concurrency, baseUrl: base_url, tokenBudget, batch } = settings;
+  const agent = settings.agent ?? (command === undefined ? config.agent : 'command');
+  const named =
+    typeof settings.models === 'string'
+      ? Object.fromEntries(QUESTION_KINDS.map((kind) => [kind, settings.models]))
+      : settings.models;
+  if (agent !== 'anthropic' && [named, base_url, tokenBudget, batch].some((value) => value !== undefined)) {
+    fail(
+      'USAGE',
+      '--model, --base-url, --batch and --token-budget are for one agent only. Add --agent anthropic, or leave them out.',
+    );
+  }
+  if (tokenBudget !== undefined && !(tokenBudget > 0))
+    fail('USAGE', `the token budget is ${tokenBudget}. Give a number above 0.`);
+  const models = named && { ...config.agent_options?.models, ...named };
+  const given = Object.entries({ command, timeout, concurrency, base_url, models }).filter(
+    ([, value]) => value !== undefined,
+  );
+  if (given.length === 0) return { agent, agent_options: config.agent_options };
+  return {
+    agent,
+    agent_options: parseShape(
+      agentOptionsSchema,
+      { ...config.agent_options, ...Object.fromEntries(given) },
+      'USAGE',
+      "the agent's settings",
+    ),
+  };
+}
+
+/** Lends `work` the run's agent, loaded when it is first needed, and says afterwards what it used. */
+export async function withAgent<T>(
+  run: Run,
+  settings: AgentSettings,
+  work: (agent: () => Promise<Agent>) => Promise<T>,
+  factory?: AgentFactory,
+) {
+  const { agent: name = 'handoff', agent_options } = agentConfigOf(run.config, settings);
+  const context: AgentContext = {
+    cwd: run.place.cwd,
+    workspace: () => run.workspace(),
+    aliases: moduleAliasesOf(run.config),
+    resolvers: () => resolversFor(run),
+    settings: { ...agent_options, batch: settings.batch, tokenBudget: settings.tokenBudget },
+    answers: answerStore(run.place.dir),
+    checkRule: checkerOf(run),
+    progress: run.progress,
+  };
+  let loaded: Agent | undefined;
+  try {
+    const value = await work(async () => (loaded ??= await (factory ? factory(context) : loadAgent(name, context))));
+    return { value, usage: loaded?.usage ?? null };
+  } finally {
+    if (loaded?.usage) run.progress(usageLine(loaded.usage));
+  }
+}
+
+export function usageLine({ requests, input_tokens, cached_input_tokens, output_tokens }: Usage): string {
+  const tokens = `${withCommas(input_tokens)} tokens in, ${withCommas(cached_input_tokens)} more from the cache, ${withCommas(output_tokens)} out`;
+  return `Usage: ${plural(requests, 'request')}, ${tokens}`;
+}
+
+/** The sources are opened at the first check, when they have all been read. */
+function checkerOf(run: Run): AgentContext['checkRule'] {
+  let checks: ReturnType<typeof ruleChecksOf> | undefined;
+  return (rule) => {
+    checks ??= ruleChecksOf(run);
+    return validateRule(rule, 0, checks).problems;
+  };
+}

@@ -1,0 +1,116 @@
+import { FILES } from '../core/artifact-names.js';
+import { decodeText } from '../core/decode.js';
+import { digest } from '../core/hash.js';
+import { toJsonText } from '../core/json.js';
+import { type Halt, hostStateFor, type Phase, type PhaseHistoryLine, type RunState } from '../core/run-state.js';
+import { FORMAT_VERSION } from '../core/shape.js';
+import { type Standing, standingOf } from '../run/phase.js';
+import type { Run } from '../run/run-view.js';
+import { sourceEntries } from '../run/sources.js';
+import { toStatusNote } from '../run/status-note.js';
+import { now } from '../store/environment.js';
+import { readIfPresent, writeAtomically } from '../store/files.js';
+import { AWAITING_AGENT_TITLE } from './awaiting-agent.js';
+import { summaryOf } from './run-status.js';
+
+export interface Note {
+  /** For the phase history. */
+  message: string;
+  /** Only `run` knows whether it is waiting. For the other commands a halt lasts as long as its phase. */
+  halt?: Halt | null;
+}
+
+/** Commits all that has been staged as one change, with the ledger and the state that go with it. */
+export async function save(run: Run, note: Note): Promise<Phase> {
+  const { artifacts } = run;
+  run.confirmLock();
+  saveConfig(run);
+  if (run.ledger.length > 0) artifacts.write(FILES.ledger, run.ledger.toText());
+  const standing = await standingOf(run);
+  const { phase } = standing;
+  const halt = haltOf(run, phase, note);
+  if (halt !== 'AWAITING_AGENT' && isOurInstructions(run)) artifacts.remove(FILES.awaitingAgent);
+  const state = nextState(run, phase, halt);
+  // A command that changes nothing else leaves the host's state alone.
+  const matters =
+    artifacts.changed.length > 0 || note.halt !== undefined || (phase === 'SEALED') !== (run.state.phase === 'SEALED');
+  if (matters && digest(state) !== digest(run.state)) {
+    if (phase !== run.state.phase || state.state !== run.state.state) addToHistory(run, halt ?? phase, note.message);
+    run.state = { ...state, updated_at: now() };
+    artifacts.write(FILES.state, toJsonText(run.state));
+  }
+  if (artifacts.changed.length > 0) noteStatus(run, standing);
+  artifacts.commit();
+  return phase;
+}
+
+function noteStatus(run: Run, standing: Standing): void {
+  const { artifacts, place } = run;
+  const { errors, ...summary } = summaryOf(run, standing);
+  if (errors.length > 0) artifacts.remove(FILES.status);
+  else {
+    const files = { names: artifacts.names(), read: (name: string) => artifacts.read(name) };
+    const config = run.hasOwnConfig ? artifacts.read(FILES.config) : readIfPresent(place.configPath);
+    artifacts.write(FILES.status, toStatusNote(summary, files, config));
+  }
+}
+
+/** The host writes a file of this name too. */
+export function isOurInstructions(run: Run): boolean {
+  return run.artifacts.read(FILES.awaitingAgent)?.toString().startsWith(AWAITING_AGENT_TITLE) ?? false;
+}
+
+function saveConfig(run: Run): void {
+  const stored = readIfPresent(run.place.configPath);
+  if (run.configText === undefined || !run.configWasEdited || (stored && decodeText(stored) === run.configText)) return;
+  if (run.hasOwnConfig) run.artifacts.write(FILES.config, run.configText);
+  else {
+    writeAtomically(run.place.configPath, run.configText);
+    // The copy beside the artifacts must go on agreeing with it.
+    if (run.artifacts.read(FILES.config)) run.artifacts.write(FILES.config, run.configText);
+  }
+  run.configWasEdited = false;
+}
+
+function haltOf(run: Run, phase: Phase, note: Note): Halt | undefined {
+  if (phase === 'INIT' && run.artifacts.read(FILES.fetchErrors) && sourceEntries(run).length > 0)
+    return 'AWAITING_SOURCE_INPUT';
+  if (note.halt !== undefined) return note.halt ?? undefined;
+  return run.state.state === 'AWAITING_AGENT' && run.state.phase === phase ? 'AWAITING_AGENT' : undefined;
+}
+
+function nextState(run: Run, phase: Phase, halt: Halt | undefined): RunState {
+  const { state: before, ledger } = run;
+  const otherFailure = before.failure_reason === 'ALL_SOURCES_FAILED' ? null : (before.failure_reason ?? null);
+  return {
+    ...before,
+    run_id: before.run_id ?? run.id,
+    state: hostStateFor(before, phase, halt),
+    current_rule_id: before.current_rule_id ?? null,
+    updated_at: before.updated_at,
+    failure_reason: halt === 'AWAITING_SOURCE_INPUT' ? 'ALL_SOURCES_FAILED' : otherFailure,
+    phase,
+    ruleseal: ledger.head && {
+      schema_version: FORMAT_VERSION,
+      ledger_head: ledger.head.hash,
+      rules_input_hash: run.acceptedInput,
+    },
+  };
+}
+
+function addToHistory(run: Run, phase: Phase | Halt, message: string): void {
+  const artifacts = run.artifacts.changed.filter((name) => !name.includes('/') && run.artifacts.read(name));
+  const line: PhaseHistoryLine = {
+    ts: now(),
+    phase,
+    status: phase === 'AWAITING_SOURCE_INPUT' ? 'ERROR' : 'OK',
+    message,
+    artifacts,
+  };
+  const before = run.artifacts.read(FILES.phaseHistory) ?? Buffer.alloc(0);
+  const separator = before.length > 0 && before.at(-1) !== 10 ? '\n' : '';
+  run.artifacts.write(
+    FILES.phaseHistory,
+    Buffer.concat([before, Buffer.from(`${separator}${JSON.stringify(line)}\n`)]),
+  );
+}

@@ -1,0 +1,223 @@
+import { FILES, sampleFile, verdictsFile } from '../../core/artifact-names.js';
+import { sha256 } from '../../core/hash.js';
+import { toJsonText, toSortedJsonText } from '../../core/json.js';
+import { lineagesOf } from '../../core/ledger/lineage.js';
+import { LIMITS } from '../../core/limits.js';
+import { deriveSeed, SAMPLING_ALGORITHM } from '../../core/precision/rank.js';
+import { type Sample, sampleStatusOf } from '../../core/precision/sample.js';
+import { carryVerdicts, toVerdictsFile } from '../../core/precision/verdicts.js';
+import { collecting, fail, failOn, type Problem } from '../../core/problems.js';
+import { extensionsOf } from '../../core/rules/detector.js';
+import { FORMAT_VERSION } from '../../core/shape.js';
+import type { StoredDraft, TrackedRule } from '../../run/draft.js';
+import type { Run } from '../../run/run-view.js';
+import type { Draw, Drawn, Survey } from '../../run/sampler.js';
+import { lastDrawOf, readSample, type StoredSample } from '../../run/samples.js';
+import { type EarlierVerdicts, earlierVerdicts } from './earlier-verdicts.js';
+import { type Misses, withMisses } from './recall.js';
+
+export interface SampleRequest extends TrackedRule {
+  size?: number | undefined;
+  contextLines?: number | undefined;
+  /** Keeps the size and context of the present sample, also if nothing of it has been judged yet. */
+  resume?: boolean;
+  /** Keeps the misses of the present sample too, if the hits are the same and no decision rests on them. */
+  keepMisses?: boolean;
+}
+
+export interface DrawnSample extends StoredSample, TrackedRule {
+  text: string;
+  /** Every id that the rule has had and that no other rule has now, the present one last. */
+  ids: string[];
+  earlier: EarlierVerdicts[];
+}
+
+/** Draws the samples in one scan. It writes nothing. */
+export async function drawSamples(
+  run: Run,
+  stored: StoredDraft,
+  survey: Survey,
+  requests: readonly SampleRequest[],
+): Promise<DrawnSample[]> {
+  const lineages = lineagesOf(run.ledger);
+  const inUse = new Set(stored.rules.map(({ rule }) => rule.id));
+  const history = run.artifacts.history();
+  const problems: Problem[] = [];
+  const draws = requests.flatMap((request) => {
+    const { rule, record } = request;
+    const known = [...(lineages.get(record.lineage)?.ids ?? [])];
+    const ids = [...known.filter((id) => !inUse.has(id)), rule.id];
+    const earlier = earlierVerdicts(run, ids, history);
+    const extent = collecting(problems, () => extentOf(run, request, earlier));
+    const present = request.keepMisses ? collecting([], () => readSample(run, request))?.sample : undefined;
+    return extent
+      ? { rule, record, ids, earlier, present, seed: seedOf(run, request, known[0] ?? rule.id), ...extent }
+      : [];
+  });
+  failOn(problems);
+  return (await withMisses(run, await survey.draw(draws))).map((drawn) => {
+    const { rule, record, ids, earlier } = drawn;
+    const sample = toSample(run, stored.draft.run_id, drawn);
+    const text = toSortedJsonText(sample);
+    return { rule, record, ids, earlier, sample, text, sampleHash: sha256(text) };
+  });
+}
+
+/** Patterns that were ever sampled keep their seed, so going back to them, or changing the scope, is no new draw. */
+function seedOf(run: Run, { rule, record }: TrackedRule, firstId: string): string {
+  const earlier = run.ledger.all('sample').find(({ detector_hash }) => detector_hash === record.detector_hash);
+  return (
+    earlier?.seed ??
+    deriveSeed(
+      run.policy.seed_scope,
+      firstId,
+      record.revision,
+      rule.patterns.map(({ pattern }) => pattern),
+    )
+  );
+}
+
+/** A sample that has been judged never shrinks: one could otherwise go back to a prefix that looked better. */
+function extentOf(
+  run: Run,
+  request: SampleRequest,
+  earlier: readonly EarlierVerdicts[],
+): Pick<Draw, 'size' | 'contextLines'> {
+  const { policy, ledger } = run;
+  const { id, detector_hash, revision } = request.record;
+  const scored = new Set(ledger.all('score').map(({ sample_hash }) => sample_hash));
+  const judged = earlier.filter(({ sample, verdicts }) => sample.pattern_revision === revision && verdicts.length > 0);
+  const judgedSizes = ledger
+    .all('sample')
+    .filter((draw) => draw.detector_hash === detector_hash)
+    .filter(({ sample_hash }) => scored.has(sample_hash) || judged.some(({ sampleHash }) => sampleHash === sample_hash))
+    .map(({ size }) => size);
+  const floor = Math.max(policy.sample_size, ...judgedSizes);
+  const present = request.resume ? collecting([], () => readSample(run, request))?.sample.sampling : undefined;
+  const { size = Math.max(floor, present?.requested_sample_size ?? 0) } = request;
+  const { contextLines = (present ?? judged.at(-1)?.sample.sampling)?.context_lines ?? policy.context_lines } = request;
+  if (!Number.isInteger(contextLines) || contextLines < 0 || contextLines > LIMITS.contextLines) {
+    fail(
+      'INVALID_CONTEXT_LINES',
+      `${contextLines} lines of context cannot be given. Choose from 0 to ${LIMITS.contextLines}.`,
+    );
+  }
+  if (!Number.isInteger(size) || size < floor) {
+    const why =
+      floor > policy.sample_size ? 'a sample of that size has been judged' : 'that is precision_gate.sample_size';
+    fail('SAMPLE_SIZE_BELOW_FLOOR', `rule ${id}: the sample size is ${size}. Ask for ${floor} or more: ${why}.`);
+  }
+  if (request.size !== undefined && size > Math.max(floor, policy.max_sample_size)) {
+    fail(
+      'SAMPLE_SIZE_ABOVE_MAX',
+      `rule ${id}: the sample size ${size} is above precision_gate.max_sample_size, ${policy.max_sample_size}. Raise that first.`,
+    );
+  }
+  return { size, contextLines };
+}
+
+function toSample(
+  run: Run,
+  runId: string,
+  {
+    rule,
+    record,
+    seed,
+    size,
+    contextLines,
+    population,
+    hits,
+    warnings,
+    misses,
+  }: TrackedRule & Draw & Drawn & { misses: Misses },
+): Sample {
+  return {
+    schema_version: FORMAT_VERSION,
+    run_id: runId,
+    rule_id: rule.id,
+    rule_name: rule.name,
+    rule_description: rule.description ?? '',
+    verification_hint: rule.verification_hint ?? '',
+    manifest_artifact: FILES.manifest,
+    workspace: run.config.workspace_path ?? 'workspace',
+    manifest_rule_hash: record.rule_hash,
+    pattern_revision: record.revision,
+    status: sampleStatusOf(population, size),
+    sample_size: hits.length,
+    patterns: rule.patterns.map((written, index) => ({
+      index,
+      pattern: written.pattern,
+      target_extensions: extensionsOf(written),
+      reason: written.reason,
+    })),
+    sampling: {
+      algorithm: SAMPLING_ALGORITHM,
+      seed_scope: run.policy.seed_scope,
+      seed,
+      requested_sample_size: size,
+      context_lines: contextLines,
+      max_line_chars: run.policy.max_line_chars,
+      nested: true,
+    },
+    population,
+    ...misses,
+    hits,
+    warnings,
+  };
+}
+
+/** Makes this the rule's sample. Verdicts that still hold go with it, and what it replaces goes to the history. */
+export function storeSample(run: Run, drawn: DrawnSample): { carried: number } {
+  const { sample, sampleHash, earlier, ids, record } = drawn;
+  const { artifacts } = run;
+  const [name, verdictsName] = [sampleFile(record.id), verdictsFile(record.id)];
+  const carried = carryVerdicts(sample, earlier);
+  const last = lastDrawOf(run, drawn);
+  if (last?.sample_hash === sampleHash) {
+    if (artifacts.read(name) && artifacts.hashOf(name) !== sampleHash) {
+      run.warn(
+        'SAMPLE_RESTORED',
+        `${name} had been altered, and was drawn anew; the old one is ${artifacts.archive(name)}.`,
+      );
+    }
+    artifacts.write(name, drawn.text);
+    return {
+      carried: carryVerdicts(
+        sample,
+        earlier.filter((old) => old.name === verdictsName),
+      ).length,
+    };
+  }
+
+  const kept = new Set(carried.map(({ hit_id }) => hit_id));
+  for (const id of ids) {
+    const old = earlier.find((one) => one.name === verdictsFile(id));
+    const allCarry =
+      old?.isWhole &&
+      old.sample.pattern_revision === record.revision &&
+      old.verdicts.every(({ hit_id }) => kept.has(hit_id));
+    const onlyRedrawn =
+      !artifacts.read(verdictsFile(id)) &&
+      last?.revision === record.revision &&
+      artifacts.hashOf(sampleFile(id)) === last.sample_hash;
+    for (const file of [sampleFile(id), verdictsFile(id)]) {
+      if (!allCarry && !onlyRedrawn) artifacts.archive(file);
+      artifacts.remove(file);
+    }
+  }
+  artifacts.write(name, drawn.text);
+  if (carried.length > 0) artifacts.write(verdictsName, toJsonText(toVerdictsFile(sample, sampleHash, carried)));
+  const { lineage, revision, detector_hash } = record;
+  const { seed, requested_sample_size: size } = sample.sampling;
+  run.record({
+    type: 'sample',
+    rule_id: record.id,
+    lineage,
+    revision,
+    detector_hash,
+    seed,
+    size,
+    sample_hash: sampleHash,
+  });
+  return { carried: carried.length };
+}

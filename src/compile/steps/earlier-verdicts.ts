@@ -1,0 +1,48 @@
+import { historyFile, sampleFile, verdictsFile } from '../../core/artifact-names.js';
+import { isObject } from '../../core/json.js';
+import { sampleSchema } from '../../core/precision/sample.js';
+import { type JudgedSample, UNNAMED_AUTHOR, verdictSchema } from '../../core/precision/verdicts.js';
+import { collecting } from '../../core/problems.js';
+import type { Run } from '../../run/run-view.js';
+
+export interface EarlierVerdicts extends JudgedSample {
+  /** The verdicts file that they stand in. */
+  name: string;
+  sampleHash: string;
+  /** Whether every entry of the file could be read. */
+  isWhole: boolean;
+}
+
+/**
+ * The verdicts ever given under those rule ids on a sample that the ledger vouches for, oldest first. A damaged
+ * file or entry is passed over: it only means that a hit is judged again.
+ */
+export function earlierVerdicts(run: Run, ids: readonly string[], history: readonly string[]): EarlierVerdicts[] {
+  const drawnAt = (hash: string) => run.ledger.last('sample', ({ sample_hash }) => sample_hash === hash);
+  const read = (name: string, id: string): EarlierVerdicts | [] => {
+    const file = collecting([], () => run.artifacts.readJson(name));
+    if (
+      !isObject(file) ||
+      typeof file.sample_hash !== 'string' ||
+      !Array.isArray(file.verdicts) ||
+      !drawnAt(file.sample_hash)
+    )
+      return [];
+    const sampleHash = file.sample_hash;
+    const sampleName = [sampleFile(id), historyFile(sampleFile(id), sampleHash)].find(
+      (one) => run.artifacts.hashOf(one) === sampleHash,
+    );
+    const { data: sample } = sampleSchema.safeParse(sampleName && run.artifacts.readJson(sampleName));
+    if (!sample) return [];
+    const judged_by = typeof file.judged_by === 'string' ? file.judged_by : UNNAMED_AUTHOR;
+    const verdicts = file.verdicts
+      .flatMap((entry) => verdictSchema.safeParse(entry).data ?? [])
+      .map((verdict) => ({ ...verdict, judged_by: verdict.judged_by ?? judged_by }));
+    return { name, sample, sampleHash, verdicts, isWhole: verdicts.length === file.verdicts.length };
+  };
+  const archived = ids.flatMap((id) =>
+    history.filter((name) => name.endsWith(`-${verdictsFile(id)}`)).flatMap((name) => read(name, id)),
+  );
+  const seqOf = ({ sampleHash }: EarlierVerdicts) => drawnAt(sampleHash)?.seq ?? 0;
+  return [...archived.sort((a, b) => seqOf(a) - seqOf(b)), ...ids.flatMap((id) => read(verdictsFile(id), id))];
+}

@@ -1,0 +1,87 @@
+import type { KeyObject } from 'node:crypto';
+import { FILES } from '../../core/artifact-names.js';
+import { own, toJsonText } from '../../core/json.js';
+import type { Report } from '../../core/precision/report.js';
+import { collecting, failOn } from '../../core/problems.js';
+import { foldReport } from '../../core/rules/manifest.js';
+import { payloadOf, toEnvelope } from '../../core/seal/dsse.js';
+import type { Statement } from '../../core/seal/statement.js';
+import { readDraft, recheckDraft, type StoredDraft } from '../../run/draft.js';
+import {
+  blockers,
+  checkCoverage,
+  knownBlockers,
+  readReport,
+  reportHashOf,
+  reportProblems,
+  type Scored,
+  scoreStored,
+} from '../../run/report.js';
+import type { Run } from '../../run/run-view.js';
+import { redraw, Survey } from '../../run/sampler.js';
+import { sourceProblems } from '../../run/sources.js';
+import { currentStatement, readEnvelope } from '../../seal/index.js';
+import { VERSION } from '../../store/environment.js';
+import { storeReport } from './store-report.js';
+import { stageManifest } from './write-rules.js';
+
+/** Checks everything again, from the sources to the workspace, and only then seals. */
+export async function makeSeal(run: Run, key: KeyObject | undefined): Promise<Statement> {
+  const stored = readDraft(run);
+  failOn(sourceProblems(run));
+  failOn(recheckDraft(run, stored));
+  const scored = run.policy.enabled ? await checkedScores(run, stored) : undefined;
+  failOn(scored ? blockers(run, scored.report) : knownBlockers(run, stored));
+  if (scored) storeReport(run, scored);
+  else run.warn('GATE_OFF', 'precision_gate is absent or not enabled, so the seal says "precision not measured".');
+  stageManifest(run, scored ? foldReport(stored.draft, scored.report, scored.dossiers) : stored.draft);
+
+  if (run.ledger.head?.type !== 'seal') run.record({ type: 'seal', tool_version: VERSION });
+  const entry = run.ledger.head;
+  if (entry?.type !== 'seal') throw new Error('the ledger does not end in the seal');
+  run.artifacts.write(FILES.ledger, run.ledger.toText());
+  const statement = currentStatement(run, stored.draft, scored, entry);
+  writeEnvelope(run, statement, key);
+  return statement;
+}
+
+async function checkedScores(run: Run, stored: StoredDraft): Promise<Scored> {
+  const claimed = stored.rules.length > 0 ? readReport(run) : undefined;
+  if (claimed) checkCoverage(run, stored, claimed, FILES.report);
+  const scored = scoreStored(run, stored);
+  if (claimed && !isMerelyOutdated(run, claimed, scored.report))
+    failOn(reportProblems(run, claimed, scored.report, FILES.report));
+  failOn((await redraw(run, new Survey(run), scored.dossiers, 'WORKSPACE_CHANGED')).problems);
+  return scored;
+}
+
+/** The scorer's own report on these very verdicts, from before a setting or an override changed or a rule was dropped. */
+function isMerelyOutdated(run: Run, claimed: Report, actual: Report): boolean {
+  const hasSameVerdicts = Object.entries(actual.rules).every(([id, { sample_hash, verdicts_hash }]) => {
+    const was = own(claimed.rules, id);
+    return was?.sample_hash === sample_hash && was.verdicts_hash === verdicts_hash;
+  });
+  return hasSameVerdicts && run.ledger.last('report')?.report_hash === reportHashOf(claimed);
+}
+
+/** Sealing the same statement again keeps the signatures that it has. */
+function writeEnvelope(run: Run, statement: Statement, key: KeyObject | undefined): void {
+  const envelope = toEnvelope(Buffer.from(JSON.stringify(statement)), key);
+  const old = collecting([], () => readEnvelope(run.artifacts));
+  if (old && payloadOf(old).equals(payloadOf(envelope))) {
+    const others = old.signatures.filter(
+      ({ keyid }) => !envelope.signatures.some((signature) => signature.keyid === keyid),
+    );
+    envelope.signatures.unshift(...others);
+  } else {
+    run.artifacts.archive(FILES.seal);
+    if (!key && old?.signatures.length)
+      run.warn(
+        'SIGNATURE_DROPPED',
+        `the earlier seal was signed, and this one is not. Sign it: ${run.command('seal')} --key <file>`,
+      );
+  }
+  run.artifacts.write(FILES.seal, toJsonText(envelope));
+  // Git would otherwise convert line ends on some checkouts, and so change the hashes.
+  if (!run.artifacts.read('.gitattributes')) run.artifacts.write('.gitattributes', '00-* -text\n01* -text\n');
+}

@@ -1,0 +1,81 @@
+import type { Agent } from '../../agents/agent.js';
+import { digest } from '../../core/hash.js';
+import { overridesOf } from '../../core/ledger/policy-record.js';
+import { buildReport, scoreRule } from '../../core/precision/score.js';
+import { collecting } from '../../core/problems.js';
+import { plural } from '../../core/text.js';
+import type { StoredDraft, TrackedRule } from '../../run/draft.js';
+import type { Scored } from '../../run/report.js';
+import type { Run } from '../../run/run-view.js';
+import type { Survey } from '../../run/sampler.js';
+import { readDossier, readDossiers, readSample } from '../../run/samples.js';
+import { save } from '../save.js';
+import { type DrawnSample, drawSamples, type SampleRequest, storeSample } from './draw-samples.js';
+import { type Judged, judgeSamples, type ToJudge } from './judge-samples.js';
+
+export interface Measuring extends Scored {
+  /** Samples whose verdicts have been handed off. Their rules are unscored. */
+  waiting: Judged[];
+}
+
+/** Samples, judges and scores every rule, and enlarges or widens its sample for as long as the gate asks for that. */
+export async function measure(
+  run: Run,
+  stored: StoredDraft,
+  agent: Agent,
+  survey: Survey,
+  keepMisses: boolean,
+): Promise<Measuring> {
+  const waiting: Judged[] = [];
+  let requests: SampleRequest[] = stored.rules
+    .filter(({ record }) => !overridesOf(run.ledger, record).override)
+    .map((tracked) => ({ ...tracked, resume: true, keepMisses }));
+  while (requests.length > 0) {
+    const drawn = await drawSamples(run, stored, survey, requests);
+    const judged = await judgeSamples(
+      run,
+      agent,
+      drawn.map((one) => settle(run, one)),
+      true,
+    );
+    await save(run, { message: 'sampled and judged' });
+    const written = judged.reduce((sum, one) => sum + one.written, 0);
+    if (written > 0)
+      run.progress(
+        `Judged ${plural(written, 'hit')} of ${plural(judged.filter((one) => one.written > 0).length, 'rule')}`,
+      );
+    waiting.push(...judged.filter(({ open }) => open > 0));
+    requests = drawn.filter((_, index) => judged[index]?.open === 0).flatMap((one) => nextRequest(run, one) ?? []);
+  }
+  const unscored = waiting.map(({ rule }) => rule.id);
+  const dossiers = readDossiers(
+    run,
+    stored.rules.filter(({ rule }) => !unscored.includes(rule.id)),
+  );
+  return { waiting, dossiers, report: buildReport(stored.draft.run_id, run.policy, dossiers, unscored) };
+}
+
+/** A sample whose hits have only moved, with their context, stays as it is: someone may be judging it right now, by its hash. */
+function settle(run: Run, drawn: DrawnSample): ToJudge {
+  const { rule, sample } = drawn;
+  const present = collecting([], () => readSample(run, drawn));
+  const essenceOf = ({ population, sampling, status, recall, lost_true_hits, hits }: typeof sample) =>
+    digest([
+      [population.population_signature, status, sampling.requested_sample_size, sampling.context_lines],
+      [recall?.found, recall?.missed, lost_true_hits?.count],
+      hits.map(({ context_before, context_after }) => [context_before, context_after]),
+    ]);
+  if (present && essenceOf(present.sample) === essenceOf(sample)) return { ...present, rule, hits: sample.hits };
+  storeSample(run, drawn);
+  return { ...drawn, hits: sample.hits };
+}
+
+function nextRequest(run: Run, { rule, record }: TrackedRule): SampleRequest | undefined {
+  const { next_sample_size: size, next_context_lines: contextLines } = scoreRule(
+    readDossier(run, { rule, record }),
+    run.policy,
+  );
+  return size === undefined && contextLines === undefined
+    ? undefined
+    : { rule, record, size, contextLines, resume: true, keepMisses: true };
+}

@@ -1,0 +1,109 @@
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { checkLabel, type SourceEntry } from '../../core/evidence/source.js';
+import { collecting, fail, type Problem } from '../../core/problems.js';
+import { parseShape } from '../../core/shape.js';
+import type { Run } from '../../run/run-view.js';
+import { damageOf, sourceEntries, wasRead } from '../../run/sources.js';
+import { isUrl } from '../../sources/address.js';
+import { type Reading, readSource, type SourceRequest } from '../../sources/read-source.js';
+import { type Allowlist, allowlistSchema } from '../../sources/source-policy.js';
+import { now, VERSION } from '../../store/environment.js';
+import { jsonOf, readIfPresent } from '../../store/files.js';
+import { configuredSources } from '../configure.js';
+import { recordSources } from './record-sources.js';
+
+export interface FetchSettings {
+  /** Seconds for each source, redirects and retries included. 30 by default. */
+  timeout?: number | undefined;
+  /** Keeps each whole text in the index, in place of a snippet. */
+  fullContent?: boolean | undefined;
+  /** Hosts on which a redirect may end. */
+  allowRedirectHosts?: readonly string[] | undefined;
+}
+
+const DEFAULT_ALLOWLIST = 'docs/sources/official-allowlist.json';
+const AT_ONCE = 6;
+const LONGEST_TIMEOUT = 86_400;
+
+/** Reads the sources, several at a time. It touches no artifact, so it needs no lock. */
+export async function readRequested(
+  run: Run,
+  requests: readonly SourceRequest[],
+  settings: FetchSettings,
+): Promise<Reading[]> {
+  const { timeout = 30, fullContent = false, allowRedirectHosts = [] } = settings;
+  if (!(timeout > 0 && timeout <= LONGEST_TIMEOUT))
+    fail('USAGE', `the timeout is ${timeout}. Give seconds, above 0 and up to ${LONGEST_TIMEOUT}.`);
+  for (const request of requests) checkRequest(request);
+  const options = {
+    policy: {
+      production: run.isProduction,
+      allowlist: requests.some(({ url }) => isUrl(url)) ? loadAllowlist(run) : {},
+    },
+    timeoutSeconds: timeout,
+    allowRedirectHosts,
+    fullContent,
+    userAgent: `ruleseal/${VERSION}`,
+    artifactsDir: run.place.dir,
+    locate: (path: string) => run.locate(/^file:\/\/\//i.test(path) && !/%2f/i.test(path) ? fileURLToPath(path) : path),
+    now,
+  };
+  const readings: Reading[][] = [];
+  const waiting = requests.entries();
+  const readOn = async () => {
+    for (const [position, request] of waiting) {
+      run.progress(`Reading ${request.url}`);
+      const read = await readSource(request, options);
+      readings[position] = read.map(({ entry, ...rest }) => ({ ...rest, entry: { ...entry, origin: request.label } }));
+    }
+  };
+  await Promise.all(Array.from({ length: AT_ONCE }, readOn));
+  return readings.flat();
+}
+
+export function checkRequest({ url, label }: SourceRequest): void {
+  if (url.trim() === '') fail('USAGE', 'a source is blank. Give a URL, a file or a folder.');
+  checkLabel(label);
+  const address = isUrl(url) && URL.canParse(url) ? new URL(url) : undefined;
+  if (address?.username || address?.password) {
+    const cause = `the address of "${label}" holds a user name or password, which would be stored in the artifacts`;
+    fail('USAGE', `${cause}. Download the page yourself, and give that file.`);
+  }
+}
+
+function loadAllowlist(run: Run): Allowlist {
+  const { source_allowlist: named } = run.config;
+  const path = named ? run.locate(named) : resolve(run.place.cwd, DEFAULT_ALLOWLIST);
+  const problems: Problem[] = [];
+  const allowlist = collecting(problems, () => {
+    const content = readIfPresent(path);
+    return content && parseShape(allowlistSchema, jsonOf(content, path), 'ALLOWLIST_LOAD_FAILED', path);
+  });
+  if (allowlist || (problems.length === 0 && !named && !run.isProduction)) return allowlist ?? {};
+  const missing = `the allow-list ${path} does not exist. Write {"allowed_domains": [...]} there, or name another file as source_allowlist.`;
+  return fail('ALLOWLIST_LOAD_FAILED', problems[0]?.message ?? missing);
+}
+
+/** `missing` reads only what is not there; `local` also reads files again; `all` also downloads again. */
+export type Refresh = 'missing' | 'local' | 'all';
+
+/** Makes the index agree with the config's `sources`. */
+export async function syncSources(run: Run, refresh: Refresh, settings: FetchSettings): Promise<void> {
+  const configured = configuredSources(run);
+  const entries = sourceEntries(run);
+  const isDue = (request: SourceRequest) => {
+    const own = entries.filter(({ origin }) => origin === request.label);
+    const isSound = (entry: SourceEntry) =>
+      wasRead(entry) && entry.source_url.startsWith(request.url.replace(/[/\\]+$/, '')) && !damageOf(run, entry);
+    return own.length === 0 || !own.every(isSound) || refresh === 'all' || (refresh === 'local' && !isUrl(request.url));
+  };
+  const readings = await readRequested(run, configured.filter(isDue), settings);
+  const listed = new Set(readings.filter(({ entry }) => wasRead(entry)).map(({ entry }) => entry.origin));
+  const labels = new Set(configured.map(({ label }) => label));
+  recordSources(
+    run,
+    readings.map(({ entry, ...rest }) => ({ ...rest, entry: { ...entry, from_config: true } })),
+    ({ origin = '', from_config }) => listed.has(origin) || (from_config === true && !labels.has(origin)),
+  );
+}

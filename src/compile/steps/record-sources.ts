@@ -1,0 +1,105 @@
+import { FILES } from '../../core/artifact-names.js';
+import { contentFileFor, type FetchErrors, type SourceEntry } from '../../core/evidence/source.js';
+import { digest } from '../../core/hash.js';
+import { omit, toJsonText } from '../../core/json.js';
+import { fail } from '../../core/problems.js';
+import { FORMAT_VERSION } from '../../core/shape.js';
+import type { Run } from '../../run/run-view.js';
+import { damageOf, readIndex, wasRead } from '../../run/sources.js';
+import type { Reading } from '../../sources/read-source.js';
+import { now } from '../../store/environment.js';
+
+/** Puts readings into the index, in memory. `isGone` names the entries that no longer have a source. */
+export function recordSources(run: Run, readings: readonly Reading[], isGone: (entry: SourceEntry) => boolean): void {
+  const index = readIndex(run);
+  if (index && run.config.run_id !== undefined && index.run_id !== run.id) {
+    const cause = `${FILES.sourceIndex} belongs to the run "${index.run_id}", and the run config says "${run.id}"`;
+    fail('RUN_MISMATCH', `${cause}. Give each run its own artifacts directory.`);
+  }
+  const fresh = new Set(readings.map(({ entry }) => entry.source_label));
+  const before = index?.sources ?? [];
+  const gone = before.filter((entry) => !fresh.has(entry.source_label) && isGone(entry));
+  for (const entry of gone) retire(run, entry);
+  const entries = before.filter((entry) => !gone.includes(entry));
+  for (const reading of readings) {
+    const position = entries.findIndex(({ source_label }) => source_label === reading.entry.source_label);
+    const others = entries.filter((_, other) => other !== position);
+    entries[position < 0 ? entries.length : position] = merge(run, entries[position], reading, others);
+  }
+  if (entries.length > 0 && digest(entries) !== digest(before)) {
+    run.artifacts.write(
+      FILES.sourceIndex,
+      toJsonText({ schema_version: FORMAT_VERSION, run_id: run.id, ...index, sources: entries }),
+    );
+  }
+  writeErrors(run, entries);
+}
+
+function merge(
+  run: Run,
+  old: SourceEntry | undefined,
+  { entry, text }: Reading,
+  others: readonly SourceEntry[],
+): SourceEntry {
+  const label = entry.source_label;
+  if (old && wasRead(old) && old.source_url !== entry.source_url && !(entry.from_config && old.from_config)) {
+    fail(
+      'SOURCE_LABEL_TAKEN',
+      `the label "${label}" already stands for ${old.source_url}. Give ${entry.source_url} another label.`,
+    );
+  }
+  const damage = old && wasRead(old) ? damageOf(run, old) : undefined;
+  if (text === undefined) {
+    if (!old || !wasRead(old)) return old && isSame(old, entry) ? old : entry;
+    run.warn(
+      'SOURCE_KEPT',
+      `"${label}" could not be read again, so the copy of ${old.fetched_at} stays. ${entry.error_message}`,
+    );
+    return old;
+  }
+  const content_file = old?.content_file && !damage ? old.content_file : contentFileFor(label, others);
+  const stored = { ...entry, content_file };
+  if (old && !damage && isSame(old, stored)) return old;
+  if (damage) run.warn('SOURCE_RESTORED', `the stored copy of "${label}" had been altered, and was read anew.`);
+  if (run.artifacts.hashOf(content_file) !== entry.content_hash) run.artifacts.archive(content_file);
+  run.artifacts.write(content_file, text);
+  run.record({ type: 'source', label, content_hash: entry.content_hash ?? '', entry_hash: digest(stored) });
+  return stored;
+}
+
+/** Reading the same text again changes nothing, so that it does not outdate a seal. */
+function isSame(a: SourceEntry, b: SourceEntry): boolean {
+  const incidental = ['fetched_at', 'raw_hash', 'charset', 'error_message', 'origin', 'from_config'];
+  return digest(omit(a, incidental)) === digest(omit(b, incidental));
+}
+
+function retire(run: Run, entry: SourceEntry): void {
+  if (!entry.content_file || damageOf(run, entry)) return;
+  run.artifacts.archive(entry.content_file);
+  run.artifacts.remove(entry.content_file);
+}
+
+/** The errors file exists for as long as a source has failed. */
+function writeErrors(run: Run, entries: readonly SourceEntry[]): void {
+  const failed = entries.filter((entry) => !wasRead(entry));
+  if (failed.length === 0) {
+    run.artifacts.remove(FILES.fetchErrors);
+    return;
+  }
+  const file: FetchErrors = {
+    schema_version: FORMAT_VERSION,
+    run_id: run.id,
+    generated_at: failed.at(-1)?.fetched_at ?? now(),
+    errors: failed.map(({ source_label, source_url, error_type, error_message }) => ({
+      source_label,
+      source_url,
+      error_type,
+      error_message,
+    })),
+    message:
+      failed.length === entries.length
+        ? 'No source could be read. Mend one of these, or give another address or a saved copy.'
+        : 'These sources could not be read, so no rule comes from them.',
+  };
+  run.artifacts.write(FILES.fetchErrors, toJsonText(file));
+}

@@ -1,0 +1,69 @@
+import { type Agent, ask, authorOf, settleAll } from '../../agents/agent.js';
+import { rewriteTask } from '../../agents/tasks.js';
+import { FILES } from '../../core/artifact-names.js';
+import { REASONS } from '../../core/gate/decision.js';
+import { digest } from '../../core/hash.js';
+import { omit, own, toJsonText } from '../../core/json.js';
+import { lineagesOf } from '../../core/ledger/lineage.js';
+import { judgedHitsOf } from '../../core/precision/score.js';
+import { ruleSchema } from '../../core/rules/rule.js';
+import type { Scored } from '../../run/report.js';
+import type { Run } from '../../run/run-view.js';
+import { readRulesInput } from './write-rules.js';
+
+/** Has the agent rewrite the rejected rules in the tmp file. Says how many it did, and how many it has yet to answer for. */
+export async function rewriteRules(
+  run: Run,
+  agent: Agent,
+  { report, dossiers }: Scored,
+): Promise<{ rewritten: number; waiting: number }> {
+  const input = readRulesInput(run)?.input;
+  const reading = run.ledger.last('extraction');
+  if (!input || !reading) return { rewritten: 0, waiting: 0 };
+  const lineages = [...lineagesOf(run.ledger).values()];
+  const tasks = input.rules.flatMap((given, position) => {
+    const rule = ruleSchema.parse(given);
+    const score = own(report.rules, rule.id);
+    if (score?.next_action !== 'REWRITE_PATTERN') return [];
+    const hits = judgedHitsOf(dossiers.find((dossier) => dossier.rule.id === rule.id)?.measured);
+    const triedDetectors = lineages
+      .filter(({ latest }) => latest.id === rule.id)
+      .flatMap(({ detectors }) => [...detectors]);
+    const task = rewriteTask({
+      rule,
+      hits,
+      missed: [score.recall, score.lost_true_hits]
+        .flatMap((misses) => misses?.examples ?? [])
+        .map(({ line_text }) => line_text),
+      triedDetectors,
+      why: REASONS[score.reason],
+    });
+    return agent.suits(task) ? { position, task } : [];
+  });
+  const answers = await settleAll(
+    tasks.map(async ({ position, task }) => ({ position, id: task.input.rule.id, answer: await ask(agent, task) })),
+  );
+  const rules = [...input.rules];
+  const rule_hashes: string[] = [];
+  for (const { position, id, answer } of answers) {
+    if (answer && !answer.rule)
+      run.warn('NOT_REWRITTEN', `rule ${id} was not rewritten, and stays rejected. ${answer.reason}`);
+    if (!answer?.rule) continue;
+    rules[position] = omit(answer.rule, ['pattern_revision']);
+    rule_hashes.push(digest(rules[position]));
+    run.progress(`Rewrote rule ${id}`);
+  }
+  if (rule_hashes.length > 0) {
+    run.artifacts.archive(FILES.extractedRules);
+    run.artifacts.write(FILES.extractedRules, toJsonText({ ...input, rules }));
+    run.record({
+      type: 'extraction',
+      agent: authorOf(agent, 'rewrite'),
+      sources_hash: reading.sources_hash,
+      rule_hashes,
+      retired: [],
+      rewrite: true,
+    });
+  }
+  return { rewritten: rule_hashes.length, waiting: answers.filter(({ answer }) => !answer).length };
+}

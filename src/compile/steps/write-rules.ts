@@ -1,0 +1,217 @@
+import { FILES } from '../../core/artifact-names.js';
+import { buildEvidenceMap } from '../../core/evidence/evidence-map.js';
+import { digest, sha256 } from '../../core/hash.js';
+import { omit, toJsonText } from '../../core/json.js';
+import type { LedgerEvent, RuleRecord } from '../../core/ledger/events.js';
+import { type Placement, placeRules } from '../../core/ledger/lineage.js';
+import { UNNAMED_AUTHOR } from '../../core/precision/verdicts.js';
+import { collecting, failOn, type Problem, problem } from '../../core/problems.js';
+import { detectorHashOf, ruleHashOf } from '../../core/rules/identity.js';
+import { extraKeysOf, findForgedKeys, parseRulesInput, type RulesInput } from '../../core/rules/input.js';
+import type { Draft, Manifest } from '../../core/rules/manifest.js';
+import type { DraftRule } from '../../core/rules/rule.js';
+import { type AcceptedRule, type RuleChecks, validateRules } from '../../core/rules/validate.js';
+import { FORMAT_VERSION } from '../../core/shape.js';
+import { plural } from '../../core/text.js';
+import {
+  evidenceMapIfReadable,
+  headerHashOf,
+  IDENTITY_KEYS,
+  type Identity,
+  identityProblems,
+  readDraft,
+  type StoredDraft,
+  type TrackedRule,
+} from '../../run/draft.js';
+import type { Run } from '../../run/run-view.js';
+import { openShelf, readIndex, wasRead } from '../../run/sources.js';
+import { tryExample } from '../../scan/example.js';
+import { syncOverrides } from '../policy-sync.js';
+
+export interface RulesToWrite {
+  input: RulesInput;
+  /** Names the input in errors. */
+  where: string;
+  identity: Identity;
+  production?: boolean | undefined;
+}
+
+/** What the writer would write. */
+export interface Plan {
+  header: Identity & Pick<Manifest, 'schema_version' | 'citation'>;
+  rules: TrackedRule[];
+  evidenceMap: string;
+  event: Extract<LedgerEvent, { type: 'rules' }>;
+  /** Whether the ledger's last rules are just these. */
+  isRecorded: boolean;
+}
+
+export const UNSPECIFIED = 'unspecified';
+
+export function ruleChecksOf(run: Run, production = false): RuleChecks {
+  return {
+    sources: openShelf(run, production || run.isProduction),
+    minPrecision: run.policy.min_precision,
+    tryExample,
+  };
+}
+
+/** What the config does not say stays as the writer was last told. */
+export function identityOf(run: Run): Identity {
+  const written =
+    run.config.source_version && run.config.target_version ? undefined : collecting([], () => readDraft(run))?.draft;
+  const {
+    source_version = written?.source_version ?? UNSPECIFIED,
+    target_version = written?.target_version ?? UNSPECIFIED,
+  } = run.config;
+  return { run_id: run.id, source_version, target_version };
+}
+
+/** The rules in the tmp file, if there is one. */
+export function readRulesInput(run: Run): RulesToWrite | undefined {
+  const where = FILES.extractedRules;
+  const value = run.artifacts.readJson(where);
+  return value === undefined ? undefined : { input: parseRulesInput(value, where), where, identity: identityOf(run) };
+}
+
+/** Checks everything, and throws all that is wrong. It changes nothing. */
+export function planRules(run: Run, { input, where, identity, production }: RulesToWrite): Plan {
+  const { accepted, problems, warnings } = validateRules(input.rules, ruleChecksOf(run, production));
+  failOn([...runProblems(run, input, where, identity), ...findForgedKeys(input, where), ...problems]);
+  for (const { code, message } of warnings) run.warn(code, message);
+
+  const placements = placeRules(
+    run.ledger,
+    accepted.map(({ rule, evidence }) => ({ rule, citations: evidence.citations })),
+  );
+  const authors = authorsOf(run);
+  const rules = accepted.flatMap((one, index) => {
+    const placement = placements[index];
+    return placement ? track(run, one, placement, authors.get(digest(input.rules[index])) ?? UNNAMED_AUTHOR) : [];
+  });
+  const sources = readIndex(run)?.sources ?? [];
+  const labels = sources.filter(wasRead).map(({ source_label }) => source_label);
+  const citation = `Extracted from ${plural(labels.length, 'source')}${labels.length > 0 ? `: ${labels.join(', ')}` : ''}`;
+  const header = { schema_version: FORMAT_VERSION, ...identity, citation, ...extraKeysOf(input) } as const;
+  const evidenceMap = toJsonText(
+    buildEvidenceMap(
+      identity.run_id,
+      sources,
+      rules.map(({ rule }) => rule),
+      input,
+    ),
+  );
+  const content = {
+    header_hash: headerHashOf(header),
+    evidence_map_hash: sha256(evidenceMap),
+    rules: rules.map(({ record }) => record),
+  };
+  const last = run.ledger.last('rules');
+  const isRecorded = last !== undefined && digest({ ...last, ...content }) === digest(last);
+  return { header, rules, evidenceMap, event: { type: 'rules', ...content }, isRecorded };
+}
+
+/** Records the plan, and returns the draft. The caller writes the manifest, with scores or without. */
+export function applyPlan(run: Run, plan: Plan): StoredDraft & { wasCurrent: boolean } {
+  const damage: Problem[] = [];
+  const hadManifest = run.artifacts.read(FILES.manifest) !== undefined;
+  if (hadManifest) collecting(damage, () => readDraft(run));
+  if (!plan.isRecorded || damage.length > 0) {
+    const copy = run.artifacts.archive(FILES.manifest);
+    if (damage.length > 0)
+      run.warn(
+        'MANIFEST_REPLACED',
+        `${FILES.manifest} held changes that write-manifest did not make. It is written anew; the old one is ${copy}.`,
+      );
+  }
+  if (!plan.isRecorded) run.record(plan.event);
+  syncOverrides(run);
+  run.acceptedInput = run.artifacts.hashOf(FILES.extractedRules);
+  run.artifacts.write(FILES.evidenceMap, plan.evidenceMap);
+  if (plan.rules.length === 0)
+    run.warn('NO_RULES', 'the manifest has no rules. That is a valid result, but a host may refuse an empty manifest.');
+  const { schema_version, run_id, ...rest } = plan.header;
+  const generated_at = run.ledger.last('rules')?.ts ?? '';
+  const draft: Draft = { schema_version, run_id, generated_at, ...rest, rules: plan.rules.map(({ rule }) => rule) };
+  return { draft, rules: plan.rules, wasCurrent: hadManifest && plan.isRecorded && damage.length === 0 };
+}
+
+/** A manifest that differs only in the order of its keys stays as it is, and so does its seal. */
+export function stageManifest(run: Run, manifest: Manifest): void {
+  const text = toJsonText(manifest);
+  const stored = collecting([], () => run.artifacts.readJson(FILES.manifest));
+  const isSame =
+    stored !== undefined &&
+    digest(stored) === digest(manifest) &&
+    run.artifacts.read(FILES.manifest)?.toString() === toJsonText(stored);
+  if (!isSame) run.artifacts.write(FILES.manifest, text);
+}
+
+/** Which agent gave a rule, by the hash of the rule as given. A rule that was edited since is no longer that agent's. */
+export function authorsOf(run: Run): Map<string, string> {
+  return new Map(
+    run.ledger.all('extraction').flatMap(({ agent, rule_hashes }) => rule_hashes.map((hash) => [hash, agent])),
+  );
+}
+
+function track(
+  run: Run,
+  { rule: given, evidence }: AcceptedRule,
+  { lineage, revision }: Placement,
+  author: string,
+): TrackedRule {
+  if (given.pattern_revision !== undefined && given.pattern_revision !== revision) {
+    const cause = `rule ${given.id} says pattern_revision ${given.pattern_revision}, and the ledger counts ${revision}`;
+    run.warn('REVISION_IGNORED', `${cause}. The ledger's count stands; you can leave the field out.`);
+  }
+  const rule: DraftRule = {
+    ...given,
+    pattern_revision: revision,
+    evidence_text: evidence.citations,
+    ...(!evidence.anchored && { unanchored: true }),
+    extracted_by: author,
+  };
+  const record: RuleRecord = {
+    id: rule.id,
+    lineage,
+    revision,
+    detector_hash: detectorHashOf(rule),
+    rule_hash: ruleHashOf(rule),
+    content_hash: digest(rule),
+    evidence: evidence.citations.map(({ source_label, source_hash, first_line, last_line }) => {
+      return { label: source_label, source_hash, first: first_line, last: last_line };
+    }),
+  };
+  return { rule, record };
+}
+
+function runProblems(run: Run, input: RulesInput, where: string, identity: Identity): Problem[] {
+  const differs = (key: string, given: string, place: string, found: string) =>
+    problem('RUN_MISMATCH', `the ${key} is given as "${given}", and ${place} says "${found}". Make them agree.`);
+  const indexId = readIndex(run)?.run_id ?? identity.run_id;
+  return [
+    ...identityProblems(run, identity, 'the command'),
+    ...(indexId === identity.run_id || indexId === run.config.run_id
+      ? []
+      : [differs('run_id', identity.run_id, FILES.sourceIndex, indexId)]),
+    ...IDENTITY_KEYS.flatMap((key) =>
+      input[key] === undefined || input[key] === identity[key] ? [] : differs(key, identity[key], where, input[key]),
+    ),
+  ];
+}
+
+const ADDED_BY_THE_WRITER = ['pattern_revision', 'evidence_text', 'unanchored', 'extracted_by'];
+
+/** The tmp file is where rules are rewritten and dropped. If it has been deleted, the manifest gives it back. */
+export function restoreRulesInput(run: Run): void {
+  if (run.artifacts.read(FILES.extractedRules)) return;
+  const { draft } = readDraft(run);
+  const { entries = [] } = evidenceMapIfReadable(run) ?? {};
+  const input = {
+    ...omit(draft, [...IDENTITY_KEYS, 'generated_at', 'citation']),
+    rules: draft.rules.map((rule) => omit(rule, ADDED_BY_THE_WRITER)),
+    rejected_candidates: entries.flatMap(({ rejected_candidates }) => rejected_candidates),
+    unread: entries.map(({ source_label, unread_lines }) => ({ source_label, lines: unread_lines })),
+  };
+  run.artifacts.write(FILES.extractedRules, toJsonText(input));
+}

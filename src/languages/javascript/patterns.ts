@@ -1,0 +1,76 @@
+import type { Pattern } from '../../core/rules/rule.js';
+import type { ModuleAliases } from '../../core/run-config.js';
+import { anyOf, escapeRegex } from '../../core/text.js';
+import type { NamedApi, Spelled } from '../notice.js';
+import { GLOBAL, isKnownGlobal, isNodeModule } from './modules.js';
+import { JAVASCRIPT_EXTENSIONS, TYPESCRIPT_EXTENSIONS } from './parse.js';
+
+const START = String.raw`(?<![\w$])`;
+const UNQUALIFIED = String.raw`(?<![\w$.])(?<!function )`;
+const END = String.raw`(?![\w$])`;
+const DOT = String.raw`\s*\??\.\s*`;
+
+export function patternsFor(api: NamedApi, aliases: ModuleAliases): Spelled {
+  const { module, name } = api.symbol;
+  const target_extensions = api.isType ? TYPESCRIPT_EXTENSIONS : JAVASCRIPT_EXTENSIONS;
+  const dropIns = [...aliases].flatMap(([dropIn, original]) => (original === module ? dropIn : []));
+  const scheme = isNodeModule(module) ? '(?:node:)?' : '';
+  const specifier = anyOf([scheme + escapeRegex(module), ...dropIns.map(escapeRegex)]);
+  const pattern = (source: string, reason: string, multiline = false): Pattern => {
+    return { type: 'regex', pattern: source, target_extensions, reason, ...(multiline && { multiline }) };
+  };
+  if (name === undefined) {
+    const imports = String.raw`${START}(?:(?:require|import)\s*\(\s*|from\s*|import\s*)['"]${specifier}(?:/[^'"]*)?['"]`;
+    const match = [`require('${module}')`, `import x from '${module}'`];
+    return { patterns: [pattern(imports, `imports ${module}`)], match, no_match: [`require('./${module}')`] };
+  }
+
+  const members = name.split('.');
+  const isCall = api.symbol.kind === 'call';
+  const tail = members.map(escapeRegex).join(DOT) + (isCall ? String.raw`\s*\(` : END);
+  if (module === GLOBAL) {
+    const source = String.raw`(?:${UNQUALIFIED}|${START}(?:globalThis|global|window)\.)${tail}`;
+    return {
+      patterns: [pattern(source, `uses ${name}`)],
+      match: [`${name}(x)`],
+      no_match: [`other.${name}(x)`, `${name}Like(x)`],
+    };
+  }
+
+  const locals = localNamesOf(api, dropIns);
+  const local = anyOf(locals.map(escapeRegex));
+  const required = String.raw`require\s*\(\s*['"]${specifier}['"]\s*\)`;
+  const patterns = [pattern(`${START}(?:_?${local}_?|${required})${DOT}${tail}`, `uses ${module}.${name}`)];
+  const match = [`${locals[0]}.${name}(x)`, `require('${module}').${name}(x)`];
+  if (members.length > 1 || isCall) {
+    // Imported by name, it is the use that counts: the import alone may serve something that is not deprecated.
+    patterns.push(pattern(UNQUALIFIED + tail, `uses ${name}, imported by name`));
+    match.push(`${name}(x)`);
+  } else {
+    const from = String.raw`(?:from\s*['"]${specifier}['"]|=\s*(?:${required}|${local}${END})(?!\s*[.(\[]))`;
+    const source = String.raw`(?<![\w$.])(?<!as )(?<!: )${escapeRegex(name)}${END}(?=[^{}()]{0,2000}\}\s*${from})`;
+    patterns.push(pattern(source, `imports ${name} from ${module}`, true));
+    match.push(`import { ${name} } from '${module}'`, `const { ${name} } = require('${module}')`);
+  }
+  return { patterns, match, no_match: [`${locals[0]}.${name}Like(x)`, `// ${locals[0]}.${name}(x)`] };
+}
+
+/** What code tends to call a module: `child_process` is also childProcess and ChildProcess. */
+function localNamesOf({ symbol, localName }: NamedApi, dropIns: readonly string[]): string[] {
+  const spellings = [symbol.module, ...dropIns].flatMap((specifier) => {
+    const words = specifier
+      .replace(/^@[^/]*\//, '')
+      .split(/[^A-Za-z0-9]+/)
+      .filter(Boolean);
+    const pascal = words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join('');
+    const camel = pascal.charAt(0).toLowerCase() + pascal.slice(1);
+    // `Buffer` is a class of the module `buffer`, not a name for it.
+    const names = [
+      specifier.includes('_') ? words.join('_') : camel,
+      camel,
+      ...(isKnownGlobal(pascal) ? [] : [pascal]),
+    ];
+    return specifier.includes('/') && !specifier.startsWith('@') ? [...names, words.at(-1) ?? camel] : names;
+  });
+  return [...new Set([...(localName ? [localName] : []), ...spellings])];
+}

@@ -1,0 +1,126 @@
+import { escapeRegex } from '../../core/text.js';
+import { fieldOf, isField, kindOf, lineOf, type Node, nearest, partsOf, remember, spelled } from '../syntax.js';
+
+/** Where a name gets its value from. An import's `path` begins with one empty part for each leading dot. */
+export type Origin =
+  | { kind: 'import'; path: string[] }
+  | { kind: 'expression'; node: Node }
+  | { kind: 'definition' | 'parameter' | 'opaque'; line: number };
+
+const SCOPE =
+  /^(?:module|function_definition|lambda|class_definition|(?:list|set|dictionary)_comprehension|generator_expression)$/;
+const UNPACKING =
+  /^(?:pattern_list|tuple_pattern|list_pattern|(?:list|dictionary)_splat_pattern|as_pattern_target|tuple|list)$/;
+
+/** One parsed file, and the scopes of its names. */
+export class Module {
+  readonly path: string;
+  readonly root: Node;
+  readonly #occurrences = new Map<string, Node[]>();
+  readonly #bindings = new Map<string, Map<number, Origin[]>>();
+
+  constructor(path: string, root: Node) {
+    this.path = path;
+    this.root = root;
+  }
+
+  occurrencesOf(name: string): Node[] {
+    return remember(this.#occurrences, name, () => spelled(this.root, name, ['identifier']));
+  }
+
+  /** What binds `name` in each scope that can be seen from that place, innermost first. A class's body cannot be seen from its methods. */
+  originsAt(place: Node, name: string): Origin[][] {
+    const scopes = scopesAround(place).filter((scope, depth) => depth === 0 || kindOf(scope) !== 'class_definition');
+    return scopes.map((scope) => this.#bindingsOf(name).get(scope.id()) ?? []).filter((origins) => origins.length > 0);
+  }
+
+  /** The modules of `from x import *`. */
+  starImports(): string[][] {
+    return this.root.findAll({ rule: { kind: 'wildcard_import' } }).map((star) => sourceOf(star.parent()));
+  }
+
+  #bindingsOf(name: string): Map<number, Origin[]> {
+    return remember(this.#bindings, name, () => {
+      // Most occurrences are plain uses, and asking each node about its place is slow.
+      const inUse = { any: ['attribute', 'call', 'argument_list'].map((kind) => ({ kind })) };
+      const occurrences = this.root.findAll({
+        rule: { kind: 'identifier', regex: `^${escapeRegex(name)}$`, not: { inside: inUse } },
+      });
+      const declaredAs = (kind: string) =>
+        new Set(
+          occurrences.filter((node) => kindOf(node.parent()) === kind).map((node) => scopesAround(node)[0]?.id()),
+        );
+      const [globals, nonlocals] = [declaredAs('global_statement'), declaredAs('nonlocal_statement')];
+      const byScope = new Map<number, Origin[]>();
+      for (const node of occurrences) {
+        const origin = originAt(node);
+        if (!origin) continue;
+        const scopes = origin.kind === 'parameter' ? [nearest(node, SCOPE)] : scopesAround(node);
+        const owner = globals.has(scopes[0]?.id()) ? this.root : scopes.find((scope) => !nonlocals.has(scope?.id()));
+        remember(byScope, owner?.id() ?? 0, () => []).push(origin);
+      }
+      return byScope;
+    });
+  }
+}
+
+/** A definition's name, bases, defaults and annotations belong to the scope around it. */
+function scopesAround(place: Node): Node[] {
+  const chain = [place, ...place.ancestors()];
+  return chain.filter((node, depth) => {
+    const inner = chain[depth - 1];
+    return (
+      SCOPE.test(kindOf(node)) &&
+      (!/_definition$|^lambda$/.test(kindOf(node)) || (inner !== undefined && isField(node, 'body', inner)))
+    );
+  });
+}
+
+export function sourceOf(statement: Node | null | undefined): string[] {
+  const [, dots = '', rest = ''] =
+    /^(\.*)(.*)$/s.exec(fieldOf(statement, 'module_name')?.text().replace(/\s/g, '') ?? '') ?? [];
+  return [...Array.from(dots, () => ''), ...(rest ? rest.split('.') : [])];
+}
+
+/** What each item of an import statement names in full, with the node that spells it and the one that it binds. */
+export function importsOf(
+  statement: Node,
+): { path: string[]; named: Node; bound: Node | undefined; boundPath: string[] }[] {
+  const source = sourceOf(statement);
+  return statement.fieldChildren('name').map((item) => {
+    const [named, alias] = [fieldOf(item, 'name') ?? item, fieldOf(item, 'alias')];
+    const path = [...source, ...partsOf(named).map((part) => part.text())];
+    // `import a.b` binds `a`.
+    return {
+      path,
+      named,
+      bound: alias ?? partsOf(named)[0],
+      boundPath: alias || source.length > 0 ? path : path.slice(0, 1),
+    };
+  });
+}
+
+function originAt(node: Node): Origin | undefined {
+  const statement = nearest(node, /^import(?:_from)?_statement$/);
+  if (statement) {
+    const item = importsOf(statement).find(({ bound }) => bound?.id() === node.id());
+    return item && { kind: 'import', path: item.boundPath };
+  }
+  let target = node;
+  for (let outer = node.parent(); outer && UNPACKING.test(kindOf(outer)); outer = outer.parent()) target = outer;
+  const [holder, line] = [target.parent(), lineOf(node)];
+  const kind = kindOf(holder);
+  if (/^(?:lambda_)?parameters$/.test(kind)) return { kind: 'parameter', line };
+  if (kind.endsWith('_parameter'))
+    return partsOf(holder)[0]?.id() === target.id() && kind !== 'type_parameter'
+      ? { kind: 'parameter', line }
+      : undefined;
+  if (kind.endsWith('_definition')) return isField(holder, 'name', target) ? { kind: 'definition', line } : undefined;
+  if (kind === 'as_pattern') return isField(holder, 'alias', target) ? { kind: 'opaque', line } : undefined;
+  if (!isField(holder, kind === 'named_expression' ? 'name' : 'left', target)) return undefined;
+  if (kind === 'assignment' || kind === 'named_expression') {
+    const value = fieldOf(holder, kind === 'assignment' ? 'right' : 'value');
+    return value && target === node ? { kind: 'expression', node: value } : { kind: 'opaque', line };
+  }
+  return /^(?:augmented_assignment|for_statement|for_in_clause)$/.test(kind) ? { kind: 'opaque', line } : undefined;
+}

@@ -1,0 +1,41 @@
+import { fail } from '../../../core/problems.js';
+import { type Application, type FilePlace, type Lesson, type Proposal, showPlace } from '../../lessons/lesson.js';
+import type { FileChange, Files } from '../../rule-files/roots.js';
+
+export type Edit = Pick<Proposal, 'target' | 'root' | 'path' | 'headline' | 'patch' | 'replaces'> & {
+  /** For a hook: how to start ruleseal, and the sealed files by name. */
+  hook?: { command: string; files: Record<string, string> };
+};
+export type Applied = Application & FilePlace;
+
+export interface Planned extends Pick<Application, 'previous'> {
+  changes: FileChange[];
+  /** Where the rule then stands, if not at the edit's path. */
+  path?: string;
+}
+
+/** One way in which a rule is written down. Nothing here touches a file. */
+export interface Editor {
+  apply(lesson: Lesson, edit: Edit, files: Files): Planned;
+  undo(lesson: Lesson, applied: Applied, files: Files): FileChange[];
+  /** False once a person has edited the rule out. */
+  stands(lesson: Lesson, applied: Applied, files: Files): boolean;
+}
+
+export function changeOf(
+  files: Files,
+  { root, path }: FilePlace,
+  edit: (before: string | undefined) => string | undefined,
+): FileChange {
+  const before = files.read({ root, path });
+  return { root, path, before, after: edit(before) };
+}
+
+export function outdated(edit: FilePlace): never {
+  return fail(
+    'PROPOSAL_OUTDATED',
+    `the rule that this updates no longer stands in ${showPlace(edit)} as it did. Run learn on the same input again.`,
+  );
+}
+
+export const inFolder = ({ root, path }: FilePlace, name: string): FilePlace => ({ root, path: `${path}/${name}` });

@@ -1,0 +1,103 @@
+import { basename } from 'node:path';
+import { fail } from '../../../core/problems.js';
+import { now } from '../../../store/environment.js';
+import { nextRuleId, rulesIn, toHarnessPage, toHarnessRule, withRules } from '../../formats/harness.js';
+import { HARNESS } from '../../formats/harness-config.js';
+import type { FilePlace, Lesson } from '../../lessons/lesson.js';
+import { withLine, withoutLine } from '../../rule-files/edit-lines.js';
+import { blockIn, withBlock } from '../../rule-files/managed-section.js';
+import { frontMatterValue } from '../../rule-files/parse-rules.js';
+import { changeOf, type Editor, inFolder, outdated } from './editor.js';
+import { holds } from './section.js';
+
+function reflected(lesson: Lesson) {
+  if (!lesson.reflection) throw new Error(`${lesson.id} did not come from reflect`);
+  return { ...lesson, reflection: lesson.reflection };
+}
+
+/** `rules.json` with one description in place of another, or undefined if that is gone. The rule lists who has updated it. */
+function reworded(
+  text: string | undefined,
+  from: string,
+  to: string,
+  relist: (ids: string[]) => string[],
+): string | undefined {
+  const rules = rulesIn(text, HARNESS.rules);
+  const position = rules.findIndex(({ description, active }) => description === from && active !== false);
+  const ids = relist(rules[position]?.ruleseal_updates ?? []);
+  return position < 0
+    ? undefined
+    : withRules(
+        text,
+        HARNESS.rules,
+        rules.with(position, {
+          ...rules[position],
+          description: to,
+          updatedAt: now(),
+          ruleseal_updates: ids.length > 0 ? ids : undefined,
+        }),
+        now(),
+      );
+}
+
+export const harnessList: Editor = {
+  apply(lesson, edit, files) {
+    const change = changeOf(files, edit, (before) => {
+      if (edit.replaces !== undefined)
+        return reworded(before, edit.replaces, edit.patch, (ids) => [...ids, lesson.id]) ?? outdated(edit);
+      const rules = rulesIn(before, edit.path).filter(({ ruleseal }) => ruleseal?.lesson !== lesson.id);
+      const rule = toHarnessRule(nextRuleId(rules.map(({ id }) => id)), reflected(lesson), edit.patch, now());
+      return withRules(before, edit.path, [...rules, rule], now());
+    });
+    return { changes: [change], previous: edit.replaces };
+  },
+  undo: (lesson, applied, files) => [
+    changeOf(files, applied, (before) => {
+      if (applied.previous !== undefined)
+        return (
+          reworded(before, applied.patch, applied.previous, (ids) => ids.filter((id) => id !== lesson.id)) ??
+          fail(
+            'PROPOSAL_OUTDATED',
+            `the words of ${lesson.id} in ${applied.path} have been changed since. Undo that first, or edit the rule by hand.`,
+          )
+        );
+      const rules = rulesIn(before, applied.path).filter(({ ruleseal }) => ruleseal?.lesson !== lesson.id);
+      return applied.created && rules.length === 0 ? undefined : withRules(before, applied.path, rules, now());
+    }),
+  ],
+  stands: (lesson, applied, files) =>
+    rulesIn(files.read(applied), applied.path).some(
+      ({ active, description, ruleseal, ruleseal_updates }) =>
+        active !== false &&
+        (ruleseal?.lesson === lesson.id || ruleseal_updates?.includes(lesson.id) || description === applied.patch),
+    ),
+};
+
+const PAGES: FilePlace = { root: 'project', path: HARNESS.pages };
+const PAGE_INDEX = inFolder(PAGES, 'index.md');
+
+export const harnessPage: Editor = {
+  apply(lesson, edit, files) {
+    const names = files.list(PAGES).filter((name) => name.endsWith('.md'));
+    const own = names.find((name) => blockIn(files.read(inFolder(PAGES, name)) ?? '', lesson.id) !== undefined);
+    if (own) return { changes: [], path: inFolder(PAGES, own).path };
+    const { name, text, link } = toHarnessPage(nextRuleId(names), reflected(lesson), now());
+    const page = changeOf(files, inFolder(PAGES, name), () => withBlock(text, lesson.id, edit.patch)?.text);
+    const index = changeOf(files, PAGE_INDEX, (before = '# Rules\n') => withLine(before, link, /^[-*] \[/));
+    return { changes: [page, index], path: page.path };
+  },
+  undo: (_lesson, applied, files) => [
+    changeOf(
+      files,
+      PAGE_INDEX,
+      (before) => before && withoutLine(before, (line) => line.includes(`${basename(applied.path)})`)),
+    ),
+    changeOf(files, applied, () => undefined),
+  ],
+  stands(lesson, applied, files) {
+    const text = files.read(applied);
+    return (
+      holds(text, lesson, applied.patch) && frontMatterValue(text?.replaceAll('\r', '') ?? '', 'active') !== 'false'
+    );
+  },
+};

@@ -1,0 +1,39 @@
+import { FILES } from '../../core/artifact-names.js';
+import { type Lesson, showPlace } from '../lessons/lesson.js';
+import type { Notebook } from '../lessons/store.js';
+import { type LessonSummary, summariseOne } from '../lessons/summary.js';
+import type { FileChange } from '../rule-files/roots.js';
+
+/** What a person sees before they approve. */
+export interface Preview {
+  lesson: LessonSummary | null;
+  /** A unified diff, line by line. */
+  diff: string[];
+}
+
+/** Sealed files are named and not shown: the lesson's summary says what is in them. */
+export async function previewOf(
+  notebook: Notebook,
+  lesson: Lesson | undefined,
+  changes: readonly FileChange[],
+): Promise<Preview> {
+  const { structuredPatch } = await import('diff');
+  const diff = changes.flatMap((change) => {
+    const { before, after } = change;
+    const name = showPlace(change);
+    if ([FILES.manifest, FILES.seal, '.gitattributes'].some((own) => name.endsWith(`/${own}`)))
+      return `${after === undefined ? 'Removes' : 'Writes'} ${name}`;
+    const plain = (text = '') => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+    const { hunks } = structuredPatch(name, name, plain(before), plain(after), undefined, undefined, { context: 3 });
+    const range = (start: number, lines: number) => `${lines === 0 ? start - 1 : start},${lines}`;
+    return [
+      `--- ${before === undefined ? '/dev/null' : `a/${name}`}`,
+      `+++ ${after === undefined ? '/dev/null' : `b/${name}`}`,
+      ...hunks.flatMap((hunk) => [
+        `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
+        ...hunk.lines,
+      ]),
+    ];
+  });
+  return { lesson: lesson ? summariseOne(notebook, lesson) : null, diff };
+}

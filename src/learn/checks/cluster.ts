@@ -1,0 +1,104 @@
+import * as z from 'zod';
+import { coverageFaults } from '../../agents/model/question.js';
+import { inBatches } from '../../core/batches.js';
+import { compareText, oneLine } from '../../core/text.js';
+import type { Model } from '../agent/model.js';
+import { familyOf, oppose } from '../lessons/duplicates.js';
+import { type Lesson, newLesson } from '../lessons/lesson.js';
+import { patchFaults } from '../lessons/targets.js';
+import { LONGEST_RULE, type Teaching } from './evidence.js';
+
+const RULES_PER_TASK = 150;
+
+const groupSchema = z.object({
+  numbers: z.array(z.number()),
+  known_id: z.string().nullish(),
+  rule: z.string().nullish(),
+  opposite_numbers: z.array(z.number()).nullish(),
+  opposite_known_ids: z.array(z.string()).nullish(),
+});
+type Group = z.infer<typeof groupSchema>;
+
+/**
+ * Adds each teaching to the lesson that it means, among the known ones or a new one. A lesson keeps its id and its
+ * wording when evidence joins it. Gives the lesson of each teaching, by the id of its evidence.
+ */
+export async function cluster(
+  model: Model,
+  origin: Lesson['origin'],
+  teachings: readonly Teaching[],
+  known: readonly Lesson[],
+): Promise<Map<string, Lesson>> {
+  const lessons = [...known];
+  const byId = (id: string | null | undefined) => lessons.find((one) => one.id === id);
+  const placed = new Map<string, Lesson>();
+  const inOrder = teachings.toSorted(
+    ({ evidence: a }, { evidence: b }) => (a.at ?? 0) - (b.at ?? 0) || compareText(a.id, b.id),
+  );
+  // In turn, so that each task sees the groups of the one before.
+  for (const rules of inBatches([...new Set(inOrder.map(({ rule }) => rule))], RULES_PER_TASK)) {
+    const groups = await groupsOf(model, rules, oneOfEachFamily(lessons, origin));
+    const byNumber = new Map<number, Lesson>();
+    for (const { numbers, known_id, rule } of groups) {
+      const wordings = new Set(numbers.map((number) => rules[number - 1]));
+      const members = inOrder.filter((one) => wordings.has(one.rule));
+      const [first] = members;
+      if (!first) continue;
+      const same = byId(known_id);
+      const fresh = newLesson(origin, oneLine(rule ?? '') || first.rule, first.evidence);
+      if (same) fresh.same_as = familyOf(same);
+      const lesson = same?.origin === origin ? same : (byId(fresh.id) ?? fresh);
+      if (lesson === fresh) lessons.push(fresh);
+      for (const number of numbers) byNumber.set(number, lesson);
+      for (const { evidence } of members) {
+        lesson.evidence.push(evidence);
+        placed.set(evidence.id, lesson);
+      }
+    }
+    for (const { numbers, opposite_numbers, opposite_known_ids } of groups) {
+      const lesson = byNumber.get(numbers[0] ?? 0);
+      const others = [
+        ...(opposite_numbers ?? []).map((one) => byNumber.get(one)),
+        ...(opposite_known_ids ?? []).map(byId),
+      ];
+      for (const other of others) if (lesson && other) oppose(lesson, other);
+    }
+  }
+  return placed;
+}
+
+/** The flow's own lesson stands for its family, so that evidence joins that one. */
+function oneOfEachFamily(lessons: readonly Lesson[], origin: Lesson['origin']): Lesson[] {
+  const own = lessons.filter((one) => one.origin === origin);
+  const others = new Map(lessons.map((one) => [familyOf(one), one]));
+  for (const lesson of own) others.delete(familyOf(lesson));
+  return [...own, ...others.values()];
+}
+
+async function groupsOf(model: Model, rules: readonly string[], lessons: readonly Lesson[]): Promise<Group[]> {
+  if (rules.length === 1 && lessons.length === 0) return [{ numbers: [1] }];
+  const input = {
+    known_rules: lessons.map(({ id, rule }) => ({ known_id: id, rule })),
+    new_rules: rules.map((rule, index) => ({ number: index + 1, rule })),
+  };
+  const faultsOf = ({ known_id, rule, opposite_numbers, opposite_known_ids }: Group) => [
+    ...[known_id || [], opposite_known_ids ?? []]
+      .flat()
+      .flatMap((named) => (lessons.some(({ id }) => id === named) ? [] : `there is no known rule ${named}`)),
+    ...(opposite_numbers ?? []).flatMap((number) => (rules[number - 1] ? [] : `there is no number ${number}`)),
+    ...(rule?.trim()
+      ? patchFaults(oneLine(rule), LONGEST_RULE).map((fault) => `in the rule of a group, ${fault}`)
+      : []),
+  ];
+  const answer = await model.ask('cluster', input, z.object({ groups: z.array(groupSchema) }), {
+    faults: ({ groups }) => [
+      ...coverageFaults(
+        groups.flatMap(({ numbers }) => numbers),
+        input.new_rules.map(({ number }) => number),
+        'number',
+      ),
+      ...groups.flatMap(faultsOf),
+    ],
+  });
+  return answer.groups;
+}

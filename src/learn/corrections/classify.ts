@@ -1,0 +1,108 @@
+import * as z from 'zod';
+import { settleAll } from '../../agents/agent.js';
+import { coverageFaults } from '../../agents/model/question.js';
+import { inBatches } from '../../core/batches.js';
+import { RulesealError } from '../../core/problems.js';
+import { listSome, oneLine, plural } from '../../core/text.js';
+import type { Model } from '../agent/model.js';
+import { evidenceFault, showTurn } from '../checks/evidence.js';
+import { type Classification, CORRECTION_KINDS } from '../formats/chat-arch.js';
+import type { Turn } from '../transcripts/turn.js';
+
+const BATCH_SIZE = 20;
+const LEAST_CONFIDENCE = 0.6;
+
+const schema = z.object({
+  messages: z.array(
+    z.object({
+      id: z.string(),
+      actionable: z.boolean(),
+      kind: z.enum(CORRECTION_KINDS),
+      rule: z.string().nullish(),
+      quote: z.string().nullish(),
+      confidence: z.number(),
+    }),
+  ),
+});
+type Answer = z.infer<typeof schema>;
+
+export function isKept({ actionable, confidence, distilledRule }: Classification): boolean {
+  return actionable && confidence >= LEAST_CONFIDENCE && distilledRule.trim() !== '';
+}
+
+/** A batch to classify for each 20, and about one rule to propose for each 8. */
+export function estimateTasks(candidates: number): number {
+  return Math.ceil(candidates / BATCH_SIZE) + Math.ceil(candidates / 8);
+}
+
+/** Batches that were asked for before stay as they are, so that a transcript which has grown outdates no answer. */
+export function planBatches<Item extends Turn>(turns: readonly Item[], earlier: readonly string[][]): Item[][] {
+  const left = new Map(turns.map((turn) => [turn.id, turn]));
+  const kept = earlier.map((ids) => ids.flatMap((id) => left.get(id) ?? [])).filter((batch) => batch.length > 0);
+  for (const { id } of kept.flat()) left.delete(id);
+  return [...kept, ...inBatches([...left.values()], BATCH_SIZE)];
+}
+
+/** A batch that fails twice is dropped with a message. Its turns stay unclassified, so the next run asks again. */
+export async function classify(
+  model: Model,
+  batches: readonly Turn[][],
+  onBatch: (done: number) => void,
+): Promise<Map<string, Classification>> {
+  const found = new Map<string, Classification>();
+  const lost: { batch: Turn[]; error: RulesealError }[] = [];
+  let done = 0;
+  // The agent itself limits how many are under way. A handoff and a Message Batch need to see them all at once.
+  await settleAll(
+    batches.map(async (batch) => {
+      try {
+        for (const [id, classification] of await classifyBatch(model, batch)) found.set(id, classification);
+      } catch (error) {
+        if (!(error instanceof RulesealError && (error.has('AGENT_ANSWER_INVALID') || error.has('AGENT_FAILED'))))
+          throw error;
+        lost.push({ batch, error });
+      }
+      onBatch(++done);
+    }),
+  );
+  for (const { batch, error } of lost) {
+    const what = `${plural(batch.length, 'candidate')} (${listSome(
+      batch.map(({ id }) => id),
+      2,
+    )})`;
+    model.drop('BATCH_DROPPED', `a batch of ${what} was dropped after one retry: ${error.problems[0]?.message}`);
+  }
+  return found;
+}
+
+async function classifyBatch(model: Model, batch: readonly Turn[]): Promise<[string, Classification][]> {
+  const texts = new Map(batch.map(({ id, text }) => [id, text]));
+  const flawOf = ({ id, actionable, rule, quote }: Answer['messages'][number]) =>
+    actionable ? evidenceFault(id, texts.get(id) ?? '', rule, quote) : undefined;
+  const ask = (attempts: number) =>
+    model.ask('classify', { messages: batch.map(showTurn) }, schema, {
+      attempts,
+      faults: ({ messages }) => [
+        ...coverageFaults(
+          messages.map(({ id }) => id),
+          [...texts.keys()],
+          'message',
+        ),
+        ...messages.flatMap(({ id, confidence }) =>
+          confidence >= 0 && confidence <= 1 ? [] : `the confidence of ${id} is not from 0 to 1`,
+        ),
+      ],
+      flaws: ({ messages }) => messages.flatMap((one) => flawOf(one) ?? []),
+    });
+  const { messages } = await ask(2).catch((error) => {
+    if (error instanceof RulesealError && error.has('AGENT_FAILED')) return ask(1);
+    throw error;
+  });
+  return messages.flatMap((one): [string, Classification][] => {
+    const { id, kind, rule, quote, confidence, actionable } = one;
+    const flaw = flawOf(one);
+    if (flaw) model.drop('EVIDENCE_QUOTE_NOT_FOUND', `a rule was refused: ${flaw}. The next run asks again.`);
+    const distilledRule = actionable ? oneLine(rule ?? '') : '';
+    return flaw ? [] : [[id, { kind, distilledRule, confidence, actionable, ...(actionable && quote && { quote }) }]];
+  });
+}

@@ -1,0 +1,134 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { decodeText } from '../../core/decode.js';
+import { collecting, fail, failOn, type Problem } from '../../core/problems.js';
+import { readRequired } from '../../store/files.js';
+import { Desk } from '../agent/session.js';
+import { checkStanding } from '../apply/locate.js';
+import { writeCleared } from '../apply/preconditions.js';
+import { Gates } from '../checks/lesson-checks.js';
+import { pageOf } from '../lessons/lesson.js';
+import { Notebook } from '../lessons/store.js';
+import { type LearnOptions, type LearnResult, resultOf } from '../result.js';
+import { Fixes } from './fixes.js';
+import { GitHub } from './github.js';
+import { parseFindings, type ReviewFinding } from './parse-review.js';
+import { draftPages, pageChanges } from './propose-pages.js';
+import { openPullRequest } from './pull-request.js';
+import { forkOf } from './remotes.js';
+import { Repository } from './repository.js';
+import { siftFindings, teaches } from './sift.js';
+
+export interface LearnFindingsOptions extends LearnOptions {
+  /** `findings.toml` files, or saved review comments. */
+  paths?: readonly string[] | undefined;
+  /** A pull request's number or address. `gh` says whether it is merged and, without `paths`, gives its comments. */
+  pr?: string | number | undefined;
+  /** `owner/name`, if `gh` cannot tell it from the remotes. */
+  repo?: string | undefined;
+  /** The commit that fixed the findings, or `before..after`. By default it is looked for. */
+  fix?: string | undefined;
+  /** The branch that counts as merged. */
+  base?: string | undefined;
+  /** Opens a pull request for each proposal, and leaves the work tree alone. */
+  openPr?: boolean | undefined;
+  /** The remote of the user's fork. */
+  remote?: string | undefined;
+}
+
+export interface FindingOutcome extends Pick<ReviewFinding, 'id' | 'review_id' | 'severity' | 'files'> {
+  /** The lesson that it is evidence of, or else why it is none. */
+  lesson: string | null;
+  skipped: string | null;
+}
+
+export interface LearnFindingsResult extends LearnResult {
+  findings: FindingOutcome[];
+  /** What was written to the work tree. */
+  files: string[];
+}
+
+/** Drafts a rule for each class of bug that a review found and a merged change fixed. The same call resumes a handoff. */
+export async function learnFindings(options: LearnFindingsOptions): Promise<LearnFindingsResult> {
+  const { paths = [], pr } = options;
+  if (paths.length === 0 && pr === undefined)
+    fail('USAGE', 'no review is named. Give a findings.toml, saved review comments, or --pr <number>.');
+  const notebook = new Notebook(options);
+  const saved = readSaved(notebook, paths);
+  const desk = await Desk.open(notebook, options, [
+    'findings',
+    ...paths,
+    ...(pr === undefined ? [] : ['--pr', String(pr)]),
+  ]);
+  const repository = new Repository(notebook.roots.project, notebook.dir);
+  const github = new GitHub(repository.top, options.repo);
+  const pullRequest = pr === undefined ? undefined : github.pullRequest(String(pr));
+  const given =
+    pullRequest && paths.length === 0
+      ? parseFindings(github.comments(pullRequest), `the comments on ${pullRequest.url}`)
+      : saved;
+  const findings = [...new Map(given.map((finding) => [finding.id, finding])).values()];
+  const base = repository.base(options.base ?? pullRequest?.baseRefName);
+  const workshop = { notebook, desk, repository, base, fixes: new Fixes(repository, base, pullRequest, options.fix) };
+  const fork = options.openPr ? forkOf(repository, github, options.remote) : undefined;
+
+  return notebook.change(async () => {
+    const gates = await Gates.open(notebook, desk, options);
+    const skipped = new Map<string, string>();
+    const taught = () => notebook.lessons.filter((lesson) => findings.some((finding) => teaches(finding, lesson)));
+    const waiting = await desk.attend(async () => {
+      checkStanding(notebook);
+      await siftFindings(workshop, gates, findings, skipped);
+      const undrafted = taught().filter((lesson) => !pageOf(lesson) && !lesson.pull_request);
+      await gates.weigh(undrafted);
+      await draftPages(
+        workshop,
+        undrafted.filter(({ state }) => state === 'proposed'),
+      );
+    });
+    if (waiting) return { ...resultOf(notebook, [], { desk, gates, waiting }), findings: [], files: [] };
+    notebook.save();
+    desk.clear();
+    const lessons = taught();
+    const files: string[] = [];
+    for (const lesson of lessons.filter(({ state, pull_request }) => state === 'proposed' && !pull_request)) {
+      const [proposal] = lesson.proposals;
+      if (proposal && fork) await openPullRequest(workshop, github, fork, lesson, proposal);
+      else if (proposal?.target === 'rule-proposal') {
+        const changes = await pageChanges(notebook, lesson, proposal, notebook.roots);
+        writeCleared(notebook, changes);
+        files.push(...changes.map(({ path }) => path));
+      }
+      notebook.save();
+    }
+    const outcomes = findings.map((finding) => {
+      const { id, review_id, severity, files: named } = finding;
+      return {
+        id,
+        review_id,
+        severity,
+        files: named,
+        lesson: lessons.find((one) => teaches(finding, one))?.id ?? null,
+        skipped: skipped.get(id) ?? null,
+      };
+    });
+    return { ...resultOf(notebook, lessons, { desk, gates }), findings: outcomes, files };
+  });
+}
+
+function readSaved(notebook: Notebook, paths: readonly string[]): ReviewFinding[] {
+  const problems: Problem[] = [];
+  const read = (given: string) => {
+    const path = resolve(notebook.cwd, given);
+    const findings = parseFindings(decodeText(readRequired(path, 'review')), given);
+    if (findings.length === 0 && existsSync(join(dirname(path), `.${basename(path)}.synthetic`)))
+      fail(
+        'INPUT_MALFORMED',
+        `${given} is empty because its findings could not be extracted, not because the review was clean. Run the review again.`,
+      );
+    return findings;
+  };
+  const findings = paths.flatMap((given) => collecting(problems, () => read(given)) ?? []);
+  failOn(problems);
+  return findings;
+}

@@ -1,0 +1,93 @@
+import * as z from 'zod';
+import { detectorOf, type WrittenPattern } from '../../core/rules/detector.js';
+import { slugOf } from '../../core/text.js';
+import { extensionOf } from '../../scan/batch.js';
+import { tryExample } from '../../scan/example.js';
+import type { Model } from '../agent/model.js';
+import { citedEvidenceOf, proposedDetectorSchema, toDetector, writerFaults } from '../checks/detector.js';
+import type { Evidence, Lesson, Proposal } from '../lessons/lesson.js';
+import { toHeadline } from '../lessons/targets.js';
+import { type RuleDraft, ruleDraftSchema } from './rule-draft.js';
+import { type Change, showChange } from './triage.js';
+
+/** A file of the fix, on each side of it. */
+export interface FixedFile {
+  path: string;
+  before: string;
+  after: string;
+}
+
+const schema = z.object({
+  ...ruleDraftSchema.shape,
+  detector: proposedDetectorSchema('extensions of the files to search, such as ".ts"').nullish(),
+});
+type Answer = z.infer<typeof schema>;
+
+/** A detector finds the bug if it matches before the fix, and finds only the bug if it no longer does after. */
+export function fixFaults(patterns: readonly WrittenPattern[], files: readonly FixedFile[]): string[] {
+  const resultsOn = (side: 'before' | 'after') =>
+    files.map((file) => {
+      const extension = extensionOf(file.path);
+      const own = detectorOf(patterns).flatMap((one) =>
+        one.target_extensions.includes(extension) ? { ...one, target_extensions: [extension] } : [],
+      );
+      return { path: file.path, result: own.length > 0 ? tryExample(own, file[side]) : 'miss' };
+    });
+  return [
+    ...(resultsOn('before').some(({ result }) => result === 'hit')
+      ? []
+      : ['the detector matches nothing in the files before the fix']),
+    ...resultsOn('after').flatMap(({ path, result }) =>
+      result === 'miss'
+        ? []
+        : `the detector ${result === 'hit' ? 'still matches' : 'runs out of time'} in ${path} after the fix`,
+    ),
+  ];
+}
+
+/** The proposal has no path or text yet: both wait for the detector's measurement. */
+export async function draftRule(
+  model: Model,
+  lesson: Lesson,
+  { change, files, sourceOf }: { change: Change; files: readonly FixedFile[]; sourceOf(evidence: Evidence): string },
+): Promise<{ draft: RuleDraft; proposal: Proposal }> {
+  const toProposal = ({ title, why }: Answer): Proposal => ({
+    target: 'rule-proposal',
+    root: 'project',
+    path: '',
+    headline: toHeadline(title),
+    patch: '',
+    rationale: why,
+    cites: lesson.evidence.map(({ id }) => id),
+  });
+  const flaws = (answer: Answer) => {
+    const cited = citedEvidenceOf(lesson);
+    if (!answer.detector || !cited) return [];
+    const { rule, faults } = writerFaults(lesson, toProposal(answer), toDetector(answer.detector), sourceOf(cited));
+    return faults.length > 0 ? faults : fixFaults(rule.patterns, files);
+  };
+  const input = {
+    rule: lesson.rule,
+    findings: lesson.evidence.map((one) => sourceOf(one).trim()),
+    fix: showChange(change),
+  };
+  const answer = await model.ask('draft', input, schema, { attempts: 2, faults: draftFaults, flaws });
+  const { detector, ...draft } = answer;
+  const [flaw] = flaws(answer);
+  if (flaw) model.drop('DETECTOR_DROPPED', `${lesson.id} is proposed without its detector: ${flaw}.`);
+  return { draft, proposal: { ...toProposal(answer), ...(detector && !flaw && { detector: toDetector(detector) }) } };
+}
+
+function draftFaults(draft: Answer): string[] {
+  const prose = ['title', 'core_requirement', 'why', 'case_study'] as const;
+  return [
+    ...prose.flatMap((key) => (draft[key].trim() === '' ? `${key} is empty` : [])),
+    ...(['language', 'slug'] as const).flatMap((key) =>
+      slugOf(draft[key]) === '' ? `${key} needs Latin letters` : [],
+    ),
+    ...(['anti_patterns', 'required_patterns'] as const).flatMap((key) =>
+      draft[key].length === 0 ? `${key} is empty` : [],
+    ),
+    ...(draft.checklist.length < 2 || draft.checklist.length > 4 ? ['the checklist must have 2 to 4 questions'] : []),
+  ];
+}

@@ -1,0 +1,173 @@
+import { parse as parseToml, TomlError } from 'smol-toml';
+import * as z from 'zod';
+import { normaliseNewlines, splitLines } from '../../core/decode.js';
+import { sha256 } from '../../core/hash.js';
+import { isObject } from '../../core/json.js';
+import { parseJson } from '../../core/parse-json.js';
+import { fail } from '../../core/problems.js';
+import { maskText } from '../../core/secrets.js';
+import { nonBlank, parseShape } from '../../core/shape.js';
+import { oneLine } from '../../core/text.js';
+import { timeOf } from '../transcripts/utterance.js';
+import { severityMarked, severityNamed, wordsOf } from './severity-markers.js';
+
+export type Severity = 'CRITICAL' | 'HIGH' | 'MEDIUM' | 'LOW';
+
+/** What a reviewer found, from any of the formats, with its secrets masked. */
+export interface ReviewFinding {
+  /** From its words and files, since a review's own ids, such as `f1`, repeat. */
+  id: string;
+  review_id: string;
+  severity: Severity | null;
+  /** As it was read. */
+  body: string;
+  /** The body without badges, hidden comments and folded details. */
+  text: string;
+  files: string[];
+  line: number | null;
+  pr: number | null;
+  url: string | null;
+  at: number | null;
+  /** The commit that the reviewer saw. */
+  reviewed: string | null;
+  replies: string[];
+}
+
+const idSchema = z.union([z.string(), z.number()]);
+const severitySchema = z.string().refine(severityNamed, 'must be critical, high, medium, low, or P0 to P3');
+
+const commentSchema = z.looseObject({
+  id: idSchema,
+  body: z.string().nullable(),
+  in_reply_to_id: idSchema.nullish(),
+  path: z.string().nullish(),
+  line: z.number().nullish(),
+  original_line: z.number().nullish(),
+  commit_id: z.string().nullish(),
+  original_commit_id: z.string().nullish(),
+  html_url: z.string().nullish(),
+  created_at: z.string().nullish(),
+});
+
+/** One shape for csa's TOML, its JSON relative, and a list with a finding on each line. */
+const listedSchema = z
+  .looseObject({
+    id: idSchema.optional(),
+    fid: idSchema.optional(),
+    severity: severitySchema,
+    description: nonBlank.optional(),
+    summary: nonBlank.optional(),
+    comment: nonBlank.optional(),
+    file_ranges: z.array(z.looseObject({ path: nonBlank, start: z.number().optional() })).optional(),
+    file: z.string().nullish(),
+    path: z.string().nullish(),
+    line: z.number().nullish(),
+    pr: z.string().optional(),
+  })
+  .superRefine((one, context) => {
+    if ((one.description ?? one.summary ?? one.comment) === undefined)
+      context.addIssue({ code: 'custom', path: ['description'], input: undefined });
+  });
+
+const FENCED_TOML = /^(`{3,}|~{3,})[^\n]*\bfindings\.toml\b[^\n]*\n([\s\S]*?)^\1/gm;
+const WHOLE_FENCE = /^(`{3,}|~{3,}).*\n([\s\S]*)\n\1$/g;
+
+/** The findings in a saved review, whichever format it has. */
+export function parseFindings(raw: string, where: string): ReviewFinding[] {
+  const text = normaliseNewlines(raw).trim();
+  // In a TOML file, a fence is around the whole or else inside a description.
+  const isToml = /\.toml$/i.test(where);
+  const fenced = [...text.matchAll(isToml ? WHOLE_FENCE : FENCED_TOML)];
+  if (fenced.length > 0) return fromToml(fenced.at(-1)?.[2] ?? '', where);
+  if (isToml || /^(?:\[\[findings\]\]|findings ?=)/m.test(text)) return fromToml(text, where);
+  if (!/^[[{]/.test(text))
+    fail(
+      'INPUT_MALFORMED',
+      `${where} holds no findings. Give a findings.toml, or review comments as the GitHub API gives them.`,
+    );
+  const values = valuesOf(text, where);
+  const [first] = values;
+  if (values.length === 1 && isObject(first) && 'findings' in first) return fromList(first, where);
+  return isObject(first) && 'severity' in first ? fromList({ findings: values }, where) : fromComments(values, where);
+}
+
+/** Pages are saved as one array, as an array of arrays, or back to back; and `--jq` leaves a value on each line. */
+function valuesOf(text: string, where: string): unknown[] {
+  const lines = splitLines(text)
+    .map((line, index) => ({ line, number: index + 1 }))
+    .filter(({ line }) => line.trim() !== '');
+  if (lines.length > 1 && /^\{.*\}\s*$/.test(lines[0]?.line ?? ''))
+    return lines.map(({ line, number }) => parseJson(line, `line ${number} of ${where}`));
+  const joined = text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|\]\s*\[/g, (found) =>
+    found.startsWith('"') ? found : found.replace(']', '],'),
+  );
+  return [parseJson(joined === text ? text : `[${joined}]`, where)].flat(3);
+}
+
+function fromToml(text: string, where: string): ReviewFinding[] {
+  try {
+    return fromList(parseToml(text), where);
+  } catch (error) {
+    if (!(error instanceof TomlError)) throw error;
+    const cause = error.message.split('\n')[0]?.replace(/^Invalid TOML document: /, '');
+    return fail(
+      'INPUT_MALFORMED',
+      `${where} is not valid TOML at line ${error.line}, column ${error.column}: ${cause}. Correct it.`,
+    );
+  }
+}
+
+function fromList(value: object, where: string): ReviewFinding[] {
+  const given = { findings: 'findings' in value ? value.findings : undefined };
+  const { findings } = parseShape(z.object({ findings: z.array(listedSchema) }), given, 'INPUT_MALFORMED', where);
+  return findings.map((one, index) => {
+    const files = one.file_ranges?.map(({ path }) => path) ?? [one.file || one.path || []].flat();
+    return {
+      ...identified(one.description ?? one.summary ?? one.comment ?? '', files),
+      review_id: String(one.id ?? one.fid ?? index + 1),
+      severity: severityNamed(one.severity),
+      line: one.file_ranges?.[0]?.start ?? one.line ?? null,
+      ...pullRequestOf(one.pr),
+      at: null,
+      reviewed: null,
+      replies: [],
+    };
+  });
+}
+
+/** A reply is no finding. It goes with the comment that it answers, since it may dismiss that. */
+function fromComments(values: unknown[], where: string): ReviewFinding[] {
+  const comments = parseShape(
+    z.array(commentSchema),
+    values,
+    'INPUT_MALFORMED',
+    where,
+    'Save the review comments as the GitHub API gives them.',
+  );
+  return comments
+    .filter(({ in_reply_to_id }) => !in_reply_to_id)
+    .map(({ id, body, path, line, original_line, commit_id, original_commit_id, html_url, created_at }) => ({
+      ...identified(body ?? '', path ? [path] : []),
+      review_id: String(id),
+      severity: severityMarked(normaliseNewlines(body ?? '')),
+      line: line ?? original_line ?? null,
+      ...pullRequestOf(html_url),
+      at: timeOf(created_at),
+      reviewed: original_commit_id ?? commit_id ?? null,
+      replies: comments
+        .filter(({ in_reply_to_id }) => in_reply_to_id === id)
+        .map((reply) => maskText(wordsOf(reply.body ?? ''))),
+    }));
+}
+
+function identified(raw: string, paths: readonly string[]): Pick<ReviewFinding, 'id' | 'body' | 'text' | 'files'> {
+  const body = maskText(normaliseNewlines(raw).replaceAll('\0', '')).trim();
+  const text = wordsOf(body);
+  const files = [...new Set(paths.map((path) => path.replaceAll('\\', '/').replace(/^\.\//, '')))];
+  return { id: `fnd_${sha256([oneLine(text.normalize()), ...files].join('\0')).slice(0, 12)}`, body, text, files };
+}
+
+function pullRequestOf(url: string | null | undefined): Pick<ReviewFinding, 'pr' | 'url'> {
+  const number = /\/pull\/(\d+)/.exec(url ?? '')?.[1];
+  return { pr: number ? Number(number) : null, url: url ?? null };
+}

@@ -1,0 +1,115 @@
+import { rmSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { settleAll } from '../../agents/agent.js';
+import { normaliseExtensions } from '../../core/rules/detector.js';
+import { slugOf } from '../../core/text.js';
+import { now } from '../../store/environment.js';
+import { writeIfChanged } from '../../store/files.js';
+import type { Desk } from '../agent/session.js';
+import { changeOf } from '../apply/editors/editor.js';
+import { hasBegun, measure, openSealed, runFolderOf } from '../checks/measure-detector.js';
+import type { Case, Lesson, Proposal } from '../lessons/lesson.js';
+import { pageOf } from '../lessons/lesson.js';
+import type { Notebook } from '../lessons/store.js';
+import { updateFor } from '../lessons/targets.js';
+import type { FileChange, Files } from '../rule-files/roots.js';
+import { draftRule, type FixedFile, fixFaults } from './draft.js';
+import type { Fixes } from './fixes.js';
+import { toRuleProposal } from './proposal-page.js';
+import type { Base, Repository } from './repository.js';
+import { PROPOSALS_FOLDER, type RuleDraft } from './rule-draft.js';
+
+export interface Workshop {
+  notebook: Notebook;
+  desk: Desk;
+  repository: Repository;
+  base: Base;
+  fixes: Fixes;
+}
+
+export function firstCaseOf({ id, evidence, cases }: Lesson): Case {
+  const found = cases?.[evidence[0]?.id ?? ''];
+  if (!found) throw new Error(`${id} has no finding`);
+  return found;
+}
+
+/** Gives each lesson its proposal: a new page, or an update of the rule that covers a part of it. */
+export async function draftPages(workshop: Workshop, lessons: readonly Lesson[]): Promise<void> {
+  const drafts = await settleAll(
+    lessons.map(async (lesson) => {
+      const update = updateFor(lesson);
+      if (update) lesson.proposals = [update];
+      return update ? [] : { lesson, ...(await draftOne(workshop, lesson)) };
+    }),
+  );
+  // In turn, since each takes the next number.
+  for (const { lesson, draft, proposal } of drafts.flat())
+    lesson.proposals = [
+      {
+        ...proposal,
+        path: nextPath(workshop, draft),
+        patch: toRuleProposal(lesson, draft, proposal.detector?.measured, now()),
+      },
+    ];
+}
+
+/** The page, and beside it the detector if that is sealed and measured. A page that is there stays as it is. */
+export async function pageChanges(
+  notebook: Notebook,
+  lesson: Lesson,
+  proposal: Proposal,
+  files: Files,
+): Promise<FileChange[]> {
+  const { root, path, detector } = proposal;
+  const sealed = detector && (await openSealed(notebook, { lesson, proposal, detector }));
+  const beside = Object.entries((detector?.measured?.status !== 'NO_POPULATION' && sealed?.files) || {});
+  const texts = [
+    [path, notebook.roots.read(proposal) ?? proposal.patch],
+    ...beside.map(([name, text]) => [`${path.replace(/\.md$/, '')}/${name}`, text]),
+  ];
+  return texts
+    .map(([own = '', text]) => changeOf(files, { root, path: own }, (before) => before ?? text))
+    .filter(({ before }) => before === undefined);
+}
+
+async function draftOne({ notebook, desk, repository, fixes }: Workshop, lesson: Lesson) {
+  const { fix, files: paths } = firstCaseOf(lesson);
+  const files: FixedFile[] = paths.map((path) => ({
+    path,
+    before: repository.show(fix.before, path) ?? '',
+    after: repository.show(fix.after, path) ?? '',
+  }));
+  const { draft, proposal } = await draftRule(desk.model, lesson, {
+    change: fixes.changeOf(fix, paths),
+    files,
+    sourceOf: notebook.sourceOf,
+  });
+  const { detector } = proposal;
+  if (!detector) return { draft, proposal };
+  const trial = { lesson, proposal, detector };
+  const tree = join(notebook.dir, 'trees', posix.basename(runFolderOf(trial)));
+  if (!hasBegun(notebook, trial)) {
+    // A copy of the code is nothing to commit or to check.
+    writeIfChanged(join(tree, '../.gitignore'), '*\n');
+    rmSync(tree, { recursive: true, force: true });
+    repository.export(fix.before, normaliseExtensions(detector.patterns.flatMap(({ targets }) => targets)), tree);
+  }
+  await measure(notebook, desk, trial, tree, (patterns) => fixFaults(patterns, files));
+  return { draft, proposal };
+}
+
+/** One above the highest number in the work tree, in the base branch, and in our proposals that are still on their way. */
+function nextPath({ notebook, repository, base }: Workshop, { language, slug }: RuleDraft): string {
+  const folder = { root: 'project', path: `${PROPOSALS_FOLDER}/${slugOf(language)}` } as const;
+  const ours = notebook.lessons
+    .flatMap((lesson) => pageOf(lesson)?.path ?? [])
+    .filter((path) => posix.dirname(path) === folder.path);
+  const names = [notebook.roots, ...base.tips.map((tip) => repository.filesAt(tip))].flatMap((files) =>
+    files.list(folder),
+  );
+  const highest = Math.max(
+    0,
+    ...[...names, ...ours].map((name) => Number(/^(\d+)-/.exec(posix.basename(name))?.[1] ?? 0)),
+  );
+  return `${folder.path}/${String(highest + 1).padStart(3, '0')}-${slugOf(slug)}.md`;
+}

@@ -1,0 +1,126 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { fail } from '../../core/problems.js';
+import { makeFolder } from '../../store/files.js';
+import { type GitOptions, runGit } from '../../store/git.js';
+import type { FilePlace } from '../lessons/lesson.js';
+import type { FileChange, Files } from '../rule-files/roots.js';
+
+/** Where a branch of the project lives, the most authoritative first. */
+const HOMES = ['refs/remotes/upstream/', 'refs/remotes/origin/', 'refs/heads/'];
+
+/** The branch that pull requests are merged into. */
+export interface Base {
+  name: string;
+  /** Its commits on the remotes and here, each once, the most authoritative first. */
+  tips: [string, ...string[]];
+}
+
+/** A project's git repository. Nothing here touches the index, the work tree or the current branch. */
+export class Repository {
+  readonly top: string;
+  /** The project's folder below the top, ending in a slash unless empty. */
+  readonly #prefix: string;
+  readonly #scratch: string;
+
+  /** `scratch` is a folder for temporary index files. */
+  constructor(project: string, scratch: string) {
+    const { output, refusal } = runGit(project, ['rev-parse', '--show-toplevel', '--show-prefix']);
+    if (refusal !== undefined)
+      fail('GIT_FAILED', `git could not read ${project}: ${refusal}. Name a clone of the reviewed code as --project.`);
+    [this.top = project, this.#prefix = ''] = output.split('\n');
+    this.#scratch = scratch;
+  }
+
+  /** Undefined if git refuses. */
+  ask(...args: string[]): string | undefined {
+    const { output, refusal } = runGit(this.top, args);
+    return refusal === undefined ? output : undefined;
+  }
+
+  run(args: readonly string[], options?: GitOptions): string {
+    const { output, refusal } = runGit(this.top, args, options);
+    const name = args.find((word) => /^[a-z-]+$/.test(word) && !word.startsWith('-'));
+    return refusal === undefined
+      ? output
+      : fail(
+          'GIT_FAILED',
+          `git ${name} failed: ${refusal.replace(/\/\/[^/@\s]+@/g, '//')}. Mend that and run the command again.`,
+        );
+  }
+
+  commitOf(ref: string): string | undefined {
+    return this.ask('rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`)?.trim();
+  }
+
+  holds(tip: string, commit: string): boolean {
+    return this.ask('merge-base', '--is-ancestor', commit, tip) !== undefined;
+  }
+
+  base(named: string | undefined): Base {
+    const remoteHead = this.ask('symbolic-ref', '--quiet', '--short', 'refs/remotes/origin/HEAD')?.trim();
+    for (const given of named === undefined ? [remoteHead ?? [], 'main', 'master'].flat() : [named]) {
+      const name = given.replace(/^(?:origin|upstream)\//, '');
+      const refs = named === given && name !== given ? [given] : HOMES.map((home) => home + name);
+      const [first, ...rest] = new Set(refs.flatMap((ref) => this.commitOf(ref) ?? []));
+      if (first) return { name, tips: [first, ...rest] };
+    }
+    return fail(
+      'GIT_REF_UNKNOWN',
+      `${this.top} has no branch ${named ?? 'main or master'}. Name the one that pull requests are merged into with --base.`,
+    );
+  }
+
+  /** A file of a commit, by its path from the top. */
+  show(commit: string, path: string): string | undefined {
+    return this.ask('cat-file', 'blob', `${commit}:${path}`);
+  }
+
+  /** The project's files as that commit has them. */
+  filesAt(commit: string): Files {
+    return {
+      read: ({ root, path }) => (root === 'project' ? this.show(commit, this.#prefix + path) : undefined),
+      list: ({ path }: FilePlace) =>
+        (this.ask('ls-tree', '-z', '--name-only', `${commit}:${this.#prefix}${path}`) ?? '')
+          .split('\0')
+          .filter(Boolean),
+    };
+  }
+
+  /** Writes a commit's files with those extensions into a folder. */
+  export(commit: string, extensions: readonly string[], folder: string): void {
+    this.#withIndex(commit, (env) => {
+      const input = this.run(['ls-files', '-z', '--', ...extensions.map((extension) => `:(icase)*${extension}`)], {
+        env,
+      });
+      makeFolder(folder);
+      this.run(['checkout-index', '--force', '-z', '--stdin', `--prefix=${folder}/`], {
+        input,
+        env: { ...env, GIT_LFS_SKIP_SMUDGE: '1' },
+      });
+    });
+  }
+
+  /** Makes a commit on top of `parent` that no branch points at yet. */
+  commit(parent: string, changes: readonly FileChange[], message: string): string {
+    return this.#withIndex(parent, (env) => {
+      for (const { path, after = '' } of changes) {
+        const blob = this.run(['hash-object', '-w', '--stdin'], { input: after }).trim();
+        this.run(['update-index', '--add', '--cacheinfo', `100644,${blob},${this.#prefix}${path}`], { env });
+      }
+      return this.run(['commit-tree', this.run(['write-tree'], { env }).trim(), '-p', parent], {
+        input: message,
+      }).trim();
+    });
+  }
+
+  #withIndex<T>(commit: string, work: (env: Record<string, string>) => T): T {
+    const env = { GIT_INDEX_FILE: join(this.#scratch, '_index') };
+    try {
+      this.run(['-c', 'core.sparseCheckout=false', '-c', 'core.splitIndex=false', 'read-tree', commit], { env });
+      return work(env);
+    } finally {
+      rmSync(env.GIT_INDEX_FILE, { force: true });
+    }
+  }
+}

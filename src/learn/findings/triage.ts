@@ -1,0 +1,86 @@
+import * as z from 'zod';
+import { maskText } from '../../core/secrets.js';
+import { clip, oneLine } from '../../core/text.js';
+import type { Model } from '../agent/model.js';
+import { evidenceFault, type Teaching, teachingOf } from '../checks/evidence.js';
+import type { Fix } from '../lessons/lesson.js';
+import type { ReviewFinding } from './parse-review.js';
+
+const DIFF_CHARS = 12_000;
+
+/** A merged change that may have fixed a finding. */
+export interface Change extends Fix {
+  subject: string;
+  /** Of the finding's files, or of all if it names none. */
+  diff: string;
+  files: string[];
+}
+
+export type Triaged =
+  { teaching: Teaching; change: Change } | { reason: string; isSettled: boolean; isUnfixed?: boolean };
+
+const schema = z.object({
+  reason: z.string().describe('what the diff does about the finding, in one sentence'),
+  fixed_by: z.string().nullable(),
+  nature: z.enum(['BUG_CLASS', 'ISOLATED_MISTAKE']),
+  rule: z.string().nullish(),
+  quote: z.string().nullish(),
+});
+
+/** One line that is changed is removed and added, and still one line. Blank lines do not count. */
+export function isOneLineFix({ diff }: Change): boolean {
+  const lines = diff.split(/^diff --git /m).flatMap((file) =>
+    file
+      .split(/^@@.*\n/m)
+      .slice(1)
+      .join('')
+      .split('\n'),
+  );
+  return ['+', '-'].every(
+    (sign) => lines.filter((line) => line.startsWith(sign) && line.slice(1).trim() !== '').length <= 1,
+  );
+}
+
+function showFinding({ text, files, line, severity, replies }: ReviewFinding) {
+  return { severity, files, line, text: clip(text, DIFF_CHARS), replies: replies.map((reply) => clip(reply, 1000)) };
+}
+
+export function showChange({ after, subject, diff }: Change) {
+  return {
+    id: after.slice(0, 8),
+    subject: maskText(subject),
+    diff: clip(maskText(diff.slice(0, 2 * DIFF_CHARS)), DIFF_CHARS),
+  };
+}
+
+/** The agent reads the diffs and names the fix. Code has checked that each is merged, and counts its lines. */
+export async function triage(model: Model, finding: ReviewFinding, changes: readonly Change[]): Promise<Triaged> {
+  const changeOf = (id: string | null) =>
+    changes.find(({ after }) => id !== null && id.length >= 7 && after.startsWith(id));
+  const flawOf = ({ fixed_by, nature, rule, quote }: z.infer<typeof schema>) =>
+    fixed_by !== null && nature === 'BUG_CLASS' ? evidenceFault('the finding', finding.body, rule, quote) : undefined;
+  const answer = await model.ask(
+    'triage',
+    { finding: showFinding(finding), changes: changes.map(showChange) },
+    schema,
+    {
+      attempts: 2,
+      faults: ({ fixed_by }) => (fixed_by === null || changeOf(fixed_by) ? [] : [`there is no change ${fixed_by}`]),
+      flaws: (given) => [flawOf(given) ?? []].flat(),
+    },
+  );
+  const [change, flaw] = [changeOf(answer.fixed_by), flawOf(answer)];
+  const why = clip(oneLine(answer.reason), 300);
+  if (!change) return { reason: `not fixed: ${why}`, isSettled: true, isUnfixed: true };
+  if (isOneLineFix(change)) return { reason: `a one-line fix, in ${change.after.slice(0, 8)}`, isSettled: true };
+  if (answer.nature === 'ISOLATED_MISTAKE') return { reason: `an isolated mistake: ${why}`, isSettled: true };
+  if (flaw) {
+    model.drop(
+      'EVIDENCE_QUOTE_NOT_FOUND',
+      `the rule for finding ${finding.review_id} was refused: ${flaw}. The next run asks again.`,
+    );
+    return { reason: 'its rule has no evidence', isSettled: false };
+  }
+  const said = { id: finding.id, text: finding.body, session: change.after, at: finding.at, cwd: null };
+  return { change, teaching: teachingOf(said, oneLine(answer.rule ?? ''), answer.quote ?? '', 1) };
+}

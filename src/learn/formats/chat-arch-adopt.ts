@@ -1,0 +1,98 @@
+import { isAbsolute, relative } from 'node:path';
+import { sha256 } from '../../core/hash.js';
+import { maskText } from '../../core/secrets.js';
+import { isInside, withSlashes } from '../../store/paths.js';
+import { sourceOf } from '../checks/evidence.js';
+import { type Application, type Evidence, type Lesson, newLesson, TARGETS } from '../lessons/lesson.js';
+import type { Notebook } from '../lessons/store.js';
+import type { AppliedFile, Correction, CorrectionPattern, CorrectionsFile, Upgrade } from './chat-arch.js';
+
+/**
+ * Takes in what chat-arch has found and what its viewer has recorded as applied. Gives the patterns that are no
+ * lessons yet, in the form of lessons: each stays untouched unless a new correction joins it.
+ */
+export function adopt(
+  notebook: Notebook,
+  file: CorrectionsFile | undefined,
+  entries: AppliedFile['entries'],
+): Lesson[] {
+  const corrections = new Map(file?.corrections.map((one) => [one.id, one]));
+  return (file?.patterns ?? []).flatMap((pattern) => {
+    const known = notebook.lessons.find(({ pattern_id }) => pattern_id === pattern.id);
+    const lesson = known ?? toLesson(notebook, pattern, corrections);
+    if (!lesson) return [];
+    const recorded = [
+      ...entries
+        .filter(({ patternId }) => patternId === pattern.id)
+        .map(({ proposedUpgrade, appliedAt, targetFiles }) => ({
+          ...proposedUpgrade,
+          appliedAt,
+          targetPath: targetFiles?.[0] ?? proposedUpgrade?.targetPath,
+        })),
+      ...(pattern.proposedUpgrades ?? []).filter(({ applied }) => applied),
+    ];
+    for (const upgrade of recorded) {
+      const application = toApplication(notebook, lesson, upgrade);
+      const isKnown = lesson.applications.some(
+        ({ target, patch }) => target === application.target && patch === application.patch,
+      );
+      if (!isKnown) Object.assign(lesson, { state: 'applied', applications: [...lesson.applications, application] });
+    }
+    if (known) return [];
+    if (lesson.state !== 'applied') return lesson;
+    notebook.lessons.push(lesson);
+    return [];
+  });
+}
+
+function toLesson(
+  notebook: Notebook,
+  { id, canonicalRule, instanceIds = [], topic }: CorrectionPattern,
+  corrections: Map<string, Correction>,
+): Lesson | undefined {
+  const evidence = instanceIds.flatMap((instance): Evidence | [] => {
+    const { excerpt = '', sessionId = '', classification, ruleseal } = corrections.get(instance) ?? {};
+    const quote = maskText(excerpt).trim();
+    if (!/[\p{L}\d]/u.test(quote)) return [];
+    notebook.keepSource(sourceOf(quote));
+    const { at = null, cwd = null } = ruleseal ?? {};
+    return {
+      id: instance,
+      source_hash: sha256(sourceOf(quote)),
+      quote,
+      session: sessionId,
+      at,
+      cwd,
+      confidence: classification?.confidence ?? 0,
+    };
+  });
+  const [first = { id, source_hash: '' }] = evidence;
+  return canonicalRule
+    ? { ...newLesson('corrections', canonicalRule, first), evidence, pattern_id: id, topic: topic ?? undefined }
+    : undefined;
+}
+
+function toApplication(
+  notebook: Notebook,
+  lesson: Lesson,
+  { target: named, targetPath, patch, appliedAt }: Partial<Upgrade>,
+): Application {
+  const target = TARGETS.find((known) => known === named) ?? 'project-claude-md';
+  const place = placeOf(notebook, targetPath ?? '');
+  return {
+    target,
+    ...place,
+    patch: patch ?? lesson.rule,
+    at: appliedAt ?? Math.max(0, ...lesson.evidence.map(({ at }) => at ?? 0)),
+    evidence: 0,
+    by_viewer: true,
+  };
+}
+
+function placeOf({ roots }: Notebook, given: string): Pick<Application, 'root' | 'path'> {
+  if (given.startsWith('~/.claude/')) return { root: 'config', path: given.slice('~/.claude/'.length) };
+  const path = given.replace(/^<[^>]*>\//, '');
+  if (!isAbsolute(path)) return { root: /^[^~].*\.\w+$/.test(path) ? 'project' : null, path };
+  const root = (['config', 'project'] as const).find((one) => roots[one] && isInside(roots[one], path));
+  return root ? { root, path: withSlashes(relative(roots[root] ?? '', path)) } : { root: null, path };
+}

@@ -1,0 +1,152 @@
+import { clip } from '../../core/text.js';
+import type { Candidate } from '../corrections/cues.js';
+import { type Lesson, type Proposal, recurrencesOf, showPlace, standingOf } from '../lessons/lesson.js';
+import { confidenceOf, isEncoded, ranked, sessionsOf } from '../lessons/rank.js';
+import type { Forks } from '../transcripts/forks.js';
+import {
+  type Classification,
+  type Correction,
+  type CorrectionPattern,
+  patternIdOf,
+  type Upgrade,
+} from './chat-arch.js';
+
+const EXCERPT_CHARS = 500;
+const PROJECTS_FOR_GLOBAL = 3;
+
+export function toCorrection(candidate: Candidate, classification: Classification | null): Correction {
+  const { id, session, index, text, before, signals, at, cwd, channel, rejected } = candidate;
+  return {
+    id,
+    sessionId: session,
+    userTurnIndex: index,
+    excerpt: clip(text, EXCERPT_CHARS),
+    precedingAssistantExcerpt: before,
+    signals,
+    classification,
+    ruleseal: {
+      at,
+      cwd,
+      channel,
+      ...(rejected && { rejected: { ...rejected, line: clip(rejected.line, EXCERPT_CHARS) } }),
+    },
+  };
+}
+
+/** An entry that is there keeps its fields, and takes only the classification. */
+export function mergeCorrections(present: readonly Correction[], found: readonly Correction[]): Correction[] {
+  const merged = new Map(present.map((one) => [one.id, one]));
+  for (const one of found) merged.set(one.id, { ...(merged.get(one.id) ?? one), classification: one.classification });
+  return [...merged.values()];
+}
+
+/** Ours in order of rank, then the others as they were. A lesson that contradicts a rule is no pattern, so no viewer offers it. */
+export function mergePatterns(present: readonly CorrectionPattern[], lessons: readonly Lesson[], forks: Forks) {
+  const own = ranked(
+    lessons.filter(({ origin }) => origin === 'corrections'),
+    forks,
+  );
+  const idOf = (lesson: Lesson) => lesson.pattern_id ?? patternIdOf(lesson.rule);
+  const byId = new Map(present.map((pattern) => [pattern.id, pattern]));
+  const shown = own.filter(
+    (lesson) =>
+      lesson.state !== 'gathering' && lesson.state !== 'contradicts' && !isOnlyWatched(lesson, byId.get(idOf(lesson))),
+  );
+  const [ownIds, shownIds] = [new Set(own.map(idOf)), new Set(shown.map(idOf))];
+  const isOurs = ({ id, ruleseal }: CorrectionPattern) => (ruleseal ? ownIds : shownIds).has(id);
+  return {
+    patterns: [
+      ...shown.map((lesson) => toPattern(lesson, idOf(lesson), byId.get(idOf(lesson)), forks)),
+      ...present.filter((pattern) => !isOurs(pattern)),
+    ],
+    routedOut: own.flatMap(({ id, rule, state, evidence, related }) =>
+      state === 'contradicts' && related
+        ? {
+            lesson: id,
+            rule,
+            instanceIds: evidence.map((one) => one.id),
+            contradicts: { file: showPlace(related), line: related.line, text: related.text },
+            reason: related.reason,
+          }
+        : [],
+    ),
+  };
+}
+
+/** Another tool's pattern that was applied, and about which there is no news. */
+function isOnlyWatched({ state, evidence }: Lesson, present: CorrectionPattern | undefined): boolean {
+  return (
+    !!present &&
+    !present.ruleseal &&
+    state === 'applied' &&
+    evidence.every(({ id }) => present.instanceIds?.includes(id))
+  );
+}
+
+/** A worktree is no project of its own. Without a directory, as from claude.ai, nothing ties a rule to a project. */
+function scopeOf({ evidence }: Lesson, present: CorrectionPattern | undefined): unknown {
+  const projects = [
+    ...new Set(evidence.flatMap(({ cwd }) => cwd?.replace(/[/\\]\.(?:claude[/\\])?worktrees[/\\].*/, '') ?? [])),
+  ];
+  if (projects.length === 0) return present?.scope ?? { kind: 'global' };
+  return projects.length >= PROJECTS_FOR_GLOBAL ? { kind: 'global' } : { kind: 'project', projectId: projects[0] };
+}
+
+function toPattern(
+  lesson: Lesson,
+  id: string,
+  present: CorrectionPattern | undefined,
+  forks: Forks,
+): CorrectionPattern {
+  const times = lesson.evidence.flatMap(({ at }) => at ?? []).sort((a, b) => a - b);
+  const earliest = Math.min(times[0] ?? Infinity, Number(present?.firstSeen) || Infinity);
+  return {
+    ...present,
+    id,
+    canonicalRule: lesson.rule,
+    instanceIds: [
+      ...new Set([...(present?.ruleseal ? [] : (present?.instanceIds ?? [])), ...lesson.evidence.map((one) => one.id)]),
+    ],
+    occurrenceCount: sessionsOf(lesson, forks),
+    firstSeen: Number.isFinite(earliest) ? earliest : 0,
+    lastSeen: times.at(-1) ?? present?.lastSeen ?? 0,
+    scope: scopeOf(lesson, present),
+    proposedUpgrades: upgradesOf(lesson, present?.proposedUpgrades ?? []),
+    confidence: confidenceOf(lesson, forks),
+    recurringPostApplication: recurrencesOf(lesson).length > 0,
+    alreadyEncoded: isEncoded(lesson),
+    topic: lesson.topic ?? present?.topic,
+    ruleseal: { lesson: lesson.id, state: lesson.state },
+  };
+}
+
+/** An upgrade that was applied stays on the list after the proposals have moved on. */
+function upgradesOf(lesson: Lesson, present: readonly Upgrade[]): Upgrade[] {
+  const isSame = (one: { target: string; patch?: string | undefined }) => (other: typeof one) =>
+    one.target === other.target && one.patch === other.patch;
+  const withStanding = (upgrade: Upgrade): Upgrade => {
+    const applied = standingOf(lesson).findLast(isSame(upgrade));
+    return applied || upgrade.ruleseal || lesson.applications.some(isSame(upgrade))
+      ? { ...upgrade, applied: !!applied, appliedAt: applied?.at ?? null }
+      : upgrade;
+  };
+  const proposed = (lesson.state === 'rejected' ? [] : lesson.proposals).map((proposal) => ({
+    ...present.find(isSame(proposal)),
+    ...toUpgrade(proposal),
+  }));
+  const earlier = present.filter(
+    (one) => !proposed.some(isSame(one)) && (!one.ruleseal || lesson.applications.some(isSame(one))),
+  );
+  return [...proposed, ...earlier].map(withStanding);
+}
+
+function toUpgrade({ target, root, path, headline, patch, rationale, cites, replaces, detector }: Proposal): Upgrade {
+  return {
+    target,
+    targetPath: root === 'config' ? `~/.claude/${path}` : path,
+    headline,
+    patch,
+    rationale: `${rationale} Seen in ${cites.join(', ')}.`,
+    ruleseal: { cites, replaces, measured: detector?.measured },
+  };
+}

@@ -1,0 +1,114 @@
+import * as z from 'zod';
+import { toJsonText } from '../../core/json.js';
+import { codeBlock, inlineText, paragraphs } from '../../core/markdown-output.js';
+import { parseJson } from '../../core/parse-json.js';
+import { parseShape } from '../../core/shape.js';
+import { clip, oneLine, slugOf } from '../../core/text.js';
+import type { Lesson, Reflection } from '../lessons/lesson.js';
+import { keepingForm } from '../rule-files/edit-lines.js';
+import { markersOf } from '../rule-files/managed-section.js';
+
+const TITLE_CHARS = 80;
+
+const fileSchema = z.looseObject({
+  metadata: z.looseObject({}).optional(),
+  rules: z
+    .array(
+      z.looseObject({
+        ruleseal: z.looseObject({ lesson: z.string() }).optional(),
+        ruleseal_updates: z.array(z.string()).optional(),
+      }),
+    )
+    .optional(),
+});
+type HarnessFile = z.infer<typeof fileSchema>;
+export type HarnessRule = NonNullable<HarnessFile['rules']>[number];
+
+export interface Reflected extends Lesson {
+  reflection: Reflection;
+}
+
+/** One above the highest, since a count would give a deleted rule's neighbour its number again. */
+export function nextRuleId(idsOrNames: readonly unknown[]): string {
+  const highest = Math.max(0, ...idsOrNames.map((name) => Number(/^rule-(\d+)/.exec(String(name))?.[1] ?? 0)));
+  return `rule-${String(highest + 1).padStart(3, '0')}`;
+}
+
+export function rulesIn(text: string | undefined, where: string): HarnessRule[] {
+  return fileOf(text, where).rules ?? [];
+}
+
+/** `rules.json` with other rules, and with every key that we do not know. */
+export function withRules(text: string | undefined, where: string, rules: readonly HarnessRule[], now: string): string {
+  const file = fileOf(text, where);
+  const having = (category: string) => rules.filter((rule) => rule.category === category).length;
+  const counts = { totalRules: rules.length, projectSpecific: having('project-specific'), general: having('general') };
+  const metadata = { ...file.metadata, ...counts, lastReflection: now };
+  return keepingForm(text ?? '', () => toJsonText({ version: 3, ...file, lastUpdated: now, metadata, rules }));
+}
+
+export function toHarnessRule(id: string, lesson: Reflected, description: string, now: string): HarnessRule {
+  const { title, category, scope, confidence, tags, file_patterns, correct, incorrect } = lesson.reflection;
+  const [first] = lesson.evidence;
+  return {
+    id,
+    title,
+    description,
+    category,
+    scope,
+    confidence,
+    source: {
+      type: 'user-correction',
+      timestamp: first?.at ? new Date(first.at).toISOString() : now,
+      context: `Session ${first?.session}`,
+      conversationExcerpt: first?.quote,
+    },
+    applicability: { filePatterns: file_patterns, features: [], always: file_patterns.length === 0 },
+    examples: { correct, incorrect },
+    tags,
+    active: true,
+    usageCount: 0,
+    lastApplied: null,
+    createdAt: now,
+    updatedAt: now,
+    ruleseal: { lesson: lesson.id, source_hashes: lesson.evidence.map(({ source_hash }) => source_hash) },
+  };
+}
+
+/** The form of a migrated project. The rule's words go between its markers. */
+export function toHarnessPage(
+  id: string,
+  lesson: Reflected,
+  now: string,
+): { name: string; text: string; link: string } {
+  const { confidence, correct, incorrect } = lesson.reflection;
+  const title = clip(oneLine(lesson.reflection.title), TITLE_CHARS);
+  const name = `${id}-${slugOf(title) || 'learned'}.md`;
+  const text = paragraphs(
+    [
+      '---',
+      'type: Rule',
+      `id: ${id}`,
+      `title: ${JSON.stringify(title)}`,
+      `timestamp: ${now}`,
+      'active: true',
+      '---',
+    ].join('\n'),
+    `# ${inlineText(title)}`,
+    markersOf(lesson.id).join('\n'),
+    correct ? `Correct:\n\n${codeBlock(correct)}` : undefined,
+    incorrect ? `Incorrect:\n\n${codeBlock(incorrect)}` : undefined,
+    ...lesson.evidence.map(
+      ({ quote, source_hash }) =>
+        `Said (confidence ${confidence}, SHA-256 ${source_hash.slice(0, 12)}):\n\n${codeBlock(quote)}`,
+    ),
+  );
+  return { name, text, link: `* [${inlineText(title)}](${name})` };
+}
+
+/** The file as it was written, and not zod's copy, so that its keys keep their order. */
+function fileOf(text: string | undefined, where: string): HarnessFile {
+  const value = text?.trim() ? parseJson(text, where) : {};
+  parseShape(fileSchema, value, 'INPUT_MALFORMED', where);
+  return value as HarnessFile;
+}

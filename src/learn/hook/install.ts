@@ -1,0 +1,54 @@
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { fail, failOn, problem } from '../../core/problems.js';
+import { shellWord } from '../../core/text.js';
+import { mainPath } from '../../store/environment.js';
+import { isInside, withoutLinks, withSlashes } from '../../store/paths.js';
+import type { Edit } from '../apply/editors/editor.js';
+import { unblockedCalls } from '../checks/detector.js';
+import { openSealed, runConfigOf } from '../checks/measure-detector.js';
+import { type Lesson, type Proposal, showMeasured } from '../lessons/lesson.js';
+import type { Notebook } from '../lessons/store.js';
+import { HOOK_RULES_FOLDER, hookCommandIn } from './settings.js';
+
+/** How we start ruleseal: by its path in the project, or else by its absolute path. */
+const OUR_START = /^node (?:"\$\{CLAUDE_PROJECT_DIR:-\.\}"\/'?(.*?)'?|'?(?:[A-Za-z]:)?\/.*?)(?= hook --rules )/;
+
+/** What installing a hook takes. Its seal and the refused calls are checked once more. */
+export async function hookOf(notebook: Notebook, lesson: Lesson, proposal: Proposal): Promise<Edit['hook']> {
+  const { detector } = proposal;
+  if (!detector) throw new Error(`the hook of ${lesson.id} has no detector`);
+  const sealed = await openSealed(notebook, { lesson, proposal, detector });
+  if (!sealed) {
+    const config = shellWord(runConfigOf(notebook, { lesson, detector }));
+    const figures = detector.measured ? ` (${showMeasured(detector.measured)})` : '';
+    fail(
+      'GATE_BLOCKED',
+      `the detector of ${lesson.id} did not pass the gate${figures}. Choose another --target, or settle it with: ruleseal review --run-config ${config}`,
+    );
+  }
+  failOn(
+    unblockedCalls(sealed.rule.patterns, lesson).map((fault) =>
+      problem('PROPOSAL_OUTDATED', `${fault}. Run learn corrections again.`),
+    ),
+  );
+  const present = hookCommandIn(notebook.roots.read(proposal), proposal.path);
+  return { command: hookCommand(notebook, present), files: sealed.files };
+}
+
+/** `node` and a path, since a hook that cannot be started lets every call through, and `npx` takes too long for each. */
+function hookCommand({ roots: { project }, warn }: Notebook, present: string | undefined): string {
+  const [isOurs, shared] = OUR_START.exec(present ?? '') ?? [];
+  if (present !== undefined && (!isOurs || (shared && existsSync(join(project, shared))))) return present;
+  const installed = join(project, 'node_modules/ruleseal/dist/cli/main.js');
+  const main = withoutLinks(installed) === mainPath() ? installed : mainPath();
+  const word = (path: string) => shellWord(withSlashes(path));
+  const inProject = (path: string) => `"$\{CLAUDE_PROJECT_DIR:-.}"/${word(path)}`;
+  if (!isInside(project, main))
+    warn(
+      'HOOK_NOT_PORTABLE',
+      `the hook starts ${main}, so it works only where that exists. To share it, install ruleseal in the project and apply it from there.`,
+    );
+  const start = `node ${isInside(project, main) ? inProject(relative(project, main)) : word(main)}`;
+  return present?.replace(OUR_START, () => start) ?? `${start} hook --rules ${inProject(HOOK_RULES_FOLDER)}`;
+}

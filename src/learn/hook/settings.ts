@@ -1,0 +1,61 @@
+import type { JSONPath } from 'jsonc-parser';
+import { isObject } from '../../core/json.js';
+import { parseJson } from '../../core/parse-json.js';
+import { fail } from '../../core/problems.js';
+import { edited } from './json-edit.js';
+
+/** In a project: one folder for each rule that the hook enforces, with its manifest and its seal. */
+export const HOOK_RULES_FOLDER = '.claude/ruleseal';
+
+const EVENT = 'PreToolUse';
+const MATCHER = 'Bash|Write|Edit|MultiEdit';
+const SECONDS = 30;
+
+/** Gives our one entry in Claude Code's settings this command. All else keeps its place. */
+export function withHook(text: string | undefined, where: string, command: string): string {
+  const entry = { matcher: MATCHER, hooks: [{ type: 'command', command, timeout: SECONDS }] };
+  const settings = text?.trim() ? text : '{}\n';
+  const groups = groupsOf(settings, where);
+  const ours = oursIn(groups);
+  if (!ours) return edited(settings, ['hooks', EVENT, groups.length], entry);
+  return ours.command === command ? settings : edited(settings, [...ours.path, 'command'], command);
+}
+
+/** Undefined if our entry is not there. */
+export function hookCommandIn(text: string | undefined, where: string): string | undefined {
+  return text?.trim() ? oursIn(groupsOf(text, where))?.command : undefined;
+}
+
+/** Takes our entry out, with whatever held nothing else. */
+export function withoutHook(text: string, where: string): string {
+  const groups = groupsOf(text, where);
+  const path = oursIn(groups)?.path;
+  if (!path) return text;
+  const root = parseJson(text, where);
+  const sizeAt = (place: JSONPath) =>
+    Object.keys(place.reduce<unknown>((value, key) => Object(value)[key], root) ?? {}).length;
+  if (sizeAt(path.slice(0, -1)) > 1) return edited(text, path, undefined);
+  const depth = [2, 1].find((length) => sizeAt(path.slice(0, length)) > 1) ?? 0;
+  return edited(text, path.slice(0, depth + 1), undefined);
+}
+
+function groupsOf(text: string, where: string): unknown[] {
+  const settings = parseJson(text, where);
+  const hooks = isObject(settings) ? (settings.hooks ?? {}) : undefined;
+  const groups = isObject(hooks) ? (hooks[EVENT] ?? []) : undefined;
+  return Array.isArray(groups)
+    ? groups
+    : fail('INPUT_MALFORMED', `${where} must be an object whose hooks.${EVENT} is an array. Correct it.`);
+}
+
+function oursIn(groups: readonly unknown[]): { path: JSONPath; command: string } | undefined {
+  for (const [position, group] of groups.entries()) {
+    const hooks: unknown[] = isObject(group) && Array.isArray(group.hooks) ? group.hooks : [];
+    for (const [own, hook] of hooks.entries()) {
+      const command = isObject(hook) ? String(hook.command) : '';
+      if (/\bhook --rules \S*\.claude\/ruleseal\b/.test(command))
+        return { path: ['hooks', EVENT, position, 'hooks', own], command };
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,236 @@
+import * as z from 'zod';
+import { statusSchema } from '../../core/gate/decision.js';
+import { sha256 } from '../../core/hash.js';
+import { showInterval, showShare } from '../../core/precision/figures.js';
+import { count, formatVersion, sha256Hex } from '../../core/shape.js';
+import { plural } from '../../core/text.js';
+import { classificationSchema } from '../formats/chat-arch.js';
+import { toolCallSchema } from '../transcripts/turn.js';
+
+/** Where a rule from corrections can go. */
+export const TARGETS = [
+  'global-claude-md',
+  'project-claude-md',
+  'settings-hook',
+  'skill',
+  'agent',
+  'command',
+  'prompt-snippet',
+] as const;
+const targetSchema = z.enum([...TARGETS, 'harness-rule', 'rule-proposal']);
+export type Target = z.infer<typeof targetSchema>;
+
+/** A file below `--project` or `--config-root`, with forward slashes. */
+const placeShape = { root: z.enum(['project', 'config']), path: z.string() };
+export interface FilePlace {
+  root: 'project' | 'config';
+  path: string;
+}
+
+const evidenceSchema = z.strictObject({
+  /** Of the message or the finding. */
+  id: z.string(),
+  /** Names the stored text, in which the quote stands. */
+  source_hash: sha256Hex,
+  quote: z.string(),
+  session: z.string(),
+  at: z.number().nullable(),
+  cwd: z.string().nullable(),
+  confidence: z.number(),
+  rejected: toolCallSchema.optional(),
+});
+export type Evidence = z.infer<typeof evidenceSchema>;
+
+const measuredSchema = z.strictObject({
+  /** As they were measured: a rewrite may have changed them. */
+  patterns: z.array(z.string()),
+  status: statusSchema,
+  hits: count.nullable(),
+  judged: count,
+  precision: z.number().nullable(),
+  wilson_95: z.tuple([z.number(), z.number()]).nullable(),
+});
+export type Measured = z.infer<typeof measuredSchema>;
+
+const detectorSchema = z.strictObject({
+  /** What a true hit is. */
+  description: z.string(),
+  /** `targets` are tools for a hook, and extensions for a finding. */
+  patterns: z.array(
+    z.strictObject({ pattern: z.string(), targets: z.array(z.string()), multiline: z.boolean().optional() }),
+  ),
+  examples: z.strictObject({ match: z.array(z.string()), no_match: z.array(z.string()) }),
+  /** For a hook, how much evidence there was. More of it means more calls, and so a new measurement. */
+  evidence: count.optional(),
+  measured: measuredSchema.optional(),
+});
+export type Detector = z.infer<typeof detectorSchema>;
+
+const proposalSchema = z.strictObject({
+  target: targetSchema,
+  ...placeShape,
+  headline: z.string(),
+  patch: z.string(),
+  rationale: z.string(),
+  cites: z.array(z.string()),
+  /** The text in that file which the patch takes the place of. */
+  replaces: z.string().optional(),
+  detector: detectorSchema.optional(),
+});
+export type Proposal = z.infer<typeof proposalSchema>;
+
+const applicationSchema = z.strictObject({
+  target: targetSchema,
+  /** Null for a file outside the folders that were named. */
+  root: placeShape.root.nullable(),
+  /** The way from the data directory to that root, since one data directory can serve several projects. */
+  root_path: z.string().optional(),
+  path: z.string(),
+  patch: z.string(),
+  at: z.number(),
+  /** How much evidence the lesson had. What comes after can be a recurrence. */
+  evidence: count,
+  /** What undoing puts back. */
+  previous: z.string().optional(),
+  created: z.boolean().optional(),
+  /** Recorded by chat-arch's viewer, and so without our markers. */
+  by_viewer: z.boolean().optional(),
+  ended: z.enum(['undone', 'edited out']).optional(),
+});
+export type Application = z.infer<typeof applicationSchema>;
+
+const relatedSchema = z.strictObject({
+  relation: z.enum(['exact', 'partial', 'contradicts']),
+  ...placeShape,
+  line: count,
+  /** The headings that tell it from the same words elsewhere in its file. */
+  under: z.string().optional(),
+  text: z.string(),
+  is_editable: z.boolean(),
+  reason: z.string(),
+  /** For a partial match: one rule that says both. */
+  merged: z.string().optional(),
+});
+export type Related = z.infer<typeof relatedSchema>;
+
+export const HARNESS_SCOPES = ['coding-style', 'architecture', 'testing', 'git', 'documentation', 'tooling'] as const;
+
+/** What claude-harness stores beside a rule. */
+const reflectionSchema = z.strictObject({
+  title: z.string(),
+  confidence: z.enum(['high', 'medium']),
+  category: z.enum(['project-specific', 'general']),
+  scope: z.enum(HARNESS_SCOPES),
+  tags: z.array(z.string()),
+  file_patterns: z.array(z.string()),
+  correct: z.string().nullable(),
+  incorrect: z.string().nullable(),
+});
+export type Reflection = z.infer<typeof reflectionSchema>;
+
+const fixSchema = z.strictObject({ before: z.string(), after: z.string() });
+export type Fix = z.infer<typeof fixSchema>;
+
+const caseSchema = z.strictObject({
+  /** The finding's id in its review. */
+  finding_id: z.string(),
+  severity: z.enum(['HIGH', 'CRITICAL']),
+  pr: count.nullable(),
+  url: z.string().nullable(),
+  files: z.array(z.string()),
+  fix: fixSchema,
+});
+export type Case = z.infer<typeof caseSchema>;
+
+const stateSchema = z.enum(['gathering', 'covered', 'contradicts', 'proposed', 'applied', 'rejected', 'retired']);
+
+const lessonSchema = z.strictObject({
+  id: z.string().regex(/^lsn_[0-9a-f]{12}$/),
+  origin: z.enum(['corrections', 'reflect', 'findings']),
+  rule: z.string(),
+  state: stateSchema,
+  evidence: z.array(evidenceSchema),
+  /** The id of the lesson from another flow that first said the same. */
+  same_as: z.string().optional(),
+  /** Set while it is rejected or retired only because such a twin is: the state to go back to. */
+  own_state: stateSchema.optional(),
+  /** When a twin was applied, if that still stands. */
+  twin_applied_at: z.number().optional(),
+  /** The ids of the lessons that say the opposite. */
+  opposes: z.array(z.string()).optional(),
+  /** Its key in `comparisons`. */
+  compared: z.string().optional(),
+  related: relatedSchema.optional(),
+  /** Best first. */
+  proposals: z.array(proposalSchema),
+  /** The digest of what the proposals were made from. */
+  proposed_from: z.string().optional(),
+  applications: z.array(applicationSchema),
+  pattern_id: z.string().optional(),
+  topic: z.string().optional(),
+  reflection: reflectionSchema.optional(),
+  /** By the id of the evidence. */
+  cases: z.record(z.string(), caseSchema).optional(),
+  pull_request: z.strictObject({ branch: z.string(), url: z.string() }).optional(),
+});
+/** A rule that people taught, with all that is known about it. */
+export type Lesson = z.infer<typeof lessonSchema>;
+
+const comparedSchema = z.strictObject({
+  /** The way from the data directory to the project. */
+  project: z.string(),
+  /** The key of each existing rule, and of each that a lesson has added since. */
+  rules: z.array(z.string()),
+});
+export type Compared = z.infer<typeof comparedSchema>;
+
+export const lessonsFileSchema = z.strictObject({
+  schema_version: formatVersion,
+  lessons: z.array(lessonSchema),
+  /** Each session that continues another, with the first. */
+  forks: z.record(z.string(), z.string()),
+  /** By the id of the message, so that none is classified twice. */
+  classified: z.record(z.string(), classificationSchema),
+  /** Messages that `reflect` and findings that `findings` made no rule of, with the reason. */
+  passed_over: z.record(z.string(), z.string()),
+  /** What lessons were compared with, by its digest. */
+  comparisons: z.record(z.string(), comparedSchema).optional(),
+});
+export type LessonsFile = z.infer<typeof lessonsFileSchema>;
+
+/** A lesson is known by the first message or finding that taught it, never by a model's words. */
+export function newLesson(origin: Lesson['origin'], rule: string, first: Pick<Evidence, 'id' | 'source_hash'>): Lesson {
+  const id = `lsn_${sha256([origin, first.id, first.source_hash].join('\0')).slice(0, 12)}`;
+  return { id, origin, rule, state: 'gathering', evidence: [], proposals: [], applications: [] };
+}
+
+/** Whether a person has had their say. */
+export function isSettled({ state }: Lesson): boolean {
+  return state === 'applied' || state === 'rejected' || state === 'retired';
+}
+
+export function standingOf({ applications }: Lesson): Application[] {
+  return applications.filter(({ ended }) => !ended);
+}
+
+/** The corrections that came although the lesson, or its twin, had been applied. */
+export function recurrencesOf(lesson: Lesson): Evidence[] {
+  const last = standingOf(lesson).at(-1);
+  const since = last?.at ?? (isSettled(lesson) ? undefined : lesson.twin_applied_at) ?? Infinity;
+  return lesson.evidence.slice(last?.evidence).filter(({ at }) => at !== null && at > since);
+}
+
+export function pageOf(lesson: Lesson): Proposal | undefined {
+  return lesson.proposals.find(({ target }) => target === 'rule-proposal');
+}
+
+export function showPlace({ root, path }: { root: FilePlace['root'] | null; path: string }): string {
+  return root === 'config' ? `<config-root>/${path}` : path;
+}
+
+export function showMeasured({ status, hits, judged, precision, wilson_95 }: Measured): string {
+  if (status === 'NO_POPULATION') return 'no hits, so its precision is not measured';
+  const score =
+    precision === null ? '' : `, precision ${showShare(precision)} (95% interval ${showInterval(wilson_95)})`;
+  return `${status}, ${plural(hits ?? 0, 'hit')}, ${judged} judged${score}`;
+}

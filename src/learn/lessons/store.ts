@@ -1,0 +1,210 @@
+import { existsSync, readdirSync, rmdirSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { containsQuote } from '../../core/evidence/quote.js';
+import { sha256 } from '../../core/hash.js';
+import { toJsonText } from '../../core/json.js';
+import { fail, type Warning } from '../../core/problems.js';
+import { FORMAT_VERSION, parseShape } from '../../core/shape.js';
+import { listSome, shellWord } from '../../core/text.js';
+import { jsonOf, readIfPresent, writeAtomically, writeIfChanged } from '../../store/files.js';
+import { acquireLock } from '../../store/lock.js';
+import { repositoryAround, shown, withoutLinks } from '../../store/paths.js';
+import { type RootOptions, Roots } from '../rule-files/roots.js';
+import { Forks } from '../transcripts/forks.js';
+import {
+  type Compared,
+  type Evidence,
+  type FilePlace,
+  type Lesson,
+  type LessonsFile,
+  lessonsFileSchema,
+} from './lesson.js';
+
+const DEFAULT_DATA_DIR = '.ruleseal';
+const OUR_FOLDERS = ['analysis', 'learn'];
+
+export interface NotebookOptions extends RootOptions {
+  /** Where what is learned is kept. `.ruleseal` in the project by default. */
+  dataDir?: string | undefined;
+}
+
+/** All that has been learned, opened. Nothing but evidence reaches the disk before `save`. */
+export class Notebook {
+  readonly cwd: string;
+  readonly roots: Roots;
+  readonly dataDir: string;
+  /** Our own part of the data directory. */
+  readonly dir: string;
+  readonly warnings: Warning[] = [];
+  readonly progress: NonNullable<RootOptions['onProgress']>;
+  lessons: Lesson[] = [];
+  forks = new Forks();
+  classified = new Map<string, LessonsFile['classified'][string]>();
+  passedOver = new Map<string, string>();
+  comparisons = new Map<string, Compared>();
+  /** Set once something was left out, which makes the command exit with 1. */
+  isIncomplete = false;
+  readonly #options: NotebookOptions;
+  readonly #unsaved = new Map<string, string>();
+
+  constructor(options: NotebookOptions) {
+    this.#options = options;
+    this.cwd = withoutLinks(resolve(options.cwd ?? '.'));
+    this.roots = new Roots(options);
+    this.dataDir = withoutLinks(
+      options.dataDir === undefined ? join(this.roots.project, DEFAULT_DATA_DIR) : resolve(this.cwd, options.dataDir),
+    );
+    this.dir = join(this.dataDir, 'learn');
+    this.progress = options.onProgress ?? (() => {});
+    const top = options.project === undefined ? repositoryAround(this.cwd) : undefined;
+    if (top !== undefined && top !== this.cwd)
+      this.warn(
+        'NOT_THE_TOP',
+        `this folder is taken as the project, so the rules and lessons above it are left out. For the whole repository, pass --project ${shellWord(relative(this.cwd, top))}.`,
+      );
+  }
+
+  /** From the data directory to a root that was named. It tells one project from another, and lasts when both are moved. */
+  wayTo(root: FilePlace['root']): string | undefined {
+    const folder = this.roots[root];
+    return folder && relative(this.dataDir, folder);
+  }
+
+  get #path(): string {
+    return join(this.dir, 'lessons.json');
+  }
+
+  load(): this {
+    const content = readIfPresent(this.#path);
+    if (!content) return this;
+    const where = this.shown(this.#path);
+    const file = parseShape(
+      lessonsFileSchema,
+      jsonOf(content, where),
+      'STATE_CORRUPT',
+      where,
+      'Restore it, or use another --data-dir.',
+    );
+    this.lessons = file.lessons;
+    this.forks = new Forks(file.forks);
+    this.classified = new Map(Object.entries(file.classified));
+    this.passedOver = new Map(Object.entries(file.passed_over));
+    this.comparisons = new Map(Object.entries(file.comparisons ?? {}));
+    return this;
+  }
+
+  /** Holds the lock while `work` goes on. */
+  async change<T>(work: () => Promise<T>): Promise<T> {
+    const made = [this.dir, this.dataDir].filter((folder) => !existsSync(folder));
+    const lock = await acquireLock(this.dir, (holder) =>
+      this.progress(`Waiting for process ${holder}, which works in ${this.shown(this.dataDir)}`),
+    );
+    try {
+      this.load();
+      return await work();
+    } finally {
+      lock.release();
+      for (const folder of made) if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+      this.#keepOutOfGit();
+    }
+  }
+
+  /** It holds people's messages. A folder that also holds other things is the user's to ignore. */
+  #keepOutOfGit(): void {
+    const names = existsSync(this.dataDir) ? readdirSync(this.dataDir) : [];
+    const isOurs = this.#options.dataDir === undefined || names.every((name) => OUR_FOLDERS.includes(name));
+    if (isOurs && names.length > 0 && !names.includes('.gitignore'))
+      writeAtomically(join(this.dataDir, '.gitignore'), '*\n');
+  }
+
+  save(): void {
+    for (const hash of this.#unsaved.keys()) this.storedSource(hash);
+    const file: LessonsFile = {
+      schema_version: FORMAT_VERSION,
+      lessons: this.lessons,
+      forks: this.forks.toJSON(),
+      classified: Object.fromEntries(this.classified),
+      passed_over: Object.fromEntries(this.passedOver),
+      comparisons: Object.fromEntries(
+        [...this.comparisons].filter(([stamp]) => this.lessons.some(({ compared }) => compared === stamp)),
+      ),
+    };
+    writeIfChanged(this.#path, toJsonText(lessonsFileSchema.parse(file)));
+  }
+
+  /** Transcripts expire and comments get edited, so the text itself is kept, under its hash. */
+  keepSource(text: string): void {
+    this.#unsaved.set(sha256(text), text);
+  }
+
+  /** The path of a source, relative to `dir`. It is on disk once this returns. */
+  storedSource(hash: string): string {
+    const name = `evidence/${hash}.txt`;
+    const text = this.#unsaved.get(hash);
+    if (text !== undefined) writeIfChanged(join(this.dir, name), text);
+    return name;
+  }
+
+  /** The first gate, checked again each time that the text is used. */
+  readonly sourceOf = ({ id, source_hash, quote }: Evidence): string => {
+    const path = join(this.dir, `evidence/${source_hash}.txt`);
+    const text = this.#unsaved.get(source_hash) ?? readIfPresent(path)?.toString();
+    if (text === undefined || sha256(text) !== source_hash)
+      fail(
+        'EVIDENCE_SOURCE_TAMPERED',
+        `${this.shown(path)}, the text of ${id}, is missing or was changed. Restore it, or run learn on its source again.`,
+      );
+    if (!containsQuote(text, quote))
+      fail(
+        'EVIDENCE_QUOTE_NOT_FOUND',
+        `the quote from ${id} does not stand in ${this.shown(path)}. Restore ${this.shown(this.#path)}.`,
+      );
+    return text;
+  };
+
+  /** By its id, the start of that, or its pattern's id in `corrections.json`. */
+  find(id: string): Lesson {
+    const found = this.lessons.filter(
+      (one) => one.pattern_id === id || (id.length >= 4 && [one.id, one.id.slice(4)].some((own) => own.startsWith(id))),
+    );
+    const [lesson] = found;
+    if (lesson && found.length === 1) return lesson;
+    if (lesson) fail('LESSON_UNKNOWN', `${id} could be ${listSome(found.map((one) => one.id))}. Give more of the id.`);
+    return fail(
+      'LESSON_UNKNOWN',
+      `${this.shown(this.dataDir)} holds no lesson ${id}. Pass the --data-dir that it was learned with, or see: ${this.command('list')}`,
+    );
+  }
+
+  readonly warn = (code: string, message: string): void => {
+    if (!this.warnings.some((known) => known.message === message)) this.warnings.push({ code, message });
+  };
+
+  readonly drop = (code: string, message: string): void => {
+    this.isIncomplete = true;
+    this.warn(code, message);
+  };
+
+  shown(path: string): string {
+    return shown(this, path);
+  }
+
+  /** The `apply` command for any lesson, with `<id>` for its id. */
+  applyCommand(...flags: string[]): string {
+    return this.command('apply', 'ID', ...flags).replace(' ID', ' <id>');
+  }
+
+  /** A `learn` command on this data, ready to paste. */
+  command(...args: string[]): string {
+    const { dataDir, project, configRoot } = this.#options;
+    const flags = Object.entries({ '--data-dir': dataDir, '--project': project, '--config-root': configRoot });
+    return [
+      'ruleseal',
+      'learn',
+      ...args,
+      ...flags.flatMap(([flag, value]) => (value === undefined ? [] : [flag, value])),
+    ]
+      .map(shellWord)
+      .join(' ');
+  }
+}

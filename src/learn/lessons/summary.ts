@@ -1,0 +1,97 @@
+import { runConfigOf } from '../checks/measure-detector.js';
+import { oppositesOf } from './duplicates.js';
+import {
+  type Lesson,
+  type Measured,
+  type Related,
+  recurrencesOf,
+  showPlace,
+  standingOf,
+  type Target,
+} from './lesson.js';
+import { confidenceOf, ranked, sessionsOf } from './rank.js';
+import type { Notebook } from './store.js';
+
+export interface ProposalSummary {
+  target: Target;
+  file: string;
+  headline: string;
+  patch: string;
+  rationale: string;
+  /** Ids of the lesson's evidence. */
+  cites: string[];
+  /** The existing rule whose place it takes. */
+  replaces: string | null;
+  detector: (Measured & { run_config: string }) | null;
+}
+
+export interface LessonSummary extends Pick<Lesson, 'id' | 'origin' | 'state' | 'rule'> {
+  /** For findings, the number of fixes. */
+  sessions: number;
+  confidence: number;
+  /** From `reflect`: high for an explicit correction, medium for a preference. */
+  level: 'high' | 'medium' | null;
+  /** How often it was corrected after it had been applied. */
+  recurrences: number;
+  topic: string | null;
+  evidence: { id: string; session: string; quote: string; source_hash: string }[];
+  /** The existing rule that covers or contradicts it. */
+  related: (Pick<Related, 'relation' | 'line' | 'text' | 'reason'> & { file: string }) | null;
+  /** The lessons that say the opposite, and are proposed or applied. */
+  opposes: { id: string; rule: string }[];
+  proposals: ProposalSummary[];
+  applied: { target: Target; file: string }[];
+  pull_request: string | null;
+}
+
+/** In order of rank. */
+export function summarise(notebook: Notebook, lessons: readonly Lesson[]): LessonSummary[] {
+  return ranked(lessons, notebook.forks).map((lesson) => summariseOne(notebook, lesson));
+}
+
+export function summariseOne(notebook: Notebook, lesson: Lesson): LessonSummary {
+  const { id, origin, state, rule, related } = lesson;
+  return {
+    id,
+    origin,
+    state,
+    rule,
+    sessions: sessionsOf(lesson, notebook.forks),
+    confidence: confidenceOf(lesson, notebook.forks),
+    level: lesson.reflection?.confidence ?? null,
+    recurrences: recurrencesOf(lesson).length,
+    topic: lesson.topic ?? null,
+    evidence: lesson.evidence.map((one) => ({
+      id: one.id,
+      session: one.session,
+      quote: one.quote,
+      source_hash: one.source_hash,
+    })),
+    related: related
+      ? {
+          relation: related.relation,
+          file: showPlace(related),
+          line: related.line,
+          text: related.text,
+          reason: related.reason,
+        }
+      : null,
+    opposes: oppositesOf(lesson, notebook.lessons).map((one) => ({ id: one.id, rule: one.rule })),
+    proposals: lesson.proposals.map(
+      ({ target, headline, patch, rationale, cites, replaces = null, detector, ...place }) => ({
+        target,
+        file: showPlace(place),
+        headline,
+        patch,
+        rationale,
+        cites,
+        replaces,
+        detector: detector?.measured
+          ? { ...detector.measured, run_config: runConfigOf(notebook, { lesson, detector }) }
+          : null,
+      }),
+    ),
+    applied: standingOf(lesson).map((one) => ({ target: one.target, file: showPlace(one) })),
+    pull_request: lesson.pull_request?.url ?? null,
+  };
+}

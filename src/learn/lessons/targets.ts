@@ -1,0 +1,70 @@
+import { MASK } from '../../core/secrets.js';
+import { oneLine, printable } from '../../core/text.js';
+import type { FilePlace, Lesson, Proposal, TARGETS } from './lesson.js';
+
+type Target = (typeof TARGETS)[number];
+
+const HEADLINE_WORDS = 15;
+const LONGEST_PATCH = 4000;
+
+/** A model chooses the target and a name. It never writes a path. */
+export function placeOfTarget(target: Target, slug: string): FilePlace {
+  const path = {
+    'global-claude-md': 'CLAUDE.md',
+    'project-claude-md': 'CLAUDE.md',
+    'settings-hook': '.claude/settings.json',
+    skill: `.claude/skills/${slug}/SKILL.md`,
+    agent: `.claude/agents/${slug}.md`,
+    command: `.claude/commands/${slug}.md`,
+    'prompt-snippet': `.claude/prompt-snippets/${slug}.md`,
+  }[target];
+  return { root: target === 'global-claude-md' ? 'config' : 'project', path };
+}
+
+export function targetOfPlace({ root, path }: FilePlace): Target {
+  const [, kind] = /^(?:\.claude\/)?(skill|agent|command|prompt-snippet)s\//.exec(path) ?? [];
+  if (kind === 'skill' || kind === 'agent' || kind === 'command' || kind === 'prompt-snippet') return kind;
+  return root === 'config' ? 'global-claude-md' : 'project-claude-md';
+}
+
+/** The change to an existing rule that covers a part of the lesson, if its text can be changed. */
+export function updateFor({ related, rule, evidence }: Lesson, headline = rule): Proposal | undefined {
+  if (related?.relation !== 'partial' || !related.is_editable || !related.merged) return undefined;
+  const { root, path, text, merged, reason } = related;
+  return {
+    target: path.startsWith('.claude-harness/') ? 'harness-rule' : targetOfPlace(related),
+    root,
+    path,
+    headline: toHeadline(headline),
+    patch: merged,
+    rationale: oneLine(reason),
+    cites: evidence.map(({ id }) => id),
+    replaces: text,
+  };
+}
+
+/** A headline that is too long is cut, since the proposal under it may be sound. */
+export function toHeadline(text: string): string {
+  const words = oneLine(text).split(' ');
+  return words.length > HEADLINE_WORDS
+    ? `${words
+        .slice(0, HEADLINE_WORDS)
+        .join(' ')
+        .replace(/[,;:.]$/, '')}…`
+    : words.join(' ');
+}
+
+/** What keeps a text from going into a file that an agent obeys. */
+export function patchFaults(patch: string, longest = LONGEST_PATCH): string[] {
+  const fences = patch.match(/^\s*(?:```|~~~)/gm)?.length ?? 0;
+  const checks: [boolean, string][] = [
+    [patch.trim() === '', 'the text is empty'],
+    [patch.length > longest, `the text is longer than ${longest} characters`],
+    [/<!--|-->/.test(patch), 'the text holds an HTML comment, which would hide words or end the managed section'],
+    [/(?:^|\s)!`|^\s*```!/m.test(patch), 'the text holds !`, which runs a shell command in a skill or a command'],
+    [patch.includes(MASK), `the text holds ${MASK}, which only stands for something else`],
+    [printable(patch) !== patch, 'the text holds control characters'],
+    [fences % 2 === 1, 'the text leaves a code block open'],
+  ];
+  return checks.flatMap(([applies, fault]) => (applies ? fault : []));
+}

@@ -1,0 +1,94 @@
+import * as z from 'zod';
+import { settleAll } from '../../agents/agent.js';
+import { coverageFaults } from '../../agents/model/question.js';
+import { oneLine } from '../../core/text.js';
+import type { Model } from '../agent/model.js';
+import { evidenceFault, showTurn, type Teaching, teachingOf } from '../checks/evidence.js';
+import { HARNESS_SCOPES, type Lesson, type Proposal, type Reflection } from '../lessons/lesson.js';
+import { patchFaults, placeOfTarget, toHeadline, updateFor } from '../lessons/targets.js';
+import type { Turn } from '../transcripts/turn.js';
+
+const CONFIDENCE = { correction: { level: 'high', value: 0.9 }, preference: { level: 'medium', value: 0.7 } } as const;
+
+const messageSchema = z.object({
+  id: z.string(),
+  nature: z.enum(['correction', 'preference', 'one-off', 'fact', 'none']),
+  rule: z
+    .object({
+      title: z.string().describe('a few words'),
+      text: z.string(),
+      quote: z.string(),
+      category: z.enum(['project-specific', 'general']),
+      scope: z.enum(HARNESS_SCOPES),
+      tags: z.array(z.string()),
+      file_patterns: z.array(z.string()).describe('globs; empty if it always holds'),
+      correct: z.string().nullish().describe('a short example, if the conversation shows one'),
+      incorrect: z.string().nullish(),
+    })
+    .nullish(),
+});
+type Message = z.infer<typeof messageSchema>;
+const schema = z.object({ messages: z.array(messageSchema) });
+
+export interface Reflected {
+  teachings: (Teaching & { reflection: Reflection })[];
+  /** The messages that teach nothing, each with what it is instead. */
+  passedOver: Map<string, string>;
+}
+
+/** The model says what a message is. The confidence follows from that alone. */
+export async function reflect(model: Model, batches: readonly Turn[][]): Promise<Reflected> {
+  const reflected: Reflected = { teachings: [], passedOver: new Map() };
+  const turns = new Map(batches.flat().map((turn) => [turn.id, turn]));
+  const flawOf = ({ id, nature, rule }: Message) =>
+    nature in CONFIDENCE
+      ? (evidenceFault(id, turns.get(id)?.text ?? '', rule?.text, rule?.quote) ?? patchFaults(rule?.text ?? '')[0])
+      : undefined;
+  const answers = await settleAll(
+    batches.map((batch) =>
+      model.ask('reflect', { messages: batch.map(showTurn) }, schema, {
+        attempts: 2,
+        faults: ({ messages }) =>
+          coverageFaults(
+            messages.map(({ id }) => id),
+            batch.map(({ id }) => id),
+            'message',
+          ),
+        flaws: ({ messages }) => messages.flatMap((one) => flawOf(one) ?? []),
+      }),
+    ),
+  );
+  for (const message of answers.flatMap(({ messages }) => messages)) {
+    const { id, nature, rule } = message;
+    const [turn, flaw] = [turns.get(id), flawOf(message)];
+    if (nature !== 'correction' && nature !== 'preference') reflected.passedOver.set(id, nature);
+    else if (flaw || !turn || !rule)
+      model.drop('EVIDENCE_QUOTE_NOT_FOUND', `a rule was refused: ${flaw}. The next run asks again.`);
+    else {
+      const { title, text, quote, correct = null, incorrect = null, ...rest } = rule;
+      const reflection = {
+        ...rest,
+        title: oneLine(title) || oneLine(text),
+        confidence: CONFIDENCE[nature].level,
+        correct,
+        incorrect,
+      };
+      reflected.teachings.push({ ...teachingOf(turn, oneLine(text), quote, CONFIDENCE[nature].value), reflection });
+    }
+  }
+  return reflected;
+}
+
+/** `path` is where the harness keeps its rules. */
+export function reflectionProposals(lesson: Lesson, path: string): Proposal[] {
+  const title = lesson.reflection?.title ?? lesson.rule;
+  const rationale = lesson.reflection?.confidence === 'high' ? 'An explicit correction.' : 'A stated preference.';
+  const cites = lesson.evidence.map(({ id }) => id);
+  const update = updateFor(lesson, title);
+  if (update) return [update];
+  const common = { headline: toHeadline(title), rationale, cites };
+  return [
+    { target: 'harness-rule', root: 'project', path, patch: lesson.rule, ...common },
+    { target: 'project-claude-md', ...placeOfTarget('project-claude-md', ''), patch: `- ${lesson.rule}`, ...common },
+  ];
+}

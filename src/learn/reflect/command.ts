@@ -1,0 +1,192 @@
+import { own } from '../../core/json.js';
+import { fail, RulesealError } from '../../core/problems.js';
+import { countBy, listSome, plural } from '../../core/text.js';
+import { nowMs } from '../../store/environment.js';
+import { Desk } from '../agent/session.js';
+import { checkStanding } from '../apply/locate.js';
+import { planApplying } from '../apply/plan.js';
+import { type Preview, previewOf } from '../apply/preview.js';
+import { sourceOf } from '../checks/evidence.js';
+import { Gates } from '../checks/lesson-checks.js';
+import { HARNESS, harnessRulesPath, type ReflectionConfig, readReflectionConfig } from '../formats/harness-config.js';
+import { oppositesOf } from '../lessons/duplicates.js';
+import type { Lesson } from '../lessons/lesson.js';
+import { ranked } from '../lessons/rank.js';
+import { Notebook } from '../lessons/store.js';
+import { type LearnOptions, type LearnResult, resultOf } from '../result.js';
+import { Transcripts } from '../transcripts/transcripts.js';
+import type { Turn } from '../transcripts/turn.js';
+import { reflect, reflectionProposals } from './classify.js';
+
+/** `{ text }` approves the rule in other words. */
+export type Decision = 'approve' | 'reject' | 'skip' | 'quit' | { text: string };
+
+export interface LearnReflectOptions extends LearnOptions {
+  transcript: string;
+  /** Which conversation, if the file holds several. */
+  session?: string | undefined;
+  /** A date and time, or a time back from now such as `2h`. */
+  since?: string | undefined;
+  /** Saves, without asking, the rules that the harness's config allows. */
+  auto?: boolean | undefined;
+  /** Says what would be proposed, and saves nothing. */
+  dryRun?: boolean | undefined;
+  /** Asked for each rule. Without it, the rules stay proposed. */
+  decide?: ((preview: Preview) => Promise<Decision>) | undefined;
+}
+
+export interface LearnReflectResult extends LearnResult {
+  /** False if the harness's config turns reflection off. */
+  enabled: boolean;
+  turns: number;
+  /** The messages that teach nothing, by what they are. */
+  passed_over: Record<string, number>;
+  /** The files that were written and staged. */
+  files: string[];
+}
+
+/** Draws rules from one conversation, for claude-harness. The same call resumes a handoff. */
+export async function learnReflect(options: LearnReflectOptions): Promise<LearnReflectResult> {
+  const since = options.since === undefined ? -Infinity : parseSince(options.since);
+  const notebook = new Notebook(options);
+  const transcripts = new Transcripts(notebook, [options.transcript]);
+  const config = readReflectionConfig(notebook.roots);
+  const nothing = { enabled: config.enabled, turns: 0, passed_over: {}, files: [] };
+  if (!config.enabled) return { ...resultOf(notebook, []), ...nothing };
+  const desk = await Desk.open(notebook, options, ['reflect', options.transcript]);
+  return notebook.change(async () => {
+    const gates = await Gates.open(notebook, desk, options);
+    const turns = (await conversationIn(notebook, transcripts, options)).filter(({ at }) => at === null || at >= since);
+    const ids = new Set(turns.map(({ id }) => id));
+    const taught = () =>
+      notebook.lessons.filter(({ origin, evidence }) => origin === 'reflect' && evidence.some(({ id }) => ids.has(id)));
+    const waiting = await desk.attend(async () => {
+      checkStanding(notebook);
+      await gather(notebook, desk, gates, turns, taught());
+      await gates.weigh(taught());
+    });
+    if (waiting) return { ...resultOf(notebook, [], { desk, gates, waiting }), ...nothing, turns: turns.length };
+    const open = ranked(taught(), notebook.forks).filter(({ state }) => state === 'proposed');
+    for (const lesson of open) lesson.proposals = reflectionProposals(lesson, harnessRulesPath(notebook.roots));
+    if (open.length > 0 && notebook.roots.list({ root: 'project', path: HARNESS.folder }).length === 0)
+      notebook.warn(
+        'NO_HARNESS',
+        `the project has no ${HARNESS.folder}, and only claude-harness reads rules there. To put one in CLAUDE.md, run: ${notebook.applyCommand('--target', 'project-claude-md')}`,
+      );
+    // A dry run keeps its answers, so that the real one need not ask again.
+    if (!options.dryRun) {
+      notebook.save();
+      desk.clear();
+    }
+    const files = options.dryRun ? [] : await settle(notebook, open, config, options);
+    const result = resultOf(notebook, taught(), { desk, gates });
+    const isUnasked = !options.dryRun && !options.auto && !options.decide && open.length > 0;
+    const passed_over = countBy(
+      turns.flatMap(({ id }) => notebook.passedOver.get(id) ?? []),
+      String,
+    );
+    return { ...result, ok: result.ok && !isUnasked, enabled: true, turns: turns.length, passed_over, files };
+  });
+}
+
+async function conversationIn(
+  notebook: Notebook,
+  transcripts: Transcripts,
+  { session, transcript }: LearnReflectOptions,
+): Promise<Turn[]> {
+  const all: Turn[] = [];
+  await transcripts.read((turns) => {
+    for (const turn of turns) all.push(turn);
+  });
+  const rootOf = (one: string) => notebook.forks.rootOf(one);
+  const sessions = [...new Set(all.map((turn) => rootOf(turn.session)))];
+  if (session === undefined ? sessions.length > 1 : !sessions.includes(rootOf(session))) {
+    const cause =
+      session === undefined ? `holds ${plural(sessions.length, 'conversation')}` : `holds no conversation ${session}`;
+    fail(
+      'USAGE',
+      `${transcript} ${cause}. Name one with --session (${listSome(sessions, 3)}), or use: ruleseal learn corrections`,
+    );
+  }
+  return all.filter((turn) => session === undefined || rootOf(turn.session) === rootOf(session));
+}
+
+/** Each message is read once. A rule that was rejected takes in its repetitions, and so stays rejected. */
+async function gather(
+  notebook: Notebook,
+  desk: Desk,
+  gates: Gates,
+  turns: readonly Turn[],
+  taught: readonly Lesson[],
+): Promise<void> {
+  const held = new Set(taught.flatMap(({ evidence }) => evidence.map(({ id }) => id)));
+  const unread = turns.filter(({ id }) => !held.has(id) && !notebook.passedOver.has(id));
+  for (const { id, text } of turns) if (held.has(id)) notebook.keepSource(sourceOf(text));
+  const { teachings, passedOver } = await reflect(desk.model, desk.batchesOf(unread));
+  for (const [id, nature] of passedOver) notebook.passedOver.set(id, nature);
+  const placed = await gates.gather('reflect', teachings);
+  for (const { evidence, reflection } of teachings) {
+    const lesson = placed.get(evidence.id);
+    if (!lesson) continue;
+    lesson.reflection ??= reflection;
+    if (reflection.confidence === 'high') lesson.reflection.confidence = 'high';
+  }
+}
+
+async function settle(
+  notebook: Notebook,
+  open: readonly Lesson[],
+  config: ReflectionConfig,
+  { auto, decide }: LearnReflectOptions,
+): Promise<string[]> {
+  const files = new Set<string>();
+  if (auto && !config.autoApproveHighConfidence && open.length > 0)
+    notebook.warn('AUTO_IS_OFF', `${HARNESS.config} sets autoApproveHighConfidence to false, so --auto saves nothing.`);
+  for (const lesson of open) {
+    const [proposal] = lesson.proposals;
+    if (!proposal || (auto ? !isTrusted(notebook, lesson, config) : !decide)) continue;
+    // A rule that cannot be written holds up no other.
+    const plan = (text?: string) =>
+      planApplying(notebook, lesson, proposal, { text }).catch((error) => {
+        if (!(error instanceof RulesealError)) throw error;
+        for (const { code, message } of error.problems) notebook.drop(code, message);
+      });
+    const proposed = await plan();
+    if (!proposed) continue;
+    const decision = auto ? 'approve' : await decide?.(await previewOf(notebook, lesson, proposed.changes));
+    if (decision === 'quit') break;
+    if (decision === 'reject') {
+      lesson.state = 'rejected';
+      notebook.save();
+    }
+    const approved = typeof decision === 'object' ? await plan(decision.text) : decision === 'approve' && proposed;
+    if (!approved) continue;
+    approved.commit();
+    for (const { path } of approved.changes) files.add(path);
+  }
+  return [...files];
+}
+
+/** It is left to a person to change a rule outside the harness, to redo what they undid, and to choose between opposites. */
+function isTrusted(notebook: Notebook, lesson: Lesson, config: ReflectionConfig): boolean {
+  return (
+    config.autoApproveHighConfidence &&
+    (config.minConfidenceForAuto !== 'high' || lesson.reflection?.confidence === 'high') &&
+    lesson.proposals[0]?.target === 'harness-rule' &&
+    lesson.applications.length === 0 &&
+    oppositesOf(lesson, notebook.lessons).length === 0
+  );
+}
+
+const UNIT_MS = { m: 60_000, h: 3_600_000, d: 86_400_000 };
+
+/** Only ISO dates, since 01/02 is two different days. */
+export function parseSince(text: string): number {
+  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([mhd])$/.exec(text.trim()) ?? [];
+  const time = /^\d{4}-\d\d-\d\d(?:[T ]|$)/.test(text.trim())
+    ? Date.parse(text.trim())
+    : nowMs() - Number(amount) * (own(UNIT_MS, unit) ?? 0);
+  return Number.isNaN(time)
+    ? fail('USAGE', `--since is "${text}". Give a time such as 2026-03-01T09:00Z, or 90m, 2h or 3d.`)
+    : time;
+}

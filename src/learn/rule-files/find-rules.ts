@@ -1,0 +1,124 @@
+import { posix } from 'node:path';
+import { FILES } from '../../core/artifact-names.js';
+import { decodeText, normaliseNewlines } from '../../core/decode.js';
+import { parseJson } from '../../core/parse-json.js';
+import { collecting } from '../../core/problems.js';
+import { openTree, walk } from '../../scan/walk.js';
+import { readIfPresent } from '../../store/files.js';
+import { isFolder } from '../../store/paths.js';
+import { hookFoldersIn } from '../apply/editors/hook.js';
+import { PROPOSALS_FOLDER } from '../findings/rule-draft.js';
+import { HARNESS } from '../formats/harness-config.js';
+import { HOOK_RULES_FOLDER } from '../hook/settings.js';
+import { type FilePlace, showPlace } from '../lessons/lesson.js';
+import { importsOf } from './imports.js';
+import {
+  type ExistingRule,
+  frontMatterValue,
+  rulesInHarness,
+  rulesInManifest,
+  rulesInMarkdown,
+  rulesInSettings,
+} from './parse-rules.js';
+import type { Roots } from './roots.js';
+
+const INSTRUCTION_FILES = ['CLAUDE.md', 'CLAUDE.local.md', 'AGENTS.md', 'AGENTS.override.md'];
+const SETTINGS_FILES = ['settings.json', 'settings.local.json'];
+const RULE_FOLDERS = ['rules', 'skills', 'agents', 'commands', 'prompt-snippets'];
+const IMPORT_DEPTH = 4;
+const FOLDER_DEPTH = 8;
+
+type Warn = (code: string, message: string) => void;
+
+/** Every rule that an agent in the project is given, or that has been proposed. A file that cannot be read is an error. */
+export function readExistingRules(roots: Roots, warn: Warn): { rules: ExistingRule[]; files: number } {
+  const seen = new Set<string>();
+  const read = (place: FilePlace, depth: number): ExistingRule[] => {
+    const path = roots.find(place);
+    if (!path)
+      warn(
+        'RULES_NOT_READ',
+        `${showPlace(place)} lies outside --project and --config-root, so its rules are not compared.`,
+      );
+    const content = path && !seen.has(path) && !isFolder(path) && readIfPresent(path);
+    if (!content) return [];
+    seen.add(path);
+    const text = normaliseNewlines(decodeText(content));
+    const imports = depth < IMPORT_DEPTH && !place.path.endsWith('.json') ? importsOf(text) : [];
+    return [
+      ...rulesIn(place, text),
+      ...imports.flatMap((name) => importedPlace(place, name, warn)).flatMap((one) => read(one, depth + 1)),
+    ];
+  };
+  const rules = placesOf(roots, warn).flatMap((place) => read(place, 0));
+  return { rules, files: new Set(rules.map(showPlace)).size };
+}
+
+function placesOf(roots: Roots, warn: Warn): FilePlace[] {
+  const below = (root: FilePlace['root'], folder: string, depth = 0): string[] =>
+    roots.list({ root, path: folder }).flatMap((name) => {
+      const path = `${folder}/${name}`;
+      if (/\.mdc?$/i.test(name) || !roots.find({ root, path })) return path;
+      return name === 'node_modules' || depth === FOLDER_DEPTH ? [] : below(root, path, depth + 1);
+    });
+  const configured = (root: FilePlace['root'], prefix: string) => [
+    ...[...INSTRUCTION_FILES, ...SETTINGS_FILES].map((name) => prefix + name),
+    ...RULE_FOLDERS.flatMap((folder) => below(root, prefix + folder)),
+  ];
+  const tree = openTree(
+    roots.project,
+    undefined,
+    { include_vendored: false, exclude: ['.claude/', '.ruleseal/', '.worktrees/'] },
+    '',
+  );
+  const { files, skips } = walk(tree, new Set(['.md']));
+  for (const { file, reason, detail } of skips)
+    if (reason === 'unreadable')
+      warn('RULES_NOT_READ', `${file} cannot be read (${detail}), so no rule in it is compared.`);
+  // An agent also reads a file that git ignores, as it usually does CLAUDE.local.md, and one that is a link.
+  const nested = [...files, ...skips.map(({ file }) => file)].filter((file) =>
+    INSTRUCTION_FILES.includes(posix.basename(file)),
+  );
+  const hooks = hookFoldersIn(roots).map((name) => `${HOOK_RULES_FOLDER}/${name}/${FILES.manifest}`);
+  const others = ['.cursor/rules', HARNESS.pages, PROPOSALS_FOLDER].flatMap((folder) => below('project', folder));
+  return [
+    ...[...INSTRUCTION_FILES, ...nested, ...configured('project', '.claude/'), ...hooks, HARNESS.rules, ...others].map(
+      (path) => ({ root: 'project' as const, path }),
+    ),
+    ...(roots.config ? configured('config', '') : []).map((path) => ({ root: 'config' as const, path })),
+  ];
+}
+
+function rulesIn(place: FilePlace, text: string): ExistingRule[] {
+  const { path } = place;
+  if (text.trim() === '' || text.includes('\0')) return [];
+  if (path === HARNESS.rules) return rulesInHarness(place, parseJson(text, showPlace(place)), text);
+  // The hook says so when a manifest is damaged, and applying again mends it.
+  if (path.startsWith(`${HOOK_RULES_FOLDER}/`))
+    return rulesInManifest(
+      place,
+      collecting([], () => parseJson(text, path)),
+      text,
+    );
+  if (path.endsWith('.json'))
+    return SETTINGS_FILES.includes(posix.basename(path))
+      ? rulesInSettings(place, parseJson(text, showPlace(place)), text)
+      : [];
+  const rules = rulesInMarkdown(place, text);
+  // The rest of these two kinds of page is examples and history.
+  if (path.startsWith(`${HARNESS.pages}/`))
+    return path.endsWith('/index.md') || frontMatterValue(text, 'active') === 'false'
+      ? []
+      : rules.filter(({ isEditable }) => isEditable).slice(0, 1);
+  const requirement = path.startsWith(`${PROPOSALS_FOLDER}/`)
+    ? rules.filter(({ under }) => under.endsWith('Core Requirement'))
+    : [];
+  return requirement.length > 0 ? requirement : rules;
+}
+
+function importedPlace(from: FilePlace, name: string, warn: Warn): FilePlace | [] {
+  if (!/^[~/]/.test(name)) return { root: from.root, path: posix.join(posix.dirname(from.path), name) };
+  if (name.startsWith('~/.claude/')) return { root: 'config', path: name.slice('~/.claude/'.length) };
+  warn('RULES_NOT_READ', `${showPlace(from)} imports ${name}, which was not named, so its rules are not compared.`);
+  return [];
+}

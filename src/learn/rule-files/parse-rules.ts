@@ -1,0 +1,118 @@
+import { h16 } from '../../core/hash.js';
+import { objectOf, objectsOf } from '../../core/json.js';
+import type { FilePlace } from '../lessons/lesson.js';
+
+/** One statement in a file of instructions or settings. */
+export interface ExistingRule extends FilePlace {
+  line: number;
+  /** The headings and the lead-in that it stands under. */
+  under: string;
+  text: string;
+  /** Whether other text could stand in its place. */
+  isEditable: boolean;
+}
+
+const LIST_ITEM = /^\s*(?:[-*+]|\d+[.)])\s/;
+const FRONT_MATTER = /^---\n([\s\S]*?)\n---[ \t]*(?:\n|$)/;
+
+/** The same as long as the rule keeps its words, its file and its headings. */
+export function keyOf({ root, path, under, text }: ExistingRule): string {
+  return h16(root, path, under, text).slice(0, 8);
+}
+
+export function frontMatterValue(text: string, key: string): string | undefined {
+  const value = new RegExp(`^${key}:[ \\t]*(.*(?:\\n[ \\t]+.*)*)`, 'm').exec(FRONT_MATTER.exec(text)?.[1] ?? '')?.[1];
+  return value?.trim().replace(/^(["'])(.*)\1$/s, '$2');
+}
+
+/** Each list item, paragraph, table row and code block of a Markdown file. Comments never reach an agent, so they are none. */
+export function rulesInMarkdown(place: FilePlace, text: string): ExistingRule[] {
+  const rules: ExistingRule[] = [];
+  const description = frontMatterValue(text, 'description');
+  if (description) rules.push({ ...place, line: 1, under: 'description', text: description, isEditable: false });
+  const headings: string[] = [];
+  let [leadIn, fence, inComment] = ['', '', false];
+  let open: ExistingRule | undefined;
+  const begin = (line: string, index: number, isEditable: boolean): ExistingRule => {
+    const before = rules.at(-1)?.text ?? '';
+    if (/:\**$/.test(before) && before.length < 200) leadIn = before;
+    if (isEditable && !LIST_ITEM.test(line)) leadIn = '';
+    const rule = {
+      ...place,
+      line: index + 1,
+      under: [...headings, leadIn].filter(Boolean).join(' > '),
+      text: line,
+      isEditable,
+    };
+    rules.push(rule);
+    return rule;
+  };
+  const lines = text.replace(FRONT_MATTER, (matter) => matter.replace(/.+/g, '')).split('\n');
+  for (const [index, line] of lines.entries()) {
+    const [, marks, title] = /^(#{1,6})\s+(.*)/.exec(line) ?? [];
+    const opening = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(line)?.[1];
+    if (fence && open) {
+      open.text += `\n${line}`;
+      if (line.trim().startsWith(fence)) [fence, open] = ['', undefined];
+    } else if (inComment || /^\s*<!--(?!.*-->\s*\S)/.test(line)) {
+      [inComment, open] = [!line.includes('-->'), undefined];
+    } else if (marks) {
+      headings.length = marks.length - 1;
+      headings.push(title ?? '');
+      [leadIn, open] = ['', undefined];
+    } else if (opening) [fence, open] = [opening, begin(line, index, false)];
+    else if (!/[\p{L}\d]/u.test(line) || /^\s*@\S+\s*$/.test(line)) open = undefined;
+    else if (line.trimStart().startsWith('|')) open = void begin(line, index, false);
+    else if (open && !LIST_ITEM.test(line)) open.text += `\n${line}`;
+    else open = begin(line, index, true);
+  }
+  return rules;
+}
+
+/** Permissions and hooks. The rest of a settings file is no rule, and may hold keys. */
+export function rulesInSettings(place: FilePlace, settings: unknown, text: string): ExistingRule[] {
+  const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+  const { permissions, hooks } = objectOf(settings);
+  const granted = Object.entries(objectOf(permissions)).flatMap(([key, list]) =>
+    listOf(list).map((entry) => [`permissions.${key}`, entry]),
+  );
+  const hooked = Object.entries(objectOf(hooks)).flatMap(([event, groups]) =>
+    objectsOf(groups).flatMap(({ matcher = '*', hooks: own }) =>
+      objectsOf(own).map(({ command, prompt }) => [`hook on ${event} of ${matcher}`, command ?? prompt]),
+    ),
+  );
+  return [...granted, ...hooked].flatMap(([under, entry]) =>
+    typeof entry === 'string'
+      ? { ...place, line: lineOf(text, entry), under: String(under), text: entry, isEditable: false }
+      : [],
+  );
+}
+
+export function rulesInHarness(place: FilePlace, file: unknown, text: string): ExistingRule[] {
+  return objectsOf(objectOf(file).rules).flatMap(({ title, description, active }) => {
+    const words = description ?? title;
+    if (active === false || typeof words !== 'string') return [];
+    return {
+      ...place,
+      line: lineOf(text, words),
+      under: String(title ?? ''),
+      text: words,
+      isEditable: words === description,
+    };
+  });
+}
+
+/** What the hook enforces. */
+export function rulesInManifest(place: FilePlace, manifest: unknown, text: string): ExistingRule[] {
+  return objectsOf(objectOf(manifest).rules).map(({ name, description, verification_hint }) => ({
+    ...place,
+    line: lineOf(text, String(name)),
+    under: `a hook that blocks: ${description}`,
+    text: [name, verification_hint].filter(Boolean).join(' '),
+    isEditable: false,
+  }));
+}
+
+function lineOf(json: string, value: string): number {
+  return json.slice(0, Math.max(0, json.indexOf(JSON.stringify(value)))).split('\n').length;
+}

@@ -1,0 +1,91 @@
+import { resolve } from 'node:path';
+import { fail } from '../../core/problems.js';
+import { listSome, plural } from '../../core/text.js';
+import { isInside, withoutLinks } from '../../store/paths.js';
+import type { Notebook } from '../lessons/store.js';
+import { type Listing, listTranscripts } from './files.js';
+import { readTranscripts } from './read.js';
+import type { Turn } from './turn.js';
+
+export interface ReadSummary {
+  files: number;
+  /** With turns. A fork counts with the session that it came from. */
+  sessions: number;
+  /** Messages that a person typed, each once. */
+  turns: number;
+  /** Messages that were left out because another file had them. */
+  copies: number;
+  damaged_lines: number;
+  unknown_records: number;
+  /** Files that are no transcripts, and links. */
+  other_files: number;
+}
+
+const FORMATS =
+  'Claude Code or Codex .jsonl files, the conversations.json of a claude.ai export, or correction-candidates.json';
+
+/** The transcripts in the paths that the user named. A path that is not there is refused at once. */
+export class Transcripts {
+  readonly listing: Listing;
+  readonly #notebook: Notebook;
+  readonly #named: string[];
+
+  constructor(notebook: Notebook, paths: readonly string[]) {
+    if (paths.length === 0 || paths.some((path) => path.trim() === ''))
+      fail('USAGE', `no transcript is named. Give ${FORMATS}.`);
+    this.#notebook = notebook;
+    this.#named = paths.map((path) => resolve(notebook.cwd, path));
+    this.listing = listTranscripts(this.#named, notebook.dir);
+  }
+
+  /** Streams their turns, and says what could not be read. */
+  async read(onTurns: (turns: Turn[]) => void): Promise<ReadSummary> {
+    const [notebook, named] = [this.#notebook, this.#named];
+    const sessions = new Set<string>();
+    let turns = 0;
+    const stats = await readTranscripts(this.listing, {
+      forks: notebook.forks,
+      isNamed: (path) =>
+        [notebook.dataDir, ...named].some((folder) => isInside(withoutLinks(folder), withoutLinks(path))),
+      onFile: (done, total) => notebook.progress(`Reading: ${done} of ${plural(total, 'file')}`, true),
+      onTurns(some) {
+        turns += some.length;
+        for (const { session } of some) sessions.add(session);
+        onTurns(some);
+      },
+    });
+    const { files, copies, unknown_records, damaged, foreign, unread } = stats;
+    const show = (list: readonly string[]) =>
+      listSome(
+        list.map((path) => notebook.shown(path)),
+        3,
+      );
+    if (files === 0) {
+      if (unread[0]) fail('READ_FAILED', `${show([unread[0].file])} could not be read: ${unread[0].reason}.`);
+      fail(
+        foreign.length > 0 ? 'INPUT_MALFORMED' : 'INPUT_NOT_FOUND',
+        `there is no transcript in ${show(named)}. Give ${FORMATS}.`,
+      );
+    }
+    const damaged_lines = [...damaged.values()].reduce((sum, lines) => sum + lines, 0);
+    if (damaged_lines > 0)
+      notebook.warn(
+        'DAMAGED_LINES',
+        `skipped ${plural(damaged_lines, 'damaged line')} in ${show([...damaged.keys()])}. Whole records on such a line are kept.`,
+      );
+    if (foreign.length > 0)
+      notebook.warn('NOT_A_TRANSCRIPT', `no record of a known format stands in ${show(foreign)}.`);
+    for (const { file, reason } of unread)
+      notebook.drop('TRANSCRIPT_UNREAD', `${notebook.shown(file)} was not read whole: ${reason}.`);
+    const other_files = stats.others + foreign.length;
+    return {
+      files,
+      sessions: notebook.forks.count([...sessions]),
+      turns,
+      copies,
+      damaged_lines,
+      unknown_records,
+      other_files,
+    };
+  }
+}

@@ -1,0 +1,102 @@
+import { historyFile, sampleFile } from '../core/artifact-names.js';
+import { own } from '../core/json.js';
+import type { RuleRecord } from '../core/ledger/events.js';
+import { overridesOf } from '../core/ledger/policy-record.js';
+import type { Report } from '../core/precision/report.js';
+import { sampleSchema } from '../core/precision/sample.js';
+import { buildReport, judgedHitsOf } from '../core/precision/score.js';
+import { collecting, type Problem } from '../core/problems.js';
+import { clip } from '../core/text.js';
+import type { StoredDraft, TrackedRule } from '../run/draft.js';
+import type { Run } from '../run/run-view.js';
+import { isNotYetMeasured, readDossier, readSample, readVerdicts } from '../run/samples.js';
+import { openShelf } from '../run/sources.js';
+import type { Revision, RuleView } from './view.js';
+
+const CONTEXT_LINES = 3;
+const LONGEST_CONTEXT_LINE = 400;
+
+export interface RuleViews {
+  rules: RuleView[];
+  /** Of the rules that could be scored. */
+  report: Report;
+  problems: Problem[];
+}
+
+/** Each rule with its evidence. The scores are computed from the samples and verdicts, not read from the report. */
+export function ruleViewsOf(run: Run, { draft, rules }: StoredDraft): RuleViews {
+  const problems: Problem[] = [];
+  const dossiers = rules.map((one) =>
+    run.policy.enabled ? collecting(problems, () => readDossier(run, one)) : undefined,
+  );
+  const unscored = rules.filter((_, index) => !dossiers[index]).map(({ rule }) => rule.id);
+  const report = buildReport(
+    draft.run_id,
+    run.policy,
+    dossiers.flatMap((dossier) => dossier ?? []),
+    unscored,
+  );
+  const shelf = openShelf(run);
+  const history = historyOf(run);
+  const views = rules.map((tracked, index): RuleView => {
+    const { rule, record } = tracked;
+    const measured = dossiers[index]?.measured ?? partlyMeasured(run, tracked);
+    const citations = rule.evidence_text.map((citation) => {
+      const source = shelf(citation.source_label);
+      const lines = 'lines' in source && source.hash === citation.source_hash ? source.lines : [];
+      const between = (from: number, to: number) =>
+        lines.slice(Math.max(0, from), to).map((line) => clip(line, LONGEST_CONTEXT_LINE));
+      const [first, last] = [citation.first_line - 1, citation.last_line];
+      return { ...citation, before: between(first - CONTEXT_LINES, first), after: between(last, last + CONTEXT_LINES) };
+    });
+    return {
+      rule,
+      citations,
+      score: own(report.rules, rule.id),
+      sample: measured?.sample,
+      hits: judgedHitsOf(measured),
+      revisions: revisionsOf(run, tracked, history.get(record.lineage) ?? new Map()),
+      lapsedOverride: overridesOf(run.ledger, record).lapsedOverride,
+    };
+  });
+  return { rules: views, report, problems: problems.filter((one) => !isNotYetMeasured(one)) };
+}
+
+function partlyMeasured(run: Run, tracked: TrackedRule) {
+  const stored = collecting([], () => readSample(run, tracked));
+  return stored && { ...stored, verdicts: collecting([], () => readVerdicts(run, stored)) ?? [] };
+}
+
+type Records = Map<number, { at: string; record: RuleRecord }>;
+
+/** By lineage and revision: when it was first written, and how it last stood. */
+function historyOf(run: Run): Map<number, Records> {
+  const history = new Map<number, Records>();
+  for (const { ts, rules } of run.ledger.all('rules')) {
+    for (const record of rules) {
+      const records: Records = history.get(record.lineage) ?? new Map();
+      records.set(record.revision, { at: records.get(record.revision)?.at ?? ts, record });
+      history.set(record.lineage, records);
+    }
+  }
+  return history;
+}
+
+function revisionsOf(run: Run, current: TrackedRule, records: Records): Revision[] {
+  return [...records].map(([revision, { at, record }]) => {
+    const patterns = revision === current.record.revision ? current.rule.patterns : sampledPatterns(run, record);
+    const status = run.ledger.last('score', ({ rule_hash }) => rule_hash === record.rule_hash)?.status;
+    return { revision, at, patterns: patterns.map(({ pattern }) => pattern), status };
+  });
+}
+
+/** The ledger holds only hashes. An earlier revision's patterns survive in its sample. */
+function sampledPatterns(run: Run, { lineage, revision }: RuleRecord): { pattern: string }[] {
+  const drawn = run.ledger.last('sample', (event) => event.lineage === lineage && event.revision === revision);
+  if (!drawn) return [];
+  const file = sampleFile(drawn.rule_id);
+  const name = [file, historyFile(file, drawn.sample_hash)].find(
+    (one) => run.artifacts.hashOf(one) === drawn.sample_hash,
+  );
+  return sampleSchema.safeParse(name && run.artifacts.readJson(name)).data?.patterns ?? [];
+}

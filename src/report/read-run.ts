@@ -1,0 +1,75 @@
+import { summaryOf, syncOverrides, UNSPECIFIED } from '../compile/index.js';
+import { FILES } from '../core/artifact-names.js';
+import { collecting } from '../core/problems.js';
+import { evidenceMapIfReadable, readDraft } from '../run/draft.js';
+import { standingOf } from '../run/phase.js';
+import { readReport, reportProblems } from '../run/report.js';
+import type { Run } from '../run/run-view.js';
+import { sourceEntries } from '../run/sources.js';
+import { toStatus } from '../run/status-note.js';
+import { warnOfReport } from '../run/summaries.js';
+import { readEnvelope } from '../seal/index.js';
+import { VERSION } from '../store/environment.js';
+import { ruleViewsOf } from './read-rules.js';
+import type { RuleView, RunView, SourceView } from './view.js';
+
+/** Reads the run's files, and never the workspace. */
+export async function runViewOf(run: Run): Promise<RunView> {
+  syncOverrides(run);
+  const stored = readDraft(run);
+  const standing = await standingOf(run);
+  const { errors, ...summary } = summaryOf(run, standing);
+  const { rules, report, problems } = ruleViewsOf(run, stored);
+  const { statement } = standing;
+  if (statement?.predicate.summary)
+    problems.push(...(collecting(problems, () => reportProblems(run, readReport(run), report, FILES.report)) ?? []));
+  warnOfReport(run, report);
+  const version = (text: string) => (text === UNSPECIFIED ? undefined : text);
+  return {
+    runId: stored.draft.run_id,
+    sourceVersion: version(stored.draft.source_version),
+    targetVersion: version(stored.draft.target_version),
+    toolVersion: VERSION,
+    seal: statement && {
+      sealedAt: statement.predicate.sealed_at,
+      isSigned: (readEnvelope(run.artifacts)?.signatures.length ?? 0) > 0,
+      manifestHash: run.artifacts.hashOf(FILES.manifest) ?? '',
+    },
+    policy: run.policy,
+    policyChanges: run.ledger
+      .all('policy')
+      .flatMap(({ approval, weakened = [] }) => (approval ? { ...approval, weakened } : [])),
+    rules,
+    sources: sourceViewsOf(run),
+    ...unscannedOf(rules),
+    problems: [...new Map([...errors, ...problems].map((one) => [one.message, one])).values()],
+    // An override has a place of its own in the report.
+    warnings: run.warnings.filter(({ code }) => code !== 'PRECISION_OVERRIDE'),
+    next: toStatus(run.place, summary, errors).next,
+  };
+}
+
+function sourceViewsOf(run: Run): SourceView[] {
+  const map = evidenceMapIfReadable(run);
+  return sourceEntries(run).map(({ source_label, source_url, error_type, error_message }) => {
+    const entry = map?.entries.find((one) => one.source_label === source_label);
+    return {
+      source_label,
+      source_url,
+      rules: entry?.extracted_rules.length ?? 0,
+      rejected_candidates: entry?.rejected_candidates ?? [],
+      unread_lines: entry?.unread_lines ?? [],
+      error: error_type ? `${error_type}: ${error_message}` : undefined,
+    };
+  });
+}
+
+/** Each sample counts the skips that concern its rule, and most concern all. So the largest count stands for the run. */
+function unscannedOf(rules: readonly RuleView[]): Pick<RunView, 'skipped' | 'unreadFiles'> {
+  const samples = rules.flatMap(({ sample }) => sample ?? []);
+  const skipped = new Map<string, number>();
+  for (const [reason, count] of samples.flatMap(({ population }) => Object.entries(population.skipped)))
+    skipped.set(reason, Math.max(count, skipped.get(reason) ?? 0));
+  const unread = samples.flatMap(({ warnings }) => warnings.filter(({ kind }) => kind.startsWith('file_')));
+  return { skipped: Object.fromEntries(skipped), unreadFiles: [...new Set(unread.map(({ message }) => message))] };
+}

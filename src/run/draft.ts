@@ -1,0 +1,122 @@
+import { FILES } from '../core/artifact-names.js';
+import { checkEvidence } from '../core/evidence/check.js';
+import { type EvidenceMap, evidenceMapSchema } from '../core/evidence/evidence-map.js';
+import { digest } from '../core/hash.js';
+import { type JsonObject, omit } from '../core/json.js';
+import type { RuleRecord } from '../core/ledger/events.js';
+import { collecting, fail, failOn, type Problem, problem } from '../core/problems.js';
+import { detectorHashOf, ruleHashOf } from '../core/rules/identity.js';
+import { type Draft, type Manifest, manifestSchema, withoutScore } from '../core/rules/manifest.js';
+import { compilePattern } from '../core/rules/pattern.js';
+import type { DraftRule } from '../core/rules/rule.js';
+import { checkThreshold } from '../core/rules/validate.js';
+import { parseShape } from '../core/shape.js';
+import { listSome } from '../core/text.js';
+import type { Run } from './run-view.js';
+import { openShelf } from './sources.js';
+
+/** A rule of the manifest, with what the ledger knows of it. */
+export interface TrackedRule {
+  rule: DraftRule;
+  record: RuleRecord;
+}
+
+export interface StoredDraft {
+  draft: Draft;
+  rules: TrackedRule[];
+}
+
+export function headerHashOf(manifest: JsonObject): string {
+  return digest(omit(manifest, ['generated_at', 'rules', 'withheld_rules']));
+}
+
+/** The manifest without its scores, provided that it is what the writer last accepted. */
+export function readDraft(run: Run): StoredDraft {
+  const written = run.artifacts.readJson(FILES.manifest);
+  const fix = `Put the rules in ${run.pathOf(FILES.extractedRules)}, then run write-manifest, or: ${run.command('run')}`;
+  if (written === undefined) fail('INPUT_NOT_FOUND', `${run.pathOf(FILES.manifest)} does not exist. ${fix}`);
+  const event = run.ledger.last('rules');
+  if (!event) fail('MANIFEST_TAMPERED', `${FILES.manifest} was not written by write-manifest. ${fix}`);
+  parseShape(manifestSchema, written, 'MANIFEST_TAMPERED', FILES.manifest, fix);
+  // The file's own objects, not the parsed copies, keep the order of keys, so that it can be written again alike.
+  const { withheld_rules = [], ...manifest } = written as Manifest;
+  const found = [...manifest.rules, ...withheld_rules].map(withoutScore);
+  const byId = new Map(found.map((rule) => [rule.id, rule]));
+  const known = new Set(event.rules.map(({ id }) => id));
+  const edits = [
+    ...(headerHashOf(manifest) === event.header_hash && manifest.generated_at === event.ts
+      ? []
+      : ['a top-level field was edited']),
+    ...found.flatMap((rule) => (known.has(rule.id) && byId.get(rule.id) === rule ? [] : `rule ${rule.id} was added`)),
+    ...event.rules.flatMap((record) => editOf(byId.get(record.id), record) ?? []),
+  ];
+  failOn(edits.map((edit) => problem('MANIFEST_TAMPERED', `${FILES.manifest}: ${edit} by hand. ${fix}`)));
+  const rules = event.rules.flatMap((record) => {
+    const rule = byId.get(record.id);
+    return rule ? { rule, record } : [];
+  });
+  return { draft: { ...manifest, rules: rules.map(({ rule }) => rule) }, rules };
+}
+
+function editOf(rule: DraftRule | undefined, record: RuleRecord): string | undefined {
+  if (!rule) return `rule ${record.id} was removed`;
+  if (detectorHashOf(rule) !== record.detector_hash) return `the patterns of rule ${rule.id} were edited`;
+  if (ruleHashOf(rule) !== record.rule_hash) return `the description or symbols of rule ${rule.id} were edited`;
+  return digest(rule) === record.content_hash ? undefined : `rule ${rule.id} was edited`;
+}
+
+export function pickRules({ rules }: StoredDraft, ids: readonly string[]): TrackedRule[] {
+  const known = rules.map(({ rule }) => rule.id);
+  const advice = known.length > 0 ? `Name one of: ${listSome(known)}` : 'It has no rules yet';
+  const unknown = ids.filter((id) => !known.includes(id));
+  failOn(unknown.map((id) => problem('RULE_NOT_IN_MANIFEST', `${FILES.manifest} has no rule ${id}. ${advice}.`)));
+  return rules.filter(({ rule }) => ids.includes(rule.id));
+}
+
+/** What the writer checked, checked again: the sources, the config or the policy may have changed since. */
+export function recheckDraft(run: Run, { draft }: StoredDraft): Problem[] {
+  const problems = identityProblems(run, draft, FILES.manifest);
+  if (run.artifacts.hashOf(FILES.evidenceMap) !== run.ledger.last('rules')?.evidence_map_hash) {
+    problems.push(
+      problem(
+        'MANIFEST_TAMPERED',
+        `${FILES.evidenceMap} was edited or deleted. Run write-manifest again, or: ${run.command('run')}`,
+      ),
+    );
+  }
+  const shelf = openShelf(run);
+  for (const rule of draft.rules) {
+    const where = `rule ${rule.id}`;
+    problems.push(...checkThreshold(rule.min_pattern_precision, run.policy.min_precision, where));
+    const evidence = collecting(problems, () => {
+      const patterns = rule.patterns.map(({ pattern, multiline }) =>
+        compilePattern(pattern, multiline ?? false, where),
+      );
+      return checkEvidence(rule, patterns, shelf, where);
+    });
+    if (evidence && digest(evidence.citations) !== digest(rule.evidence_text)) {
+      const cause = `${where}: a source that it cites has changed since the manifest was written`;
+      problems.push(problem('EVIDENCE_HASH_MISMATCH', `${cause}. Run write-manifest again, or: ${run.command('run')}`));
+    }
+  }
+  return problems;
+}
+
+export type Identity = Pick<Manifest, 'run_id' | 'source_version' | 'target_version'>;
+export const IDENTITY_KEYS = ['run_id', 'source_version', 'target_version'] as const;
+
+export function identityProblems(run: Run, given: Identity, where: string): Problem[] {
+  return IDENTITY_KEYS.flatMap((key) => {
+    const expected = run.config[key];
+    if (expected === undefined || expected === given[key]) return [];
+    return problem(
+      'RUN_MISMATCH',
+      `${where} gives the ${key} "${given[key]}", and the run config "${expected}". Make them agree.`,
+    );
+  });
+}
+
+/** Undefined when the map is missing or damaged. Not for a check that must fail in that case. */
+export function evidenceMapIfReadable(run: Run): EvidenceMap | undefined {
+  return evidenceMapSchema.safeParse(collecting([], () => run.artifacts.readJson(FILES.evidenceMap))).data;
+}

@@ -1,0 +1,118 @@
+import { FILES } from '../core/artifact-names.js';
+import { isBlocked, REASONS } from '../core/gate/decision.js';
+import { digest } from '../core/hash.js';
+import { differences, omit, own } from '../core/json.js';
+import { overridesOf } from '../core/ledger/policy-record.js';
+import { blockedRules, type Report, type RuleScore, reportSchema } from '../core/precision/report.js';
+import { buildReport, type Dossier } from '../core/precision/score.js';
+import { fail, failOn, type Problem, problem } from '../core/problems.js';
+import { describeDifferences, parseShape } from '../core/shape.js';
+import type { StoredDraft } from './draft.js';
+import type { Run } from './run-view.js';
+import { readDossiers, sampleCommand } from './samples.js';
+
+/** A report computed just now, with all that it was computed from. */
+export interface Scored {
+  report: Report;
+  dossiers: Dossier[];
+}
+
+export function scoreStored(run: Run, { draft, rules }: StoredDraft): Scored {
+  const dossiers = readDossiers(run, rules);
+  return { dossiers, report: buildReport(draft.run_id, run.policy, dossiers, []) };
+}
+
+export function parseReport(run: Run, value: unknown, where: string): Report {
+  return parseShape(
+    reportSchema,
+    value,
+    'PRECISION_REPORT_MISMATCH',
+    where,
+    `Score again: ${run.command('score-pattern-precision')}`,
+  );
+}
+
+export function readReport(run: Run): Report {
+  const value = run.artifacts.readJson(FILES.report);
+  if (value !== undefined) return parseReport(run, value, FILES.report);
+  const fix = `Measure the rules first: ${run.command('run')}`;
+  return fail('PRECISION_REPORT_NOT_FOUND', `${run.pathOf(FILES.report)} does not exist. ${fix}`);
+}
+
+/** A suggested command holds a path, which differs from one machine to the next and proves nothing. */
+function substanceOf(report: Report) {
+  const rules = Object.entries(report.rules).map(([id, score]) => [id, omit(score, ['suggested_command'])]);
+  return { ...report, rules: Object.fromEntries(rules) };
+}
+
+export function reportHashOf(report: Report): string {
+  return digest(substanceOf(report));
+}
+
+export function checkCoverage(run: Run, { rules }: StoredDraft, claimed: Report, where: string): void {
+  const fix = `Sample, judge and score it: ${run.command('run')}`;
+  const left = rules.filter(({ rule }) => !own(claimed.rules, rule.id));
+  failOn(
+    left.map(({ rule }) => problem('PRECISION_COVERAGE_MISSING', `${where} has no score for rule ${rule.id}. ${fix}`)),
+  );
+}
+
+/** A report is never believed: it must equal the one that the samples and verdicts give. */
+export function reportProblems(run: Run, claimed: Report, actual: Report, where: string): Problem[] {
+  const fix = `Score again: ${run.command('score-pattern-precision')}`;
+  const mismatch = (what: string) => problem('PRECISION_REPORT_MISMATCH', `${where}: ${what}. ${fix}`);
+  const [found, expected] = [substanceOf(claimed), substanceOf(actual)];
+  const inRules = Object.keys(found.rules).flatMap((id) => {
+    const [was, is] = [own(claimed.rules, id), own(actual.rules, id)];
+    if (!was || !is) return mismatch(`it scores ${id}, which is no rule of the manifest`);
+    if (was.verdicts_hash !== is.verdicts_hash && is.verdicts_artifact)
+      return mismatch(`${is.verdicts_artifact} has changed since rule ${id} was scored`);
+    const changed = differences(found.rules[id], expected.rules[id]);
+    return changed.length > 0 ? mismatch(`for rule ${id}, ${describeDifferences(changed, 'recomputed')}`) : [];
+  });
+  const elsewhere = differences(omit(found, ['rules']), omit(expected, ['rules']));
+  if (inRules.length > 0 || elsewhere.length === 0) return inRules;
+  return [mismatch(describeDifferences(elsewhere, 'recomputed'))];
+}
+
+/** The recomputed report, provided that the claimed one says the same and covers every rule. */
+export function confirmReport(run: Run, stored: StoredDraft, claimed: Report, where: string): Scored {
+  checkCoverage(run, stored, claimed, where);
+  const scored = scoreStored(run, stored);
+  failOn(reportProblems(run, claimed, scored.report, where));
+  return scored;
+}
+
+export function blockers(run: Run, report: Report): Problem[] {
+  if (report.policy.on_reject === 'withhold') return [];
+  return blockedRules(report).map(([id, score]) => {
+    const next =
+      score.next_action === 'REWRITE_PATTERN' ? `Rewrite it in ${run.pathOf(FILES.extractedRules)}, then` : 'Next';
+    return problem(
+      'GATE_BLOCKED',
+      `rule ${id} is ${score.status} (${score.next_action}): ${REASONS[score.reason]}. ${next}: ${nextCommandFor(run, id, score)}`,
+    );
+  });
+}
+
+/** With the gate off nothing is measured, but a rule that has been measured and blocked does not slip through. */
+export function knownBlockers(run: Run, { rules }: StoredDraft): Problem[] {
+  if (run.ledger.last('policy', ({ approval, policy }) => approval !== undefined && !policy.enabled)) return [];
+  return rules.flatMap(({ record }) => {
+    const score = run.ledger.last('score', ({ rule_hash }) => rule_hash === record.rule_hash);
+    if (!score || !isBlocked(score.status) || overridesOf(run.ledger, record).override) return [];
+    return problem(
+      'GATE_BLOCKED',
+      `rule ${record.id} was scored ${score.status}. Rewrite, drop or override it, or set precision_gate.enabled to true.`,
+    );
+  });
+}
+
+/** The command that a blocked rule's next action begins with. */
+export function nextCommandFor(run: Run, id: string, score: RuleScore): string {
+  if (score.next_sample_size !== undefined) return sampleCommand(run, id, '--sample-size', score.next_sample_size);
+  if (score.next_context_lines !== undefined)
+    return sampleCommand(run, id, '--context-lines', score.next_context_lines);
+  if (score.next_action === 'REWRITE_PATTERN') return run.command('run');
+  return `${run.command('override', ...(id.startsWith('-') ? [] : [id]))} --reason <why> --approved-by <name>${id.startsWith('-') ? ` -- ${id}` : ''}`;
+}

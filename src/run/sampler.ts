@@ -1,0 +1,149 @@
+import { sampleFile } from '../core/artifact-names.js';
+import { digest } from '../core/hash.js';
+import { LIMITS } from '../core/limits.js';
+import { hitIdOf } from '../core/precision/rank.js';
+import type { SampledHit } from '../core/precision/sample.js';
+import type { Dossier } from '../core/precision/score.js';
+import { type ErrorCode, type Problem, problem } from '../core/problems.js';
+import { detectorOf } from '../core/rules/detector.js';
+import { detectorHashOf } from '../core/rules/identity.js';
+import type { Rule } from '../core/rules/rule.js';
+import { plural } from '../core/text.js';
+import { type RuleScan, scan } from '../scan/scan.js';
+import type { Tree } from '../scan/walk.js';
+import type { Run } from './run-view.js';
+import { sampleCommand } from './samples.js';
+
+export interface Draw {
+  rule: Rule;
+  seed: string;
+  size: number;
+  contextLines: number;
+}
+
+/** What the workspace holds for one draw. */
+export interface Drawn extends Pick<RuleScan, 'population' | 'warnings'> {
+  hits: SampledHit[];
+}
+
+/** Draws samples from the workspace. Samples are nested, so one scan serves every smaller size and context. */
+export class Survey {
+  readonly #run: Run;
+  readonly #tree: Tree;
+  readonly #lookAhead: boolean;
+  readonly #scans = new Map<string, RuleScan & Pick<Draw, 'size' | 'contextLines'>>();
+
+  /** With `lookAhead`, the first scan keeps enough for every enlargement that may follow. */
+  constructor(run: Run, { tree = run.workspace(), lookAhead = false } = {}) {
+    this.#run = run;
+    this.#tree = tree;
+    this.#lookAhead = lookAhead;
+  }
+
+  /** The same draws, each with what it found. */
+  async draw<Asked extends Draw>(draws: readonly Asked[]): Promise<(Asked & Drawn)[]> {
+    const keyed = draws.map((draw) => ({ draw, detectorHash: detectorHashOf(draw.rule) }));
+    const scanOf = ({ draw, detectorHash }: (typeof keyed)[number]) => this.#scans.get(detectorHash + draw.seed);
+    const missing = keyed.filter((one) => {
+      const known = scanOf(one);
+      return !known || known.size < one.draw.size || known.contextLines < one.draw.contextLines;
+    });
+    if (missing.length > 0) await this.#scan(missing.map(({ draw }) => draw));
+    return keyed.map((one) => {
+      const found = scanOf(one);
+      if (!found) throw new Error(`the scan left out rule ${one.draw.rule.id}`);
+      return {
+        ...one.draw,
+        population: found.population,
+        warnings: found.warnings,
+        hits: sampledHits(found, one.draw, one.detectorHash),
+      };
+    });
+  }
+
+  async #scan(draws: readonly Draw[]): Promise<void> {
+    const { policy, progress } = this.#run;
+    // Two rules with one detector share a scan, so it must be large enough for both.
+    const size = Math.max(this.#lookAhead ? policy.max_sample_size : 0, ...draws.map((draw) => draw.size));
+    const contextLines = Math.max(this.#lookAhead ? LIMITS.contextLines : 0, ...draws.map((draw) => draw.contextLines));
+    const rules = draws.map(({ rule, seed }) => ({
+      id: rule.id,
+      detector: detectorOf(rule.patterns),
+      sample: { seed, size, contextLines },
+    }));
+    const onProgress = (scanned: number, total: number) =>
+      progress(`Scanning: ${scanned} of ${plural(total, 'file')}`, true);
+    const result = await scan(this.#tree, rules, { maxLineChars: policy.max_line_chars, onProgress });
+    if (result.filesScanned === 0)
+      this.#run.warn(
+        'NO_FILES',
+        'the workspace holds no file that a rule applies to, so nothing is measured. Check its path and what is ignored.',
+      );
+    progress(`Scanned ${plural(result.filesScanned, 'file')} for ${plural(rules.length, 'rule')}`);
+    for (const [index, { rule, seed }] of draws.entries()) {
+      const found = result.rules[index];
+      if (found) this.#scans.set(detectorHashOf(rule) + seed, { ...found, size, contextLines });
+    }
+  }
+}
+
+function sampledHits({ ranked }: RuleScan, { size, contextLines }: Draw, detectorHash: string): SampledHit[] {
+  return ranked.slice(0, size).map((hit, rank) => ({
+    hit_id: hitIdOf(detectorHash, hit),
+    rank,
+    pattern_index: hit.pattern,
+    file: hit.file,
+    line: hit.line,
+    match_text: hit.matchText,
+    match_span: hit.span,
+    line_text: hit.text,
+    line_truncated: hit.truncated,
+    line_hash: hit.lineHash,
+    context_before: hit.before.slice(Math.max(0, hit.before.length - contextLines)),
+    context_after: hit.after.slice(0, contextLines),
+  }));
+}
+
+type Sampled = Pick<Dossier, 'rule' | 'override'> & {
+  measured?: Pick<NonNullable<Dossier['measured']>, 'sample'> | undefined;
+};
+
+/**
+ * Draws each sample again. Line numbers may have moved; the content of the hits may not have. A rule that is
+ * overridden, or whose scan never finished, rests on no hits and is left out.
+ */
+export async function redraw(run: Run, survey: Survey, sampled: readonly Sampled[], changed: ErrorCode) {
+  const draws = sampled.flatMap(({ rule, measured, override }) => {
+    if (override || !measured || measured.sample.status === 'INCOMPLETE') return [];
+    const { seed, requested_sample_size: size, context_lines: contextLines } = measured.sample.sampling;
+    return { rule, seed, size, contextLines, sample: measured.sample };
+  });
+  const drawn = await survey.draw(draws);
+  const problems = drawn.flatMap(({ rule, sample, population, hits, warnings }): Problem | [] => {
+    const timeout = warnings.find(({ kind }) => kind === 'pattern_timeout');
+    if (timeout)
+      return problem(
+        'PATTERN_TIMEOUT',
+        `rule ${rule.id}: ${timeout.message}, so its hits could not be checked. Try again, or simplify the pattern.`,
+      );
+    const fix =
+      changed === 'WORKSPACE_DRIFT'
+        ? `That is normal once hits are fixed: pass --skip-workspace, or ${run.command('run', '--remeasure')}`
+        : `Draw it again; verdicts on unchanged hits carry over: ${sampleCommand(run, rule.id)}`;
+    if (population.population_signature !== sample.population.population_signature) {
+      const counts = `${plural(sample.population.total_hits, 'hit')} then, ${population.total_hits} now`;
+      return problem(
+        changed,
+        `rule ${rule.id}: its hits in the workspace have changed since they were sampled (${counts}). ${fix}`,
+      );
+    }
+    const contentOf = (list: readonly SampledHit[]) =>
+      digest(list.map(({ hit_id, file, line_hash }) => [hit_id, file, line_hash]));
+    if (population.total_hits === sample.population.total_hits && contentOf(hits) === contentOf(sample.hits)) return [];
+    return problem(
+      'SAMPLE_TAMPERED',
+      `${sampleFile(rule.id)} is not the sample that its seed draws. Draw it: ${sampleCommand(run, rule.id)}`,
+    );
+  });
+  return { drawn, problems };
+}

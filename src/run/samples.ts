@@ -1,0 +1,122 @@
+import { sampleFile, verdictsFile } from '../core/artifact-names.js';
+import type { EntryOf } from '../core/ledger/events.js';
+import type { Ledger } from '../core/ledger/ledger.js';
+import { overridesOf } from '../core/ledger/policy-record.js';
+import { checkJudge, type JudgeCheck } from '../core/precision/judges.js';
+import { type Sample, sampleSchema } from '../core/precision/sample.js';
+import type { Dossier, Measured } from '../core/precision/score.js';
+import { checkVerdicts, unjudged, type Verdict, verdictsOf, verdictsSchema } from '../core/precision/verdicts.js';
+import { collecting, type ErrorCode, fail, failOn, type Problem } from '../core/problems.js';
+import { listSome, plural } from '../core/text.js';
+import type { TrackedRule } from './draft.js';
+import type { Run } from './run-view.js';
+
+export interface StoredSample {
+  sample: Sample;
+  sampleHash: string;
+}
+
+export function sampleCommand(run: Run, ruleId: string, ...args: (string | number)[]): string {
+  return run.command('sample-pattern-hits', '--rule-id', ruleId, ...args);
+}
+
+export function lastDrawOf(run: Run, { record }: TrackedRule): EntryOf<'sample'> | undefined {
+  return run.ledger.last('sample', ({ lineage }) => lineage === record.lineage);
+}
+
+/** The rule's sample, provided that it is the one last drawn, and was drawn for the rule as it stands. */
+export function readSample(run: Run, tracked: TrackedRule): StoredSample {
+  const { id, revision, rule_hash } = tracked.record;
+  const name = sampleFile(id);
+  const fix = `Draw it: ${sampleCommand(run, id)}`;
+  const sampleHash = run.artifacts.hashOf(name);
+  if (!sampleHash) fail('SAMPLE_ARTIFACT_MISSING', `rule ${id} has no sample: ${name} does not exist. ${fix}`);
+  if (!run.ledger.last('sample', (event) => event.sample_hash === sampleHash)) {
+    fail('SAMPLE_TAMPERED', `${name} was edited: the ledger knows no sample with its hash. ${fix}`);
+  }
+  const sample = run.artifacts.readShape(name, sampleSchema, 'SAMPLE_TAMPERED', fix);
+  const stale = (why: string) => fail('SAMPLE_STALE', `${name} ${why}. ${fix}`);
+  if (sample?.rule_id !== id) return stale('is the sample of another rule');
+  if (sample.pattern_revision !== revision)
+    stale(`was drawn for revision ${sample.pattern_revision}, and rule ${id} is at ${revision}`);
+  if (sample.manifest_rule_hash !== rule_hash)
+    stale(`was drawn before the description or symbols of rule ${id} changed`);
+  if (lastDrawOf(run, tracked)?.sample_hash !== sampleHash) stale('is not the sample that was drawn last');
+  if (sample.status === 'SAMPLED' && sample.sample_size < run.policy.sample_size) {
+    stale(`has ${plural(sample.sample_size, 'hit')}, and sample_size is now ${run.policy.sample_size}`);
+  }
+  return { sample, sampleHash };
+}
+
+/** The verdicts given so far. They may not cover the sample yet. */
+export function readVerdicts(run: Run, { sample, sampleHash }: StoredSample): Verdict[] {
+  const file = run.artifacts.readShape(verdictsFile(sample.rule_id), verdictsSchema, 'VERDICTS_INVALID', '');
+  if (!file) return [];
+  failOn(checkVerdicts(file, sample, sampleHash));
+  return verdictsOf(file);
+}
+
+export function readMeasured(run: Run, tracked: TrackedRule): Measured {
+  const stored = readSample(run, tracked);
+  const { hits, rule_id } = stored.sample;
+  if (hits.length === 0) return { ...stored, verdicts: [], verdictsHash: null };
+  const verdicts = readVerdicts(run, stored);
+  const open = unjudged(hits, verdicts).map(({ hit_id }) => hit_id);
+  const name = verdictsFile(rule_id);
+  const verdictsHash = run.artifacts.hashOf(name);
+  if (open.length > 0 || !verdictsHash) {
+    const cause = verdictsHash ? `${name} has no verdict on ${listSome(open)}` : `${name} does not exist`;
+    const fix = `Judge each hit of ${sampleFile(rule_id)} there, with "sample_hash": "${stored.sampleHash}"`;
+    fail('VERDICTS_MISSING', `rule ${rule_id} has ${plural(open.length, 'unjudged hit')}: ${cause}. ${fix}.`);
+  }
+  return { ...stored, verdicts, verdictsHash };
+}
+
+/** An overridden rule keeps its measurement if that is whole, and does without one if it is not. */
+export function readDossier(run: Run, tracked: TrackedRule): Dossier {
+  const { rule, record } = tracked;
+  const { override, lapsedOverride } = overridesOf(run.ledger, record);
+  const scores = run.ledger.all('score').filter(({ rule_hash }) => rule_hash === record.rule_hash);
+  const known = {
+    rule,
+    wasRejected: scores.some(({ status }) => status === 'REJECTED' || status === 'ABANDONED'),
+    onceFalse: new Set(scores.flatMap(({ false_hits }) => false_hits)),
+    ...(lapsedOverride && { lapsedOverride }),
+  };
+  if (!override) {
+    const measured = readMeasured(run, tracked);
+    return { ...known, measured, judges: judgesOf(run, measured.verdicts) };
+  }
+  const measured = collecting([], () => readMeasured(run, tracked));
+  return { ...known, override, ...(measured && { measured }), judges: judgesOf(run, measured?.verdicts ?? []) };
+}
+
+export function judgesOf(run: Run, verdicts: readonly Verdict[]): Dossier['judges'] {
+  const names = new Set(
+    verdicts.flatMap(({ judged_by }) => (judged_by === undefined || judged_by === 'builtin' ? [] : judged_by)),
+  );
+  return Object.fromEntries([...names].map((name) => [name, judgeCheckOf(run.ledger, name)]));
+}
+
+export function readDossiers(run: Run, rules: readonly TrackedRule[]): Dossier[] {
+  const problems: Problem[] = [];
+  const dossiers = rules.flatMap((tracked) => collecting(problems, () => readDossier(run, tracked)) ?? []);
+  failOn(problems);
+  return dossiers;
+}
+
+const NOT_YET: ErrorCode[] = ['SAMPLE_ARTIFACT_MISSING', 'SAMPLE_STALE', 'VERDICTS_MISSING', 'VERDICTS_STALE'];
+
+/** Whether a failure to read a rule's measurement only means that the run has not got that far. */
+export function isNotYetMeasured({ code }: Problem): boolean {
+  return NOT_YET.includes(code);
+}
+
+/** How a judge did on the known answers of the whole run. A hit that it was shown twice counts once, by its first verdict. */
+export function judgeCheckOf(ledger: Ledger, judge: string): JudgeCheck {
+  const events = ledger.all('controls').filter((event) => event.judge === judge);
+  const keyed = events.flatMap(({ rule_hash, controls }) =>
+    controls.map((control) => [rule_hash + control.hit_id, control] as const),
+  );
+  return checkJudge([...new Map(keyed.reverse()).values()]);
+}

@@ -1,0 +1,99 @@
+import { FILES } from '../core/artifact-names.js';
+import { splitLines } from '../core/decode.js';
+import type { SourceShelf } from '../core/evidence/check.js';
+import { type Source, type SourceEntry, type SourceIndex, sourceIndexSchema } from '../core/evidence/source.js';
+import { digest } from '../core/hash.js';
+import { failOn, type Problem, problem } from '../core/problems.js';
+import { listSome } from '../core/text.js';
+import type { Run } from './run-view.js';
+
+export function readIndex(run: Run): SourceIndex | undefined {
+  const fix = 'Restore it from version control, or delete it and fetch the sources again.';
+  return run.artifacts.readShape(FILES.sourceIndex, sourceIndexSchema, 'INPUT_MALFORMED', fix);
+}
+
+export function sourceEntries(run: Run): SourceEntry[] {
+  return readIndex(run)?.sources ?? [];
+}
+
+export function wasRead(entry: SourceEntry): boolean {
+  return entry.fetch_status === 'success';
+}
+
+export function fetchCommand(run: Run, { source_url, source_label }: SourceEntry): string {
+  return run.command('fetch-source', '--source-url', source_url, '--source-label', source_label);
+}
+
+/** Why the stored copy of a source that was read cannot be trusted, if it cannot. */
+export function damageOf(run: Run, entry: SourceEntry): Problem | undefined {
+  const { source_label: label, content_file: file } = entry;
+  const damaged = (what: string) =>
+    problem('EVIDENCE_SOURCE_TAMPERED', `${what}. Fetch it again: ${fetchCommand(run, entry)}`);
+  if (!file || run.ledger.last('source', (event) => event.label === label)?.entry_hash !== digest(entry)) {
+    return damaged(`the entry for "${label}" in ${FILES.sourceIndex} is not the one that fetch-source wrote`);
+  }
+  const hash = run.artifacts.hashOf(file);
+  return hash === entry.content_hash
+    ? undefined
+    : damaged(`${file}, the text of "${label}", ${hash ? 'was edited' : 'is missing'}`);
+}
+
+/** Only a source that was read, that the ledger vouches for, and whose text still has its hash can be cited. */
+export function openShelf(run: Run, production = run.isProduction): SourceShelf {
+  const entries = sourceEntries(run);
+  const open = (label: string): Source | Problem => {
+    const entry = entries.find(({ source_label }) => source_label === label);
+    if (!entry) {
+      const known =
+        entries.length > 0
+          ? `Cite one of: ${listSome(entries.map(({ source_label }) => source_label))}`
+          : 'Fetch it first, with fetch-source';
+      return problem('EVIDENCE_SOURCE_UNKNOWN', `${FILES.sourceIndex} has no source "${label}". ${known}.`);
+    }
+    if (!wasRead(entry)) {
+      return problem(
+        'EVIDENCE_SOURCE_FAILED',
+        `"${label}" could not be read (${entry.error_type}). Cite a source that was.`,
+      );
+    }
+    if (production && !entry.is_official) {
+      const cause = `"${label}" is not on the allow-list, and the source policy is production`;
+      return problem('EVIDENCE_SOURCE_NOT_OFFICIAL', `${cause}. Cite an official source.`);
+    }
+    return damageOf(run, entry) ?? toSource(run, entry);
+  };
+  const opened = new Map<string, Source | Problem>();
+  return (label) => {
+    const source = opened.get(label) ?? open(label);
+    opened.set(label, source);
+    return source;
+  };
+}
+
+/** Every source that was read. */
+export function readSources(run: Run): Source[] {
+  const entries = sourceEntries(run).filter(wasRead);
+  failOn(entries.flatMap((entry) => damageOf(run, entry) ?? []));
+  return entries.map((entry) => toSource(run, entry));
+}
+
+function toSource(run: Run, entry: SourceEntry): Source {
+  return {
+    label: entry.source_label,
+    url: entry.source_url,
+    hash: entry.content_hash ?? '',
+    format: entry.format ?? 'text',
+    official: entry.is_official ?? false,
+    module: entry.module,
+    lines: splitLines(run.artifacts.read(entry.content_file ?? '')?.toString() ?? ''),
+  };
+}
+
+export function sourceProblems(run: Run): Problem[] {
+  const entries = sourceEntries(run).filter(wasRead);
+  if (entries.length === 0)
+    return [
+      problem('INPUT_NOT_FOUND', 'no source has been read, so there is nothing to seal. Fetch one with fetch-source.'),
+    ];
+  return entries.flatMap((entry) => damageOf(run, entry) ?? []);
+}

@@ -1,0 +1,116 @@
+import { FILES } from '../core/artifact-names.js';
+import type { SourceEntry } from '../core/evidence/source.js';
+import { isBlocked, type NextAction, type Reason, type Status } from '../core/gate/decision.js';
+import type { Report } from '../core/precision/report.js';
+import type { Statement } from '../core/seal/statement.js';
+import { readReport } from './report.js';
+import type { Run } from './run-view.js';
+
+/** One line of the table of rules. */
+export interface RuleSummary {
+  id: string;
+  status: Status | 'NOT_MEASURED';
+  next_action: NextAction;
+  reason: Reason | null;
+  withheld: boolean;
+  hits: number | null;
+  judged: number;
+  undecidable: number;
+  precision: number | null;
+  wilson_95: [number, number] | null;
+  /** Of the references that could be resolved. Null for a rule without symbols. */
+  recall: { found: number; missed: number } | null;
+}
+
+export function summariseReport(report: Report): RuleSummary[] {
+  return Object.entries(report.rules).map(([id, score]) => ({
+    id,
+    status: score.status,
+    next_action: score.next_action,
+    reason: score.reason,
+    withheld: report.policy.on_reject === 'withhold' && isBlocked(score.status),
+    hits: score.population?.total_hits ?? null,
+    judged: score.judged,
+    undecidable: score.undecidable,
+    precision: score.pattern_precision,
+    wilson_95: score.wilson_95,
+    recall: score.recall ? { found: score.recall.found, missed: score.recall.missed } : null,
+  }));
+}
+
+export interface SealSummary {
+  manifest: string;
+  seal: string;
+  claim: Statement['predicate']['claim'];
+  rules: RuleSummary[];
+}
+
+export function summariseSeal(run: Run, { predicate }: Statement): SealSummary {
+  const unmeasured = {
+    status: 'NOT_MEASURED',
+    next_action: 'NONE',
+    reason: null,
+    withheld: false,
+    hits: null,
+    judged: 0,
+    undecidable: 0,
+    precision: null,
+    wilson_95: null,
+    recall: null,
+  } as const;
+  const rules = predicate.summary
+    ? summariseReport(readReport(run))
+    : predicate.rules.map(({ id }) => ({ id, ...unmeasured }));
+  return { manifest: run.pathOf(FILES.manifest), seal: run.pathOf(FILES.seal), claim: predicate.claim, rules };
+}
+
+export type SourceSummary = Pick<
+  SourceEntry,
+  'source_label' | 'source_url' | 'fetch_status' | 'error_type' | 'error_message' | 'content_hash' | 'content_file'
+>;
+
+export function summariseSource(entry: SourceEntry): SourceSummary {
+  const { source_label, source_url, fetch_status, error_type, error_message, content_hash, content_file } = entry;
+  return { source_label, source_url, fetch_status, error_type, error_message, content_hash, content_file };
+}
+
+/** A report's warnings, in words. */
+export function warnOfReport(run: Run, report: Pick<Report, 'warnings' | 'judges'> | undefined): void {
+  const { warnings = [], judges = {} } = report ?? {};
+  for (const { approval, weakened = [] } of run.ledger.all('policy')) {
+    if (approval)
+      run.warn(
+        'POLICY_LOOSENED',
+        `the gate was loosened (${weakened.join(', ')}) by ${approval.approved_by}: ${approval.reason}`,
+      );
+  }
+  for (const [judge, { status, known_true, known_false }] of Object.entries(judges)) {
+    const [truths, falses] = [known_true, known_false].map(
+      ({ agreed, disagreed }) => `${agreed} of ${agreed + disagreed}`,
+    );
+    const record = `${judge} agreed on ${truths} hits known to be true and ${falses} known to be false`;
+    if (status === 'judge failed')
+      run.warn('JUDGE_FAILED', `judge failed: ${record}. Have another agent or model judge.`);
+    else if (status === 'judge unchecked' && judge.startsWith('person:'))
+      run.warn('JUDGE_UNCHECKED', `judge unchecked: verdicts by ${judge} are taken on trust, as all from review are.`);
+    else if (status === 'judge unchecked')
+      run.warn(
+        'JUDGE_UNCHECKED',
+        `judge unchecked: ${judge} has decided too few hits with known answers, true and false. Those come from rules with symbols; spot-check its verdicts.`,
+      );
+    else run.progress(`Judge checked: ${record}`);
+  }
+  for (const { kind, rule_id, count, approved_by, reason } of warnings) {
+    const what = {
+      precision_override: `is overridden by ${approved_by}: ${reason}`,
+      override_lapsed: `has changed since ${approved_by} overrode it, so the override has lapsed. To renew it, write its entry anew`,
+      identical_reasons: `has the same reason on all ${count} verdicts. Check that each hit was looked at`,
+      verdicts_reversed: `has hits (${count}) that were scored as false before and no longer are`,
+      hits_vanished:
+        'was rejected, and now has no hits at all. Check the workspace, its .gitignore files and scan.exclude',
+      true_hits_lost: `no longer finds hits (${count}) that were judged true before it was rewritten; the report lists them`,
+      files_unread: `was measured without files (${count}) that could not be read; its sample names them`,
+    }[kind];
+    run.warn(kind.toUpperCase(), `rule ${rule_id} ${what}.`);
+  }
+}

@@ -1,0 +1,37 @@
+import { readFileSync } from 'node:fs';
+import type { Ajv2020 } from 'ajv/dist/2020.js';
+import { schemaKeyOf } from '../core/artifact-schemas.js';
+import { decodeText, splitLines } from '../core/decode.js';
+import { failOn, type Problem, problem } from '../core/problems.js';
+import type { Artifacts } from '../store/artifacts.js';
+import { packageFile } from '../store/environment.js';
+
+let ajv: Ajv2020 | undefined;
+
+/** Checks files against `schemas/`, which is what other programs read them by. */
+export async function checkAgainstSchemas(artifacts: Artifacts, names: readonly string[]): Promise<void> {
+  ajv ??= new (await import('ajv/dist/2020.js')).Ajv2020({
+    strict: false,
+    validateSchema: false,
+    code: { optimize: false },
+  });
+  const problems: Problem[] = [];
+  for (const name of names) {
+    const key = schemaKeyOf(name);
+    const content = artifacts.read(name);
+    if (!key || !content) continue;
+    if (!ajv.getSchema(key))
+      ajv.addSchema(JSON.parse(readFileSync(packageFile(`schemas/${key}.schema.json`), 'utf8')), key);
+    const values = name.endsWith('.jsonl')
+      ? splitLines(decodeText(content)).map((line): unknown => JSON.parse(line))
+      : [artifacts.readJson(name)];
+    if (values.every((value) => ajv?.validate(key, value))) continue;
+    problems.push(
+      problem(
+        'SEAL_INVALID',
+        `${ajv.errorsText(ajv.errors, { dataVar: name })}, by schemas/${key}.schema.json. Restore the file, or seal anew.`,
+      ),
+    );
+  }
+  failOn(problems);
+}

@@ -1,0 +1,16 @@
+import type { KeyObject } from 'node:crypto';
+import { resolve } from 'node:path';
+import type { CommonOptions } from '../core/api.js';
+import { decodeText } from '../core/decode.js';
+import { parseKey } from '../core/seal/dsse.js';
+import { readRequired } from './files.js';
+
+export function readKey(
+  path: string | undefined,
+  kind: 'private' | 'public',
+  { cwd = '.' }: CommonOptions,
+): KeyObject | undefined {
+  return path === undefined
+    ? undefined
+    : parseKey(decodeText(readRequired(resolve(cwd, path), `${kind} key`)), kind, path);
+}
