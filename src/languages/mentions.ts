@@ -4,13 +4,13 @@ import type { ApiSymbol } from '../core/rules/rule.js';
 import { escapeRegex } from '../core/text.js';
 import { scan } from '../scan/scan.js';
 import type { Tree } from '../scan/walk.js';
-import type { Line } from './language.js';
+import type { HitLine } from './language.js';
 
 /** Where names stand in code as words. It narrows down what has to be parsed. */
 export class Mentions {
   readonly #tree: Tree;
   readonly #extensions: string[];
-  readonly #lines = new Map<string, Line[]>();
+  readonly #lines = new Map<string, HitLine[]>();
 
   constructor(tree: Tree, extensions: string[]) {
     this.#tree = tree;
@@ -44,7 +44,7 @@ export class Mentions {
   }
 
   /** The lines with the symbol's last name; with `owners`, only in files that also have one of those words. */
-  of(symbol: ApiSymbol, owners: readonly string[] = []): Line[] {
+  of(symbol: ApiSymbol, owners: readonly string[] = []): HitLine[] {
     const files = new Set(owners.flatMap((word) => this.#lines.get(word) ?? []).map(({ file }) => file));
     return (this.#lines.get(lastNameOf(symbol)) ?? []).filter(({ file }) => owners.length === 0 || files.has(file));
   }

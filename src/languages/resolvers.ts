@@ -1,28 +1,15 @@
-import type { HitToJudge } from '../agents/tasks.js';
 import type { Verdict } from '../core/precision/verdicts.js';
-import { type LanguageName, languageOf } from '../core/rules/languages.js';
 import type { ApiSymbol } from '../core/rules/rule.js';
 import { compareText } from '../core/text.js';
-import type { Language, Site, Workspace } from './language.js';
-import { open } from './resolution.js';
+import type { HitLine, NameResolver, Site, Workspace } from './language.js';
+import { unresolved } from './resolution.js';
 import { remember } from './syntax.js';
-
-const LANGUAGES: Record<LanguageName, (workspace: Workspace) => Promise<Language>> = {
-  javascript: async (workspace) => new (await import('./javascript/judge.js')).JavaScriptJudge(workspace),
-  python: async (workspace) => new (await import('./python/judge.js')).PythonJudge(workspace),
-  java: async (workspace) => new (await import('./java/judge.js')).JavaJudge(workspace),
-};
-
-const EXTENSIONS: Record<LanguageName, RegExp> = {
-  javascript: /\.[cm]?[jt]sx?$/i,
-  python: /\.py[iw]?$/i,
-  java: /\.java$/i,
-};
+import { type LanguageRow, languageOf } from './table.js';
 
 /** Name resolution for one workspace, in every language that `builtin` knows. */
 export class Resolvers {
   readonly #workspace: Workspace;
-  readonly #languages = new Map<LanguageName, Language>();
+  readonly #languages = new Map<LanguageRow, NameResolver>();
   readonly #sites = new Map<string, Site[]>();
   #prepared: Promise<void> = Promise.resolve();
 
@@ -33,25 +20,25 @@ export class Resolvers {
   /** Calls take turns, so that what one has worked out serves the next. */
   prepare(symbols: readonly ApiSymbol[]): Promise<void> {
     this.#prepared = this.#prepared.then(async () => {
-      for (const name of new Set(symbols.flatMap((symbol) => languageOf(symbol) ?? []))) {
-        const language = this.#languages.get(name) ?? (await LANGUAGES[name](this.#workspace));
-        this.#languages.set(name, language);
-        await language.prepare(symbols.filter((symbol) => languageOf(symbol) === name));
+      for (const language of new Set(symbols.flatMap((symbol) => languageOf(symbol) ?? []))) {
+        const resolver = this.#languages.get(language) ?? (await language.load()).resolver(this.#workspace);
+        this.#languages.set(language, resolver);
+        await resolver.prepare(symbols.filter((symbol) => languageOf(symbol) === language));
       }
     });
     return this.#prepared;
   }
 
-  async judge(symbols: readonly ApiSymbol[], hits: readonly HitToJudge[]): Promise<Verdict[]> {
+  async judge(symbols: readonly ApiSymbol[], hits: readonly (HitLine & { hit_id: string })[]): Promise<Verdict[]> {
     await this.prepare(symbols);
     return hits.map((hit) => {
-      const [name, language] = [...this.#languages].find(([one]) => EXTENSIONS[one].test(hit.file)) ?? [];
-      const own = symbols.filter((symbol) => name && languageOf(symbol) === name);
-      const finding =
-        language && own.length > 0
-          ? language.judge(hit, own)
-          : open(`The rule names no symbol that names in ${hit.file} could be resolved to.`);
-      return { hit_id: hit.hit_id, ...finding };
+      const [language, resolver] = [...this.#languages].find(([{ files }]) => files.test(hit.file)) ?? [];
+      const own = symbols.filter((symbol) => language && languageOf(symbol) === language);
+      const resolution =
+        resolver && own.length > 0
+          ? resolver.judge(hit, own)
+          : unresolved(`The rule names no symbol that names in ${hit.file} could be resolved to.`);
+      return { hit_id: hit.hit_id, ...resolution };
     });
   }
 
@@ -59,9 +46,9 @@ export class Resolvers {
   async sitesOf(symbols: readonly ApiSymbol[]): Promise<Site[]> {
     await this.prepare(symbols);
     const sites = symbols.flatMap((symbol) =>
-      [...this.#languages].flatMap(([name, language]) =>
-        languageOf(symbol) === name
-          ? remember(this.#sites, JSON.stringify(symbol), () => language.sitesOf(symbol))
+      [...this.#languages].flatMap(([language, resolver]) =>
+        languageOf(symbol) === language
+          ? remember(this.#sites, JSON.stringify(symbol), () => resolver.sitesOf(symbol))
           : [],
       ),
     );

@@ -3,8 +3,8 @@ import python from '@ast-grep/lang-python';
 import { parse, registerDynamicLanguage, type SgNode } from '@ast-grep/napi';
 import { escapeRegex } from '../core/text.js';
 import { linesOnDisk } from '../scan/read-code.js';
-import type { Line } from './language.js';
-import { type Finding, isNot, open } from './resolution.js';
+import type { HitLine } from './language.js';
+import { type Resolution, refuted, unresolved } from './resolution.js';
 
 export type Node = SgNode;
 
@@ -50,24 +50,24 @@ export function spelled(root: Node, name: string, kinds: readonly string[]): Nod
   return root.findAll({ rule: { any: kinds.map((kind) => ({ kind })), regex: `^${escapeRegex(name)}$` } });
 }
 
-export function lastLineOfHit({ line, match_text }: Line): number {
+export function lastLineOfHit({ line, match_text }: HitLine): number {
   return line + match_text.split('\n').length - 1;
 }
 
-export function isWithin(node: Node, hit: Line): boolean {
+export function isWithin(node: Node, hit: HitLine): boolean {
   return hit.line <= lineOf(node) && lineOf(node) <= lastLineOfHit(hit);
 }
 
 /** The verdict on a line where no name could be the API. `kinds` are the grammar's comments and strings. */
-export function withoutCandidates(root: Node, hit: Line, kinds: readonly string[]): Finding {
+export function withoutCandidates(root: Node, hit: HitLine, kinds: readonly string[]): Resolution {
   const covering = root
     .findAll({ rule: { any: [...kinds, 'ERROR'].map((kind) => ({ kind })) } })
     .filter((node) => lineOf(node) <= hit.line && hit.line <= lastLineOf(node));
   if (covering.some((node) => kindOf(node) === 'ERROR'))
-    return open(`Line ${hit.line} stands in code that does not parse.`);
+    return unresolved(`Line ${hit.line} stands in code that does not parse.`);
   return covering.some((node) => node.text().includes(hit.match_text.trim()))
-    ? isNot(`The match on line ${hit.line} stands in a string or a comment.`, 'COMMENT_OR_STRING')
-    : isNot(`Nothing on line ${hit.line} refers to the API that the rule names.`);
+    ? refuted(`The match on line ${hit.line} stands in a string or a comment.`, 'COMMENT_OR_STRING')
+    : refuted(`Nothing on line ${hit.line} refers to the API that the rule names.`);
 }
 
 /** A tree takes some twenty times the memory of its text. */

@@ -1,4 +1,4 @@
-import { isResolvable } from '../../core/rules/languages.js';
+import { isResolvable } from '../../languages/table.js';
 import type { Agent, AgentContext } from '../agent.js';
 import { patternTrials } from './pattern-trials.js';
 

@@ -2,8 +2,8 @@ import { lastNameOf } from '../../core/evidence/check.js';
 import { extensionsOf } from '../../core/rules/detector.js';
 import type { Pattern, Rule } from '../../core/rules/rule.js';
 import { anyOf, escapeRegex } from '../../core/text.js';
-import { argumentsFor } from '../../languages/java/patterns.js';
-import { spell } from './rules.js';
+import { argumentsFor } from '../../languages/language.js';
+import { languageOf } from '../../languages/table.js';
 
 const MOST_RECEIVERS = 40;
 
@@ -11,14 +11,19 @@ const MOST_RECEIVERS = 40;
  * Other ways to spell a rule, the most general first: the usual forms of its symbols; the name with its argument count,
  * without the receivers of false hits; and the name on its owner, under each name that the files give that owner.
  */
-export function otherForms(rule: Rule, trueLines: readonly string[], falseLines: readonly string[]): Pattern[][] {
+export async function otherForms(
+  rule: Rule,
+  trueLines: readonly string[],
+  falseLines: readonly string[],
+): Promise<Pattern[][]> {
   const [model] = rule.patterns;
   const { symbols = [] } = rule;
   if (!model) return [];
   const target_extensions = [...new Set(rule.patterns.flatMap(extensionsOf))];
   const make = (pattern: string): Pattern => ({ type: 'regex', pattern, target_extensions, reason: model.reason });
+  const languages = await Promise.all(symbols.map((symbol) => languageOf(symbol)?.load()));
   const usual = symbols
-    .flatMap((symbol) => spell({ symbol }, new Map())?.patterns ?? [])
+    .flatMap((symbol, index) => languages[index]?.patterns({ symbol }, new Map()).patterns ?? [])
     .map((pattern) => ({ ...pattern, target_extensions }));
   const forms = [[...new Map(usual.map((pattern) => [pattern.pattern, pattern])).values()]];
   const owners = symbols.flatMap(

@@ -1,43 +1,41 @@
-import { type LineRange, mergeRanges } from '../../core/evidence/citation.js';
+import { formatEvidenceRef, type LineRange, mergeRanges } from '../../core/evidence/citation.js';
 import type { Unread } from '../../core/evidence/evidence-map.js';
 import type { Source } from '../../core/evidence/source.js';
-import { readDeprecatedList } from '../../languages/java/list.js';
-import { readDeclarations } from '../../languages/javascript/declarations.js';
-import { readHeadings } from '../../languages/javascript/headings.js';
-import type { Notice, Reading } from '../../languages/notice.js';
-import { readPythonNotes } from '../../languages/python/entries.js';
+import { digest } from '../../core/hash.js';
+import type { ApiSymbol, Rule } from '../../core/rules/rule.js';
+import type { ModuleAliases } from '../../core/run-config.js';
+import type { Language, Notice, NoticesFound } from '../../languages/language.js';
+import { LANGUAGES } from '../../languages/table.js';
 import type { AgentContext } from '../agent.js';
 import type { Extraction } from '../tasks.js';
-import { toRules } from './rules.js';
-
-type Reader = (sources: readonly Source[], context: AgentContext) => Reading | Promise<Reading>;
-
-/** Each reader picks the sources that it understands. */
-const READERS: Reader[] = [readHeadings, readDeclarations, readPythonNotes, readDeprecatedList];
 
 export async function readStructure(sources: readonly Source[], context: AgentContext): Promise<Extraction> {
-  const readings: Reading[] = [];
-  for (const read of READERS) readings.push(await read(sources, context));
-  const notices = readings.flatMap((reading) => reading.notices);
+  const found: NoticesFound[] = [];
+  const rules: Rule[] = [];
+  const ids = new Set<string>();
+  for (const { load } of LANGUAGES) {
+    const language = await load();
+    const own = await Promise.all(language.readers.map((read) => read(sources, context.workspace)));
+    const notices = own.flatMap((one) => one.notices);
+    rules.push(...toRules(language, withoutRepeats(language, notices), context.aliases, ids));
+    found.push(...own);
+  }
+  const notices = found.flatMap((one) => one.notices);
   return {
-    rules: toRules(withoutRepeats(notices), context.aliases),
-    rejected_candidates: readings.flatMap((reading) => reading.rejected),
+    rules,
+    rejected_candidates: found.flatMap(({ rejected }) => rejected),
     unread: sources.map((source) => unreadOf(source, notices)).filter(({ lines }) => lines.length > 0),
   };
 }
 
 /** An API gets one rule, from the first place that names it. */
-function withoutRepeats(notices: readonly Notice[]): Notice[] {
+function withoutRepeats(language: Language, notices: readonly Notice[]): Notice[] {
   const seen = new Set<string>();
   const isNew = (key: string) => !seen.has(key) && seen.add(key);
   return notices
     .map((notice) => ({
       ...notice,
-      apis: notice.apis.filter(({ symbol }) =>
-        isNew(
-          `${[symbol.language, symbol.module, symbol.name].join('.')} ${symbol.language === 'java' && symbol.kind}`,
-        ),
-      ),
+      apis: notice.apis.filter((api) => isNew(language.words(api).key)),
     }))
     .filter(({ apis }) => apis.length > 0);
 }
@@ -55,4 +53,48 @@ function unreadOf(source: Source, notices: readonly Notice[]): Unread {
   }
   if (next <= source.lines.length) lines.push([next, source.lines.length]);
   return { source_label: source.label, lines };
+}
+
+/** The source's own structure states the change; what is left to doubt is which module a name means. */
+const CONFIDENCE = 0.9;
+
+/** One rule for each API, so that each is measured and passes or fails on its own. */
+function toRules(language: Language, notices: readonly Notice[], aliases: ModuleAliases, taken: Set<string>): Rule[] {
+  return notices.flatMap(({ source, ranges, quote, apis, removed }) =>
+    apis.map((api): Rule => {
+      const { symbol, overloads = [] } = api;
+      const fate = removed ? 'removed' : 'deprecated';
+      const { patterns, ...examples } = language.patterns(api, aliases);
+      const words = language.words(api);
+      const id = uniqueId(words.id, symbol, fate, taken);
+      return {
+        id,
+        name: `${words.title} is ${fate}`,
+        description: words.description,
+        severity: removed ? 'HIGH' : 'MEDIUM',
+        category: removed ? 'API_REMOVAL' : 'DEPRECATION',
+        confidence: CONFIDENCE,
+        fix_strategy: `recipe:${id.toLowerCase().replaceAll('_', '-')}`,
+        patterns,
+        symbols: [symbol, ...overloads],
+        examples,
+        evidence_ref: formatEvidenceRef(source.label, ranges),
+        evidence_hash: source.hash,
+        evidence_quote: quote,
+      };
+    }),
+  );
+}
+
+/** The last word keeps one id from being the start of another, which a host's flags cannot tell apart. */
+function uniqueId(words: readonly string[], symbol: ApiSymbol, fate: string, taken: Set<string>): string {
+  const stem = words
+    .join('_')
+    .replace(/[^A-Za-z0-9]+/g, '_')
+    .replace(/^_|_$/g, '')
+    .slice(-90);
+  const plain = `${stem}_${fate}`.toUpperCase();
+  const id = taken.has(plain) ? `${stem}_${digest(symbol).slice(0, 6)}_${fate}`.toUpperCase() : plain;
+  taken.add(id);
+  return id;
 }

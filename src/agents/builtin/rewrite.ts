@@ -31,7 +31,10 @@ export async function rewriteFromSites(
   const trueLines = sites.map(textAt).filter((text) => names.some((name) => text.includes(name)));
   const falseLines = hits.filter(({ verdict }) => verdict === 'FALSE_POSITIVE').map(({ line_text }) => line_text);
   const hasTextHits = hits.some(({ false_positive_class }) => false_positive_class === 'COMMENT_OR_STRING');
-  const candidates = [...otherForms(rule, trueLines, falseLines), ...(hasTextHits ? [outsideText(rule.patterns)] : [])]
+  const candidates = [
+    ...(await otherForms(rule, trueLines, falseLines)),
+    ...(hasTextHits ? [outsideText(rule.patterns)] : []),
+  ]
     .map((patterns) => withPatterns(rule, patterns))
     .filter(
       (candidate) => !triedDetectors.includes(detectorHashOf(candidate)) && context.checkRule(candidate).length === 0,

@@ -1,7 +1,7 @@
 import { outlineOf } from '../../core/evidence/outline.js';
 import type { Source } from '../../core/evidence/source.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
-import type { Notice, Reading } from '../notice.js';
+import type { Notice, NoticesFound } from '../language.js';
 
 /** A line, or a first cell, that is one qualified name and nothing else: a package, a type, and perhaps a member. */
 const ENTRY = /^(?:[\s-]*|\| )`?(((?:[a-z_]\w*\.)+)([A-Z][\w$.]*?)\u200b?(?:\(([\w$.,<>?[\]\s&]*)\))?)`?\s*(?:$|\|)/;
@@ -14,7 +14,7 @@ interface Entry {
 }
 
 /** Reads Javadoc's `deprecated-list.html`. A replacement stands inside a description, and so is never an entry. */
-export function readDeprecatedList(sources: readonly Source[]): Reading {
+export function readDeprecatedList(sources: readonly Source[]): NoticesFound {
   const notices = sources.flatMap((source) => {
     const entries = outlineOf(source).headings.some(({ title }) => /^Deprecated (?:API|List)\b/.test(title))
       ? entriesOf(source)

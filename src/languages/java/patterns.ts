@@ -1,19 +1,13 @@
 import { escapeRegex } from '../../core/text.js';
-import type { NamedApi, Spelled } from '../notice.js';
+import { type ApiPatterns, argumentsFor, type NamedApi } from '../language.js';
 
-/** What follows a name when it is called with one of those numbers of arguments. A regex can tell only none from some. */
-export function argumentsFor(arities: readonly (number | undefined)[]): string {
-  if (arities.every((arity) => arity === 0)) return String.raw`\s*\(\s*\)`;
-  return arities.every((arity) => arity) ? String.raw`\s*\((?!\s*\))` : String.raw`\s*\(`;
-}
-
-export function patternsFor({ symbol, overloads = [] }: NamedApi): Spelled {
+export function javaPatterns({ symbol, overloads = [] }: NamedApi): ApiPatterns {
   const { module, name, kind, arity } = symbol;
   const type = module.split('.').at(-1) ?? module;
   const qualified = `(?:${escapeRegex(module.slice(0, -type.length))})?${escapeRegex(type)}`;
   const call = argumentsFor([symbol, ...overloads].map((one) => one.arity));
   const passed = arity === 0 ? '()' : '(x)';
-  const spelled = (pattern: string, reason: string, match: string, no_match: string): Spelled => {
+  const spelled = (pattern: string, reason: string, match: string, no_match: string): ApiPatterns => {
     return {
       patterns: [{ type: 'regex', pattern, target_extensions: ['.java'], reason }],
       match: [match],

@@ -3,19 +3,19 @@ import { type LineRange, mergeRanges } from '../../core/evidence/citation.js';
 import type { Source } from '../../core/evidence/source.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import { hasWord } from '../../core/text.js';
-import type { Notice, Reading } from '../notice.js';
+import type { Notice, NoticesFound } from '../language.js';
 import { type Declaration, declarationsIn } from './declaration-tree.js';
 import { GLOBAL } from './modules.js';
 
 const LONGEST_CITED_TAG = 8;
 
 /** Reads the `@deprecated` declarations of `.d.ts` files. They are read together, since one may declare another's type. */
-export function readDeclarations(sources: readonly Source[]): Reading {
+export function readDeclarations(sources: readonly Source[]): NoticesFound {
   const files = sources.filter(({ format }) => format === 'declarations').map(declarationsIn);
   const all = files.flatMap((file) => file.declarations);
   const exportedAs = new Map(files.flatMap((file) => [...file.exportedAs]));
   const index = new DeclarationIndex(all);
-  const reading: Reading = { notices: [], rejected: [] };
+  const reading: NoticesFound = { notices: [], rejected: [] };
   for (const declaration of all) {
     const { tag, source, module, path, line } = declaration;
     if (!tag || index.isInsideDeprecated(declaration)) continue;

@@ -1,20 +1,20 @@
-import type { AgentContext } from '../../agents/agent.js';
 import type { LineRange } from '../../core/evidence/citation.js';
 import type { Source } from '../../core/evidence/source.js';
-import type { NamedApi, Notice, Reading } from '../notice.js';
-import { isNarrowed, type Section, sectionsOf, standingOf } from '../section.js';
-import { subjectOf } from '../subject.js';
+import type { Tree } from '../../scan/walk.js';
+import type { NamedApi, Notice, NoticesFound } from '../language.js';
+import { guideLanguage } from '../table.js';
 import { isPlainSignature, type Spelling, spellingsIn } from './heading-names.js';
 import { withoutScheme } from './modules.js';
 import { Owners, packagesUsed } from './owners.js';
+import { deprecationStatus, isNarrowed, type Section, sectionsOf } from './section.js';
 
 const LONGEST_CITED_PARAGRAPH = 12;
 
 /** Reads the headings that name an API and say, or stand under one that says, that it is deprecated or removed. */
-export async function readHeadings(sources: readonly Source[], context: AgentContext): Promise<Reading> {
-  const reading: Reading = { notices: [], rejected: [] };
+export async function readHeadings(sources: readonly Source[], tree: () => Tree): Promise<NoticesFound> {
+  const reading: NoticesFound = { notices: [], rejected: [] };
   const guides = sources
-    .filter((source) => subjectOf(source) === 'javascript')
+    .filter((source) => guideLanguage(source) === 'javascript')
     .map((source) => ({ source, sections: sectionsOf(source) }));
   const unknownOwners = guides.flatMap(({ source, sections }) => {
     const owners = new Owners(source, []);
@@ -24,7 +24,7 @@ export async function readHeadings(sources: readonly Source[], context: AgentCon
         one.kind === 'member' && one.path.length > 1 && !owners.apiAt(one.path) ? (one.path[0] ?? []) : [],
       );
   });
-  const usedPackages = await packagesUsed([...new Set(unknownOwners)], context);
+  const usedPackages = await packagesUsed([...new Set(unknownOwners)], tree);
   for (const { source, sections } of guides) {
     const owners = new Owners(source, usedPackages);
     for (const section of sections) {
@@ -43,9 +43,9 @@ function readSection(source: Source, section: Section, owners: Owners): Notice |
   const { heading, paragraphs } = section;
   const spellings = spellingsIn(heading.title);
   const names = (spellings ?? []).map((one) => (one.kind === 'module' ? one.specifier : (one.path.at(-1) ?? '')));
-  const standing = standingOf(section, names);
-  if (!standing || !(spellings || /`|\w\(/.test(heading.title))) return undefined;
-  if (standing === 'revoked') return 'The deprecation was revoked.';
+  const status = deprecationStatus(section, names);
+  if (!status || !(spellings || /`|\w\(/.test(heading.title))) return undefined;
+  if (status === 'revoked') return 'The deprecation was revoked.';
   if (!spellings)
     return 'The heading says more than the name of an API, so only some uses may be affected. It needs a reader.';
   const signatures = spellings.flatMap((one) => (one.kind === 'member' && one.parameters ? one.parameters : []));
@@ -66,7 +66,7 @@ function readSection(source: Source, section: Section, owners: Owners): Notice |
     read: [[heading.line, heading.lastLine]],
     quote: heading.title,
     apis,
-    removed: standing === 'removed',
+    removed: status === 'removed',
   };
 }
 

@@ -1,8 +1,8 @@
-import type { AgentContext } from '../../agents/agent.js';
 import type { Source } from '../../core/evidence/source.js';
 import { escapeRegex } from '../../core/text.js';
 import { scan } from '../../scan/scan.js';
-import type { NamedApi } from '../notice.js';
+import type { Tree } from '../../scan/walk.js';
+import type { NamedApi } from '../language.js';
 import { GLOBAL, isKnownGlobal, isNodeModule, withoutScheme } from './modules.js';
 import { JAVASCRIPT_EXTENSIONS } from './parse.js';
 
@@ -62,12 +62,12 @@ function spelledAsPackage(owner: string): string {
 }
 
 /** The packages by those names that the workspace imports. */
-export async function packagesUsed(owners: readonly string[], context: AgentContext): Promise<string[]> {
+export async function packagesUsed(owners: readonly string[], tree: () => Tree): Promise<string[]> {
   if (owners.length === 0) return [];
   const quoted = `['"](${owners.map(spelledAsPackage).join('|')})['"]`;
   const pattern = String.raw`(?i)(?:\brequire\s*\(|\bfrom)\s*${quoted}`;
   const detector = [{ pattern, target_extensions: JAVASCRIPT_EXTENSIONS, multiline: false, scope: 'code' as const }];
-  const { rules } = await scan(context.workspace(), [{ id: 'imports', detector }], { maxLineChars: 400 });
+  const { rules } = await scan(tree(), [{ id: 'imports', detector }], { maxLineChars: 400 });
   const names = (rules[0]?.hits ?? []).flatMap(({ text }) =>
     [...text.matchAll(new RegExp(quoted, 'gi'))].map((found) => found[1] ?? ''),
   );

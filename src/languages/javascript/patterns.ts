@@ -1,7 +1,7 @@
 import type { Pattern } from '../../core/rules/rule.js';
 import type { ModuleAliases } from '../../core/run-config.js';
 import { anyOf, escapeRegex } from '../../core/text.js';
-import type { NamedApi, Spelled } from '../notice.js';
+import type { ApiPatterns, NamedApi } from '../language.js';
 import { GLOBAL, isKnownGlobal, isNodeModule } from './modules.js';
 import { JAVASCRIPT_EXTENSIONS, TYPESCRIPT_EXTENSIONS } from './parse.js';
 
@@ -10,7 +10,7 @@ const UNQUALIFIED = String.raw`(?<![\w$.])(?<!function )`;
 const END = String.raw`(?![\w$])`;
 const DOT = String.raw`\s*\??\.\s*`;
 
-export function patternsFor(api: NamedApi, aliases: ModuleAliases): Spelled {
+export function javascriptPatterns(api: NamedApi, aliases: ModuleAliases): ApiPatterns {
   const { module, name } = api.symbol;
   const target_extensions = api.isType ? TYPESCRIPT_EXTENSIONS : JAVASCRIPT_EXTENSIONS;
   const dropIns = [...aliases].flatMap(([dropIn, original]) => (original === module ? dropIn : []));

@@ -2,8 +2,8 @@ import type { LineRange } from '../../core/evidence/citation.js';
 import { type Heading, outlineOf } from '../../core/evidence/outline.js';
 import type { Source } from '../../core/evidence/source.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
-import type { Notice, Reading } from '../notice.js';
-import { subjectOf } from '../subject.js';
+import type { Notice, NoticesFound } from '../language.js';
+import { guideLanguage } from '../table.js';
 import { blocksOf, fateUnder } from './blocks.js';
 import { readTables } from './tables.js';
 
@@ -81,9 +81,9 @@ function symbolOf(
     : undefined;
 }
 
-export function readPythonNotes(sources: readonly Source[]): Reading {
+export function readPythonNotes(sources: readonly Source[]): NoticesFound {
   const sections = sources
-    .filter((source) => subjectOf(source) === 'python')
+    .filter((source) => guideLanguage(source) === 'python')
     .flatMap((source) => outlineOf(source).headings.map((heading) => ({ source, heading })));
   const tables = sections.map(({ source, heading }) => readTables(source, heading));
   return {

@@ -1,7 +1,7 @@
 import { escapeRegex } from '../../core/text.js';
-import type { NamedApi, Spelled } from '../notice.js';
+import type { ApiPatterns, NamedApi } from '../language.js';
 
-export function patternsFor({ symbol: { module, name }, localName }: NamedApi): Spelled {
+export function pythonPatterns({ symbol: { module, name }, localName }: NamedApi): ApiPatterns {
   const pattern = (source: string, reason: string, multiline = false) => ({
     type: 'regex' as const,
     pattern: source,

@@ -1,6 +1,6 @@
 import type { Heading } from '../../core/evidence/outline.js';
 import type { Source } from '../../core/evidence/source.js';
-import type { NamedApi, Notice, Reading } from '../notice.js';
+import type { NamedApi, Notice, NoticesFound } from '../language.js';
 import { type Block, blocksOf } from './blocks.js';
 
 const RULE = /^[\s|+:=-]+$/;
@@ -24,7 +24,7 @@ interface Listed {
 }
 
 /** Reads tables whose first column is headed removed or deprecated, and bare lists of names after such words. */
-export function readTables(source: Source, heading: Heading): Reading {
+export function readTables(source: Source, heading: Heading): NoticesFound {
   const blocks = blocksOf(source, heading);
   const listed = blocks.flatMap((block, index) => [
     ...rowsOf(source, block),

@@ -9,7 +9,7 @@ import type { Script } from './script.js';
 import { keyOf, type Origin, type Write } from './writes.js';
 
 /** One thing that an expression may be. `why` completes a verdict's reason. */
-export type Value =
+export type ScriptValue =
   | { kind: 'api'; path: ApiPath }
   | { kind: 'file'; script: Script }
   | { kind: 'own'; why: string; literal?: { script: Script; node: Node }; isMember?: boolean; hasMore?: boolean }
@@ -21,7 +21,7 @@ const LITERAL = /^(?:array|string|template_string|number|regex|true|false|class|
 const INTEROP = /^(?:[\w$]+\.)?_{0,2}(?:interopRequire(?:Default|Wildcard)|import(?:Default|Star)|toESM)$/;
 
 /** Follows an expression to what it can be, without regard to the order in which statements run. */
-export class Resolver {
+export class ScriptValues {
   readonly #project: Project;
   readonly #aliases: ModuleAliases;
   /** What is being followed right now. `fs = fs || x` adds nothing by its own `fs`. */
@@ -32,7 +32,7 @@ export class Resolver {
     this.#aliases = aliases;
   }
 
-  expression(script: Script, written: Node | undefined): Value[] {
+  expression(script: Script, written: Node | undefined): ScriptValue[] {
     const node = written && unwrap(written);
     if (!node) return [unknown('it is incomplete')];
     const of = (field: string) => this.expression(script, fieldOf(node, field));
@@ -70,7 +70,7 @@ export class Resolver {
     }
   }
 
-  origin(script: Script, origin: Origin, place: Node): Value[] {
+  origin(script: Script, origin: Origin, place: Node): ScriptValue[] {
     switch (origin.kind) {
       case 'expression':
         return this.#members(this.expression(script, origin.node), origin.members);
@@ -87,7 +87,7 @@ export class Resolver {
     }
   }
 
-  module(script: Script, specifier: string): Value[] {
+  module(script: Script, specifier: string): ScriptValue[] {
     if (/^[#~/]|^@\//.test(specifier)) return [unknown(`only the build knows what "${specifier}" is`)];
     if (!specifier.startsWith('.')) return [{ kind: 'api', path: modulePath(specifier, this.#aliases) }];
     const path = this.#project.locate(script.path, specifier);
@@ -104,14 +104,14 @@ export class Resolver {
     return loads ? stringOf(argumentsOf(call)[0]) : undefined;
   }
 
-  #call(script: Script, call: Node): Value[] {
+  #call(script: Script, call: Node): ScriptValue[] {
     const specifier = this.loadedBy(script, call);
     if (specifier !== undefined) return this.module(script, specifier);
     if (INTEROP.test(fieldOf(call, 'function')?.text() ?? '')) return this.expression(script, argumentsOf(call)[0]);
     return [unknown(`it is what the call on line ${lineOf(call)} returns`)];
   }
 
-  #variable(script: Script, node: Node): Value[] {
+  #variable(script: Script, node: Node): ScriptValue[] {
     const name = node.text();
     if (nearest(node, /^with_statement$/)) return [unknown('it stands inside a with statement')];
     const { scope, writes } = script.bindingAt(node, name);
@@ -119,14 +119,14 @@ export class Resolver {
     if (scope) return values;
     if (name === 'exports') return [{ kind: 'file', script }];
     if (isKnownGlobal(name) || writes.length === 0) {
-      const global: Value = { kind: 'api', path: memberPath([GLOBAL], name) };
+      const global: ScriptValue = { kind: 'api', path: memberPath([GLOBAL], name) };
       return isKnownGlobal(name) ? [global] : [global, unknown(`this file does not declare ${name}`)];
     }
     return values;
   }
 
   /** Where two assignments disagree, only the order of execution could tell which one a use sees. */
-  #written(script: Script, writes: readonly Write[]): Value[] {
+  #written(script: Script, writes: readonly Write[]): ScriptValue[] {
     const each = writes
       .map(({ origin, node }) => this.origin(script, origin, node))
       .filter((values) => values.length > 0);
@@ -136,7 +136,11 @@ export class Resolver {
     return new Set(apis).size > 1 ? [unknown('it is assigned different things in different places')] : each.flat();
   }
 
-  #parameter(script: Script, { owner, index, members }: Extract<Origin, { kind: 'parameter' }>, place: Node): Value[] {
+  #parameter(
+    script: Script,
+    { owner, index, members }: Extract<Origin, { kind: 'parameter' }>,
+    place: Node,
+  ): ScriptValue[] {
     const passed = passedArguments(outermostWrapper(owner));
     if (passed) return passed[index] ? this.#members(this.expression(script, passed[index]), members) : [];
     const hidden = script.bindingAt(owner, place.text()).writes;
@@ -145,11 +149,11 @@ export class Resolver {
     return [shadows ? { kind: 'own', why: `${parameter}, which shadows the outer name` } : unknown(parameter)];
   }
 
-  #members(values: Value[], names: readonly (string | undefined)[]): Value[] {
+  #members(values: ScriptValue[], names: readonly (string | undefined)[]): ScriptValue[] {
     return names.reduce((outer, name) => outer.flatMap((value) => this.#member(value, name)), values);
   }
 
-  #member(value: Value, name: string | undefined): Value[] {
+  #member(value: ScriptValue, name: string | undefined): ScriptValue[] {
     if (name === undefined) return [unknown('the name of the member is computed')];
     if (value.kind === 'api') return [{ kind: 'api', path: memberPath(value.path, name) }];
     if (value.kind === 'file') return this.#exported(value.script, name);
@@ -168,7 +172,7 @@ export class Resolver {
     return [spreads ? unknown('it belongs to an object that copies another') : { kind: 'own', why, isMember: true }];
   }
 
-  #exported(script: Script, name: string): Value[] {
+  #exported(script: Script, name: string): ScriptValue[] {
     const why = `it is defined in ${script.path}`;
     const values = this.#once(`${script.path} exports ${name}`, () =>
       exportOrigins(script, name).flatMap((origin) => this.origin(script, origin, script.root)),
@@ -179,7 +183,7 @@ export class Resolver {
     ];
   }
 
-  #once(key: string, follow: () => Value[]): Value[] {
+  #once(key: string, follow: () => ScriptValue[]): ScriptValue[] {
     if (this.#following.has(key)) return [];
     if (this.#following.size >= DEEPEST) return [unknown('it passes through too many names')];
     this.#following.add(key);
@@ -192,7 +196,7 @@ export class Resolver {
 }
 
 /** Inside a method, `this` has at least the methods that stand beside it. */
-function selfAt(script: Script, node: Node): Value {
+function selfAt(script: Script, node: Node): ScriptValue {
   const method = nearest(node, /^(?:method_definition|(?:generator_)?function(?:_declaration|_expression)?)$/);
   const body = kindOf(method) === 'method_definition' ? method?.parent() : undefined;
   return body ? { ...own(body), literal: { script, node: body }, hasMore: true } : unknown('it belongs to this');
@@ -202,6 +206,6 @@ function own(node: Node) {
   return { kind: 'own', why: `it is the code's own, from line ${lineOf(node)}` } as const;
 }
 
-function unknown(why: string): Value {
+function unknown(why: string): ScriptValue {
   return { kind: 'unknown', why };
 }

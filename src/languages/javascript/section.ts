@@ -1,7 +1,7 @@
-import type { LineRange } from '../core/evidence/citation.js';
-import { type Heading, outlineOf } from '../core/evidence/outline.js';
-import { normaliseQuote } from '../core/evidence/quote.js';
-import type { Source } from '../core/evidence/source.js';
+import type { LineRange } from '../../core/evidence/citation.js';
+import { type Heading, outlineOf } from '../../core/evidence/outline.js';
+import { normaliseQuote } from '../../core/evidence/quote.js';
+import type { Source } from '../../core/evidence/source.js';
 
 /** A heading with the prose below it. Comments and tables are left out: they hold history, not today's status. */
 export interface Section {
@@ -40,13 +40,16 @@ export function sectionsOf(source: Source): Section[] {
   });
 }
 
-export type Standing = 'deprecated' | 'removed' | 'revoked';
+export type DeprecationStatus = 'deprecated' | 'removed' | 'revoked';
 
 /**
  * What became of the API that the heading names, by the heading, the opening of the section, or the headings above.
  * The prose can confirm or veto a heading, but never supplies a name.
  */
-export function standingOf({ heading, paragraphs }: Section, names: readonly string[]): Standing | undefined {
+export function deprecationStatus(
+  { heading, paragraphs }: Section,
+  names: readonly string[],
+): DeprecationStatus | undefined {
   const { title, ancestors } = heading;
   const texts = paragraphs.map(({ text }) => text);
   if ([title, ancestors.at(-1) ?? '', ...texts].some((text) => REVOKED.test(text))) return 'revoked';

@@ -5,14 +5,14 @@ import { fieldOf, kindOf, lineOf, type Node, nearest, ParsedFiles, parseAs, part
 import { Module, type Origin } from './module.js';
 
 /** `own` is defined in the workspace. `why` completes a verdict's reason. */
-export type Value = { kind: 'api'; path: string[] } | { kind: 'own' | 'unknown'; why: string };
+export type PythonValue = { kind: 'api'; path: string[] } | { kind: 'own' | 'unknown'; why: string };
 
 const DEEPEST = 40;
 const LITERAL =
   /^(?:string|concatenated_string|integer|float|true|false|list|tuple|set|dictionary|lambda|\w+_comprehension)$/;
 
 /** Follows an expression to what it can be, without regard to the order in which statements run. */
-export class Resolver {
+export class PythonValues {
   readonly #root: string;
   readonly #aliases: ModuleAliases;
   readonly #modules: ParsedFiles<Module>;
@@ -31,7 +31,7 @@ export class Resolver {
   }
 
   /** `members` are taken from the expression's value. */
-  expression(module: Module, node: Node | undefined, members: readonly string[] = []): Value[] {
+  expression(module: Module, node: Node | undefined, members: readonly string[] = []): PythonValue[] {
     const of = (inner: Node | undefined) => this.expression(module, inner, members);
     if (!node) return [{ kind: 'unknown', why: 'it is incomplete' }];
     switch (kindOf(node)) {
@@ -58,7 +58,7 @@ export class Resolver {
   }
 
   /** A dotted path from an import. One that leads into the workspace is followed, since a module may pass a name on. */
-  imported(from: Module, written: readonly string[]): Value[] {
+  imported(from: Module, written: readonly string[]): PythonValue[] {
     const [head = '', ...rest] = written;
     const path = [...(this.#aliases.get(head)?.split('.') ?? [head]), ...rest];
     const found = this.packages.has(path[0] ?? '') ? undefined : this.#locate(from.path, path);
@@ -79,7 +79,7 @@ export class Resolver {
     );
   }
 
-  #variable(module: Module, place: Node, name: string, members: readonly string[]): Value[] {
+  #variable(module: Module, place: Node, name: string, members: readonly string[]): PythonValue[] {
     const [origins, ...hidden] = module.originsAt(place, name);
     const key = `${module.path} ${name} ${place.id()}`;
     if (this.#following.has(key)) return [];
@@ -114,7 +114,7 @@ export class Resolver {
     }
   }
 
-  #origin(module: Module, origin: Origin, name: string, members: readonly string[], shadows: boolean): Value[] {
+  #origin(module: Module, origin: Origin, name: string, members: readonly string[], shadows: boolean): PythonValue[] {
     if (origin.kind === 'import') return this.imported(module, [...origin.path, ...members]);
     if (origin.kind === 'expression') return this.expression(module, origin.node, members);
     if (origin.kind === 'definition') {

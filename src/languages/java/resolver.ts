@@ -1,8 +1,8 @@
 import { lastNameOf } from '../../core/evidence/check.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
-import type { Language, Line, Site, Workspace } from '../language.js';
+import type { HitLine, NameResolver, Site, Workspace } from '../language.js';
 import { Mentions } from '../mentions.js';
-import { checkArity, type Finding, is, isNot, open, strongest } from '../resolution.js';
+import { checkArity, confirmed, type Resolution, refuted, strongest, unresolved } from '../resolution.js';
 import { lastLineOfHit, withoutCandidates } from '../syntax.js';
 import { DeclaredTypes } from './declared-types.js';
 import { type Reference, referencesByJavac } from './javac.js';
@@ -10,7 +10,7 @@ import { type Reference, referencesByJavac } from './javac.js';
 const TYPE = /^(?:CLASS|INTERFACE|ENUM|RECORD|ANNOTATION_TYPE|PACKAGE)$/;
 
 /** Judges by the compiler's attribution; where that is missing, by imports and declared types. */
-export class JavaJudge implements Language {
+export class JavaResolver implements NameResolver {
   readonly #workspace: Workspace;
   readonly #declared: DeclaredTypes;
   readonly #mentions: Mentions;
@@ -32,10 +32,10 @@ export class JavaJudge implements Language {
     if (!this.#compiled) await this.#mentions.find(symbols.flatMap((symbol) => [lastNameOf(symbol), classOf(symbol)]));
   }
 
-  judge(hit: Line, symbols: readonly ApiSymbol[]): Finding {
+  judge(hit: HitLine, symbols: readonly ApiSymbol[]): Resolution {
     const isOnLine = ({ file, first, line }: Reference) =>
       file === hit.file && first <= lastLineOfHit(hit) && hit.line <= line;
-    const findings = symbols.flatMap((symbol) => {
+    const resolutions = symbols.flatMap((symbol) => {
       const judged = (references: readonly Reference[], by: string) =>
         strongest(references.filter(isOnLine).map((reference) => compare(reference, symbol, by)));
       const compiled = judged(this.#compiled?.get(lastNameOf(symbol)) ?? [], 'javac');
@@ -43,13 +43,13 @@ export class JavaJudge implements Language {
       const declared = judged(this.#declaredIn(hit.file, symbol), 'its imports and declared types');
       return declared ?? compiled ?? [];
     });
-    const found = strongest(findings);
+    const found = strongest(resolutions);
     const unit = found ? undefined : this.#declared.unit(hit.file);
     return (
       found ??
       (unit
         ? withoutCandidates(unit.root, hit, ['line_comment', 'block_comment', 'string_literal'])
-        : open(`${hit.file} could not be read as Java.`))
+        : unresolved(`${hit.file} could not be read as Java.`))
     );
   }
 
@@ -73,7 +73,11 @@ export class JavaJudge implements Language {
   }
 }
 
-function compare({ name, line, role, element, owners, parameters }: Reference, symbol: ApiSymbol, by: string): Finding {
+function compare(
+  { name, line, role, element, owners, parameters }: Reference,
+  symbol: ApiSymbol,
+  by: string,
+): Resolution {
   const subject = `By ${by}, \`${name}\` on line ${line}`;
   const { module, kind } = symbol;
   const api =
@@ -82,18 +86,19 @@ function compare({ name, line, role, element, owners, parameters }: Reference, s
       : symbol.name === '<init>'
         ? `the constructor of ${module}`
         : `${module}.${symbol.name}`;
-  const wrongContext = (why: string) => isNot(`${subject} ${why}.`, 'RIGHT_CONSTRUCT_WRONG_CONTEXT');
+  const wrongContext = (why: string) => refuted(`${subject} ${why}.`, 'RIGHT_CONSTRUCT_WRONG_CONTEXT');
   if ((role === 'declaration') !== (kind === 'override'))
     return wrongContext(kind === 'override' ? 'is a use, and overrides nothing' : 'is being declared, not used');
-  if (element === 'UNRESOLVED') return open(`${subject} cannot be resolved: the type that it belongs to is not known.`);
+  if (element === 'UNRESOLVED')
+    return unresolved(`${subject} cannot be resolved: the type that it belongs to is not known.`);
   const isOwn = (owner: string) => owner === module || (symbol.name === undefined && owner.startsWith(`${module}.`));
   const isRightElement =
     symbol.name === undefined ||
     (symbol.name === '<init>' ? element === 'CONSTRUCTOR' : element !== 'CONSTRUCTOR' && !TYPE.test(element));
   // Every class inherits from Object, also through a superclass that is not known.
   if (!owners.some(isOwn) && !(owners.includes('?') && module === 'java.lang.Object')) {
-    if (owners.includes('?')) return open(`${subject} is declared in a type whose supertypes are not all known.`);
-    return isNot(
+    if (owners.includes('?')) return unresolved(`${subject} is declared in a type whose supertypes are not all known.`);
+    return refuted(
       kind === 'override'
         ? `${subject} does not override ${api}.`
         : `${subject} belongs to ${owners[0] || 'the method around it'}, not ${module}.`,
@@ -107,11 +112,12 @@ function compare({ name, line, role, element, owners, parameters }: Reference, s
   const wanted = symbol.parameters?.map(simpleType);
   if (!wanted || wanted.length !== parameters.length)
     return checkArity(resolved, parameters.length, wanted?.length ?? symbol.arity);
-  if (parameters.includes('?')) return open(`${resolved}, but which overload it is cannot be told without a compiler.`);
+  if (parameters.includes('?'))
+    return unresolved(`${resolved}, but which overload it is cannot be told without a compiler.`);
   const found = parameters.map(simpleType).join(', ');
   return found === wanted.join(', ')
-    ? is(`${resolved}(${found}).`)
-    : isNot(`${resolved}(${found}), which is another overload.`, 'RIGHT_CONSTRUCT_WRONG_CONTEXT');
+    ? confirmed(`${resolved}(${found}).`)
+    : refuted(`${resolved}(${found}), which is another overload.`, 'RIGHT_CONSTRUCT_WRONG_CONTEXT');
 }
 
 function simpleType(type: string): string {

@@ -2,9 +2,9 @@ import { lastNameOf } from '../../core/evidence/check.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { ModuleAliases } from '../../core/run-config.js';
 import { clip, oneLine } from '../../core/text.js';
-import type { Language, Line, Site, Workspace } from '../language.js';
+import type { HitLine, NameResolver, Site, Workspace } from '../language.js';
 import { Mentions } from '../mentions.js';
-import { checkArity, type Finding, is, isNot, open, strongest } from '../resolution.js';
+import { checkArity, confirmed, type Resolution, refuted, strongest, unresolved } from '../resolution.js';
 import {
   fieldOf,
   isField,
@@ -21,19 +21,19 @@ import { type ApiPath, GLOBAL, isSamePath, startsWithPath, symbolPath, withoutSc
 import { JAVASCRIPT_EXTENSIONS, stringOf } from './parse.js';
 import { Project } from './project.js';
 import { outermostWrapper, passedArguments, type Reference, referenceAt } from './references.js';
-import { Resolver, type Value } from './resolve.js';
 import type { Script } from './script.js';
+import { type ScriptValue, ScriptValues } from './values.js';
 
 /** Judges a hit by what the names on its line resolve to. */
-export class JavaScriptJudge implements Language {
+export class JavaScriptResolver implements NameResolver {
   readonly #project: Project;
-  readonly #resolver: Resolver;
+  readonly #values: ScriptValues;
   readonly #aliases: ModuleAliases;
   readonly #mentions: Mentions;
 
   constructor({ tree, aliases }: Workspace) {
     this.#project = new Project(tree.root);
-    this.#resolver = new Resolver(this.#project, aliases);
+    this.#values = new ScriptValues(this.#project, aliases);
     this.#aliases = aliases;
     this.#mentions = new Mentions(tree, JAVASCRIPT_EXTENSIONS);
   }
@@ -42,19 +42,19 @@ export class JavaScriptJudge implements Language {
     return this.#mentions.find(symbols.flatMap((symbol) => [lastNameOf(symbol), ...this.#ownersOf(symbol)]));
   }
 
-  judge(hit: Line, symbols: readonly ApiSymbol[]): Finding {
+  judge(hit: HitLine, symbols: readonly ApiSymbol[]): Resolution {
     const script = this.#project.script(hit.file);
-    if (!script) return open(`${hit.file} could not be read as JavaScript or TypeScript.`);
-    const findings = symbols.flatMap((symbol) =>
+    if (!script) return unresolved(`${hit.file} could not be read as JavaScript or TypeScript.`);
+    const resolutions = symbols.flatMap((symbol) =>
       symbol.name === undefined ? this.#imports(script, hit, symbol) : this.#uses(script, hit, symbol),
     );
     return (
-      strongest(findings) ?? withoutCandidates(script.root, hit, ['comment', 'string', 'template_string', 'regex'])
+      strongest(resolutions) ?? withoutCandidates(script.root, hit, ['comment', 'string', 'template_string', 'regex'])
     );
   }
 
   sitesOf(symbol: ApiSymbol): Site[] {
-    const isTrue = (finding: Finding) => finding.verdict === 'TRUE_POSITIVE';
+    const isTrue = (resolution: Resolution) => resolution.verdict === 'TRUE_POSITIVE';
     return this.#mentions.of(symbol, this.#ownersOf(symbol)).flatMap((mention) => {
       const { file, line } = mention;
       const script = this.#project.script(file);
@@ -80,7 +80,7 @@ export class JavaScriptJudge implements Language {
     return [withoutScheme(symbol.module), ...dropIns, ...(symbol.name?.split('.').slice(0, -1) ?? [])];
   }
 
-  #uses(script: Script, hit: Line, symbol: ApiSymbol): Finding[] {
+  #uses(script: Script, hit: HitLine, symbol: ApiSymbol): Resolution[] {
     const onLine = (name: string) => script.occurrencesOf(name).filter((node) => isWithin(node, hit));
     const examine = (node: Node) => {
       const reference = referenceAt(node);
@@ -93,55 +93,56 @@ export class JavaScriptJudge implements Language {
     return named.length > 0 ? [...named, ...others.filter(({ verdict }) => verdict === 'TRUE_POSITIVE')] : others;
   }
 
-  #use(script: Script, node: Node, { origin, expression }: Reference, symbol: ApiSymbol): Finding {
+  #use(script: Script, node: Node, { origin, expression }: Reference, symbol: ApiSymbol): Resolution {
     const subject = `\`${clip(oneLine((expression ?? node).text()), 60)}\` on line ${lineOf(node)}`;
-    if (nearest(node, /^ERROR$/)) return open(`${subject} stands in code that does not parse.`);
+    if (nearest(node, /^ERROR$/)) return unresolved(`${subject} stands in code that does not parse.`);
     const wanted = symbolPath(symbol, this.#aliases);
-    const values = this.#resolver.origin(script, origin, node);
+    const values = this.#values.origin(script, origin, node);
     if (values.some((value) => value.kind === 'api' && isSamePath(value.path, wanted))) {
       return checkCall(expression, symbol, `${subject} resolves to ${show(wanted)}`);
     }
     const unknown = values.find((value) => value.kind === 'unknown');
-    if (unknown || !values[0]) return open(`${subject} cannot be resolved: ${unknown?.why ?? 'nothing assigns it'}.`);
-    return isNot(`${subject} is not ${show(wanted)}: ${describe(values[0])}.`);
+    if (unknown || !values[0])
+      return unresolved(`${subject} cannot be resolved: ${unknown?.why ?? 'nothing assigns it'}.`);
+    return refuted(`${subject} is not ${show(wanted)}: ${describe(values[0])}.`);
   }
 
-  #imports(script: Script, hit: Line, symbol: ApiSymbol): Finding[] {
+  #imports(script: Script, hit: HitLine, symbol: ApiSymbol): Resolution[] {
     const wanted = symbolPath(symbol, this.#aliases);
     return script.specifiers().flatMap((node) => {
       const specifier = this.#specifierAt(script, node, hit);
       if (specifier === undefined) return [];
-      const [value] = specifier.startsWith('.') ? [] : this.#resolver.module(script, specifier);
+      const [value] = specifier.startsWith('.') ? [] : this.#values.module(script, specifier);
       const loads = `The code on line ${lineOf(node)} loads "${specifier}"`;
-      if (value?.kind === 'unknown') return open(`${loads}, and ${value.why}.`);
+      if (value?.kind === 'unknown') return unresolved(`${loads}, and ${value.why}.`);
       return value?.kind === 'api' && startsWithPath(value.path, wanted)
-        ? is(`${loads}.`)
-        : isNot(`${loads}, not ${show(wanted)}.`);
+        ? confirmed(`${loads}.`)
+        : refuted(`${loads}, not ${show(wanted)}.`);
     });
   }
 
-  #specifierAt(script: Script, literal: Node, hit: Line): string | undefined {
+  #specifierAt(script: Script, literal: Node, hit: HitLine): string | undefined {
     const parent = literal.parent();
     const loader = kindOf(parent) === 'arguments' ? parent?.parent() : parent;
     if (!loader || lineOf(loader) > lastLineOfHit(hit) || lastLineOf(loader) < hit.line) return undefined;
     if (isField(loader, 'source', literal)) return stringOf(literal);
-    return kindOf(loader) === 'call_expression' ? this.#resolver.loadedBy(script, loader) : undefined;
+    return kindOf(loader) === 'call_expression' ? this.#values.loadedBy(script, loader) : undefined;
   }
 }
 
-function checkCall(expression: Node | undefined, { kind, arity, name }: ApiSymbol, resolved: string): Finding {
-  if (kind === 'override') return open(`${resolved}, but overrides cannot be resolved in JavaScript.`);
-  if (kind !== 'call' && name !== '<init>' && arity === undefined) return is(`${resolved}.`);
+function checkCall(expression: Node | undefined, { kind, arity, name }: ApiSymbol, resolved: string): Resolution {
+  if (kind === 'override') return unresolved(`${resolved}, but overrides cannot be resolved in JavaScript.`);
+  if (kind !== 'call' && name !== '<init>' && arity === undefined) return confirmed(`${resolved}.`);
   const callee = expression && outermostWrapper(expression);
   const passed = callee && passedArguments(callee);
   const isApplied =
     callee && isField(callee.parent(), 'object', callee) && fieldOf(callee.parent(), 'property')?.text() === 'apply';
-  if (!passed && !isApplied) return isNot(`${resolved}, but is not called there.`, 'RIGHT_CONSTRUCT_WRONG_CONTEXT');
+  if (!passed && !isApplied) return refuted(`${resolved}, but is not called there.`, 'RIGHT_CONSTRUCT_WRONG_CONTEXT');
   const isFixed = passed && !passed.some((argument) => kindOf(argument) === 'spread_element');
   return checkArity(`${resolved}, and is called`, isFixed ? passed.length : undefined, arity);
 }
 
-function describe(value: Value): string {
+function describe(value: ScriptValue): string {
   if (value.kind === 'api') return `it resolves to ${show(value.path)}`;
   return value.kind === 'file' ? `it is the module ${value.script.path}` : value.why;
 }
