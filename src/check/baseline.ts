@@ -5,7 +5,7 @@ import { h16 } from '../core/hash.js';
 import { fail } from '../core/problems.js';
 import { FORMAT_VERSION, formatVersion, parseShape } from '../core/shape.js';
 import { compareText, oneLine } from '../core/text.js';
-import { jsonOf, readIfPresent } from '../store/files.js';
+import { parseJsonBytes, readIfPresent } from '../store/files.js';
 import { writeOutputs } from '../store/output-files.js';
 import type { Finding } from './finding.js';
 
@@ -72,7 +72,7 @@ export function readBaseline(path: string, { cwd = '.' }: CommonOptions): Baseli
     readIfPresent(resolve(cwd, path)) ??
     fail('INPUT_NOT_FOUND', `the baseline ${path} does not exist. Check the path, or make it with --write-baseline.`);
   const fix = 'Restore it, or delete it and make it anew with --write-baseline.';
-  const baseline = parseShape(baselineSchema, jsonOf(content, path), 'BASELINE_INVALID', path, fix);
+  const baseline = parseShape(baselineSchema, parseJsonBytes(content, path), 'BASELINE_INVALID', path, fix);
   return (findings) => matchBaseline(baseline, findings);
 }
 

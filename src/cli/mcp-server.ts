@@ -3,7 +3,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import * as z from 'zod';
 import type { RunOptions } from '../compile/commands/run.js';
 import { status } from '../compile/commands/status.js';
-import { TaskDesk } from '../compile/mcp-task-queue.js';
+import { McpTaskQueue } from '../compile/mcp-task-queue.js';
 import { FILES } from '../core/artifact-names.js';
 import { messageOf, RulesealError } from '../core/problems.js';
 import { VERSION } from '../store/environment.js';
@@ -20,12 +20,13 @@ const run_config = z
 /** Serves until the client closes stdin. There is no tool that overrides a rule or changes the gate. */
 export async function serveMcp(options: RunOptions): Promise<void> {
   const server = new McpServer({ name: 'ruleseal', version: VERSION }, { instructions: INSTRUCTIONS });
-  const desks = new Map<string | undefined, TaskDesk>();
-  const deskFor = (runConfig: string | undefined) => {
+  const queues = new Map<string | undefined, McpTaskQueue>();
+  const queueFor = (runConfig: string | undefined) => {
     const own = runConfig === undefined ? options : { cwd: options.cwd, onProgress: options.onProgress, runConfig };
-    const desk = desks.get(runConfig) ?? new TaskDesk(own, `mcp:${server.server.getClientVersion()?.name ?? 'client'}`);
-    desks.set(runConfig, desk);
-    return desk;
+    const queue =
+      queues.get(runConfig) ?? new McpTaskQueue(own, `mcp:${server.server.getClientVersion()?.name ?? 'client'}`);
+    queues.set(runConfig, queue);
+    return queue;
   };
   // Calls take turns: each may move the run on.
   let last: Promise<unknown> = Promise.resolve();
@@ -45,7 +46,7 @@ export async function serveMcp(options: RunOptions): Promise<void> {
         'Takes the run as far as it can go, and gives the next task with its instructions, input and answer_schema; or done: true and the result.',
       inputSchema: { run_config },
     },
-    (args) => reply(() => deskFor(args.run_config).next()),
+    (args) => reply(() => queueFor(args.run_config).next()),
   );
   server.registerTool(
     'submit_answer',
@@ -59,7 +60,7 @@ export async function serveMcp(options: RunOptions): Promise<void> {
     },
     (args) =>
       reply(() =>
-        deskFor(args.run_config)
+        queueFor(args.run_config)
           .submit(args.task_id, args.answer)
           .then(() => ({ accepted: true })),
       ),

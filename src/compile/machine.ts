@@ -9,20 +9,20 @@ import { readDraft, type StoredDraft } from '../run/draft.js';
 import { hasNewRulesInput, standingSeal } from '../run/phase.js';
 import { blockers } from '../run/report.js';
 import type { Run } from '../run/run-view.js';
-import { Survey } from '../run/sampler.js';
+import { Sampler } from '../run/sampler.js';
 import { sourceEntries, wasRead } from '../run/sources.js';
 import { askForRules, askForVerdicts } from './handoff.js';
 import { warnOfSettings } from './policy-sync.js';
 import { save } from './save.js';
 import { extractRules } from './steps/extract.js';
 import { makeSeal } from './steps/make-seal.js';
-import { measure } from './steps/measure.js';
+import { sampleAndJudge } from './steps/measure.js';
 import { type FetchSettings, syncSources } from './steps/read-sources.js';
 import { rewriteRules } from './steps/rewrite.js';
 import { dropStaleActions, storeReport } from './steps/store-report.js';
 import { applyPlan, planRules, readRulesInput, restoreRulesInput, stageManifest } from './steps/write-rules.js';
 
-export interface Course extends FetchSettings {
+export interface AdvanceOptions extends FetchSettings {
   agent(): Promise<Agent>;
   remeasure: boolean;
   key: KeyObject | undefined;
@@ -38,7 +38,7 @@ interface Outcome {
  * The transitions. Each step looks at what is stored and does only what is missing or outdated, so resuming is
  * running them all again, and a changed input needs no rule of its own.
  */
-const TRANSITIONS: { to: Phase; step(run: Run, course: Course): Promise<Outcome> }[] = [
+const TRANSITIONS: { to: Phase; step(run: Run, options: AdvanceOptions): Promise<Outcome> }[] = [
   { to: 'SOURCES_READY', step: gatherSources },
   { to: 'MANIFEST_READY', step: writeRules },
   { to: 'PRECISION_GATE_READY', step: measureRules },
@@ -46,48 +46,48 @@ const TRANSITIONS: { to: Phase; step(run: Run, course: Course): Promise<Outcome>
 ];
 
 /** Takes the run as far as it can go. */
-export async function advance(run: Run, course: Course): Promise<void> {
-  if (!course.remeasure && (await staysSealed(run, course))) {
+export async function advance(run: Run, options: AdvanceOptions): Promise<void> {
+  if (!options.remeasure && (await staysSealed(run, options))) {
     run.progress('The run is sealed already. To measure the code again, pass --remeasure');
-    if (course.key) await makeSeal(run, course.key);
+    if (options.key) await makeSeal(run, options.key);
     await save(run, { message: 'sealed', halt: null });
     return;
   }
   for (const { to, step } of TRANSITIONS) {
-    const { message, stop } = await step(run, course);
+    const { message, stop } = await step(run, options);
     const halt = stop === 'BLOCKED' || to === 'SEALED' ? null : stop;
     await save(run, { message, ...(halt !== undefined && { halt }) });
     if (stop) return;
   }
 }
 
-async function staysSealed(run: Run, course: Course): Promise<boolean> {
+async function staysSealed(run: Run, options: AdvanceOptions): Promise<boolean> {
   if (!standingSeal(run) || (await hasNewRulesInput(run, []))) return false;
-  await syncSources(run, 'missing', course);
+  await syncSources(run, 'missing', options);
   return !run.artifacts.changed.includes(FILES.sourceIndex);
 }
 
-async function gatherSources(run: Run, course: Course): Promise<Outcome> {
-  await syncSources(run, course.remeasure ? 'all' : 'local', course);
+async function gatherSources(run: Run, options: AdvanceOptions): Promise<Outcome> {
+  await syncSources(run, options.remeasure ? 'all' : 'local', options);
   const entries = sourceEntries(run);
   const read = entries.filter(wasRead).length;
   if (read === 0) return { message: 'no source could be read', stop: 'AWAITING_SOURCE_INPUT' };
   return { message: `read ${read} of ${plural(entries.length, 'source')}` };
 }
 
-async function writeRules(run: Run, course: Course): Promise<Outcome> {
-  if (!(await extractRules(run, await course.agent()))) {
+async function writeRules(run: Run, options: AdvanceOptions): Promise<Outcome> {
+  if (!(await extractRules(run, await options.agent()))) {
     askForRules(run);
     return { message: 'waiting for rules', stop: 'AWAITING_AGENT' };
   }
   return { message: `accepted ${plural(acceptRules(run).rules.length, 'rule')}` };
 }
 
-/** Writes the manifest from the tmp file. */
+/** Writes the manifest from the rules input. */
 function acceptRules(run: Run): StoredDraft {
   restoreRulesInput(run);
   const input = readRulesInput(run);
-  if (!input) throw new Error('the tmp file was not restored');
+  if (!input) throw new Error('the rules input was not restored');
   const { wasCurrent, ...stored } = applyPlan(run, planRules(run, input));
   if (!wasCurrent) stageManifest(run, stored.draft);
   dropStaleActions(run);
@@ -95,17 +95,17 @@ function acceptRules(run: Run): StoredDraft {
 }
 
 /** Each rewrite spends a revision, so the loop ends: a rule passes, or comes to a person. */
-async function measureRules(run: Run, course: Course): Promise<Outcome> {
+async function measureRules(run: Run, options: AdvanceOptions): Promise<Outcome> {
   if (!run.policy.enabled) return { message: 'the gate is off' };
   warnOfSettings(run);
-  const agent = await course.agent();
-  const survey = new Survey(run, { lookAhead: true });
+  const agent = await options.agent();
+  const sampler = new Sampler(run, { lookAhead: true });
   for (let stored = readDraft(run); ; stored = acceptRules(run)) {
-    const { waiting, ...scored } = await measure(run, stored, agent, survey, !course.remeasure);
-    const { report, dossiers } = scored;
+    const { waiting, ...scored } = await sampleAndJudge(run, stored, agent, sampler, !options.remeasure);
+    const { report, inputs } = scored;
     if (waiting.length === 0 || blockedRules(report).length > 0 || run.artifacts.read(FILES.report))
       storeReport(run, scored);
-    stageManifest(run, waiting.length === 0 ? foldReport(stored.draft, report, dossiers) : stored.draft);
+    stageManifest(run, waiting.length === 0 ? foldReport(stored.draft, report, inputs) : stored.draft);
     const rewrites = await rewriteRules(run, agent, scored);
     if (rewrites.rewritten > 0) continue;
     // By handoff, nobody may come back with a rewrite, so `withhold` does not wait for one.
@@ -115,12 +115,12 @@ async function measureRules(run: Run, course: Course): Promise<Outcome> {
     const blocked = blockers(run, report).length;
     return blocked > 0
       ? { message: `${plural(blocked, 'rule')} blocked`, stop: 'BLOCKED' }
-      : { message: `scored ${plural(dossiers.length, 'rule')}` };
+      : { message: `scored ${plural(inputs.length, 'rule')}` };
   }
 }
 
-async function sealRules(run: Run, course: Course): Promise<Outcome> {
+async function sealRules(run: Run, options: AdvanceOptions): Promise<Outcome> {
   run.progress('Checking everything again before sealing');
-  await makeSeal(run, course.key);
-  return { message: course.key ? 'sealed and signed' : 'sealed' };
+  await makeSeal(run, options.key);
+  return { message: options.key ? 'sealed and signed' : 'sealed' };
 }

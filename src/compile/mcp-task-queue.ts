@@ -11,7 +11,7 @@ export type NextTask =
 const ID_CHARS = 16;
 
 /** Serves a run's questions to a model that calls us, one at a time. They are the same that any other model gets. */
-export class TaskDesk {
+export class McpTaskQueue {
   readonly #options: RunOptions;
   readonly #author: string;
   readonly #open = new Map<string, { key: string; asked: Asked<unknown>; store: AnswerStore }>();

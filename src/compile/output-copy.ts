@@ -3,7 +3,7 @@ import type * as z from 'zod';
 import { FILES } from '../core/artifact-names.js';
 import { collecting, fail } from '../core/problems.js';
 import type { Run } from '../run/run-view.js';
-import { jsonOf, makeFolder, readIfPresent, writeAtomically } from '../store/files.js';
+import { makeFolder, parseJsonBytes, readIfPresent, writeAtomically } from '../store/files.js';
 import { isInside, withoutLinks } from '../store/paths.js';
 
 /**
@@ -21,7 +21,7 @@ export function writeCopy(run: Run, output: string, own: string, text: string, k
   if (isInside(withoutLinks(run.workspacePath), path) && !isInside(dir, path))
     refuse('lies in the workspace, which is never written to');
   const present = readIfPresent(path);
-  if (present?.length && !kind.safeParse(collecting([], () => jsonOf(present, output))).success)
+  if (present?.length && !kind.safeParse(collecting([], () => parseJsonBytes(present, output))).success)
     refuse('would overwrite a file of another kind');
   makeFolder(dirname(path), path);
   writeAtomically(path, text);

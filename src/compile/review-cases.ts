@@ -8,11 +8,11 @@ import type { DraftRule } from '../core/rules/rule.js';
 import { pickRules, readDraft, type StoredDraft, type TrackedRule } from '../run/draft.js';
 import { hasNewRulesInput } from '../run/phase.js';
 import type { Run } from '../run/run-view.js';
-import { isNotYetMeasured, readDossier } from '../run/samples.js';
+import { isNotYetMeasured, readScoreInput } from '../run/samples.js';
 import { syncPolicy } from './policy-sync.js';
 
 /** One rule as a person is shown it. An answer quotes it back, so that it cannot land on a rule that has changed since. */
-export interface Case {
+export interface ReviewCase {
   rule: DraftRule;
   score: RuleScore;
   undecidable: JudgedHit[];
@@ -20,7 +20,7 @@ export interface Case {
   needsDecision: boolean;
 }
 
-/** The rules as they stand, provided that no edit of the tmp file is waiting: an answer would then be about the past. */
+/** The rules as they stand, provided that no edit of the rules input is waiting: an answer would then be about the past. */
 export async function openForReview(run: Run): Promise<StoredDraft> {
   syncPolicy(run);
   const stored = readDraft(run);
@@ -32,13 +32,13 @@ export async function openForReview(run: Run): Promise<StoredDraft> {
   return stored;
 }
 
-export function caseOf(run: Run, tracked: TrackedRule): Case {
-  const dossier = readDossier(run, tracked);
-  const score = scoreRule(dossier, run.policy);
+export function caseOf(run: Run, tracked: TrackedRule): ReviewCase {
+  const input = readScoreInput(run, tracked);
+  const score = scoreRule(input, run.policy);
   return {
     rule: tracked.rule,
     score,
-    undecidable: judgedHitsOf(dossier.measured).filter(({ verdict }) => verdict === 'UNDECIDABLE'),
+    undecidable: judgedHitsOf(input.measured).filter(({ verdict }) => verdict === 'UNDECIDABLE'),
     needsDecision: score.next_action === 'HUMAN_DECISION' || score.next_action === 'REWRITE_PATTERN',
   };
 }
@@ -48,7 +48,7 @@ export function casesOf(
   run: Run,
   stored: StoredDraft,
   ids: readonly string[] | undefined,
-): { cases: Case[]; unscored: number } {
+): { cases: ReviewCase[]; unscored: number } {
   const asked = ids ? pickRules(stored, ids) : stored.rules;
   const rules = run.policy.enabled ? asked.filter(({ record }) => !overridesOf(run.ledger, record).override) : [];
   const problems: Problem[] = [];
@@ -61,7 +61,7 @@ export function casesOf(
 }
 
 /** The rule that `shown` was about, if it still has that meaning and that sample. */
-export function confirmCase(run: Run, stored: StoredDraft, shown: Case): TrackedRule {
+export function confirmCase(run: Run, stored: StoredDraft, shown: ReviewCase): TrackedRule {
   const tracked = stored.rules.find(({ rule }) => rule.id === shown.rule.id);
   const now = tracked && collecting([], () => caseOf(run, tracked))?.score;
   if (

@@ -1,19 +1,22 @@
 import { policyChange } from '../core/ledger/policy-record.js';
 import { collecting, type Problem } from '../core/problems.js';
-import { type Standing, standingOf } from '../run/phase.js';
+import { type DerivedPhase, derivePhase } from '../run/phase.js';
 import type { Run } from '../run/run-view.js';
 import { sourceEntries, wasRead } from '../run/sources.js';
 import { type StatusResult, type Summary, toStatus } from '../run/status-note.js';
 import { summariseReport, summariseSeal, summariseSource } from '../run/summaries.js';
 import { syncOverrides } from './policy-sync.js';
 
-export async function statusOf(run: Run): Promise<StatusResult> {
+export async function readStatus(run: Run): Promise<StatusResult> {
   syncOverrides(run);
-  const { errors, ...summary } = summaryOf(run, await standingOf(run));
+  const { errors, ...summary } = summariseRun(run, await derivePhase(run));
   return { ...toStatus(run.place, summary, errors), warnings: run.warnings };
 }
 
-export function summaryOf(run: Run, { phase, problems, report, statement }: Standing): Summary & { errors: Problem[] } {
+export function summariseRun(
+  run: Run,
+  { phase, problems, report, statement }: DerivedPhase,
+): Summary & { errors: Problem[] } {
   const errors = [...problems];
   collecting(errors, () => policyChange(run.ledger, run.policy));
   const entries = collecting([], () => sourceEntries(run)) ?? [];

@@ -4,19 +4,19 @@ import { digest } from '../core/hash.js';
 import { toJsonText } from '../core/json.js';
 import { type Halt, hostStateFor, type Phase, type PhaseHistoryLine, type RunState } from '../core/run-state.js';
 import { FORMAT_VERSION } from '../core/shape.js';
-import { type Standing, standingOf } from '../run/phase.js';
+import { type DerivedPhase, derivePhase } from '../run/phase.js';
 import type { Run } from '../run/run-view.js';
 import { sourceEntries } from '../run/sources.js';
 import { toStatusNote } from '../run/status-note.js';
 import { now } from '../store/environment.js';
 import { readIfPresent, writeAtomically } from '../store/files.js';
 import { AWAITING_AGENT_TITLE } from './awaiting-agent.js';
-import { summaryOf } from './run-status.js';
+import { summariseRun } from './run-status.js';
 
 export interface Note {
   /** For the phase history. */
   message: string;
-  /** Only `run` knows whether it is waiting. For the other commands a halt lasts as long as its phase. */
+  /** Set by `run`. When another command leaves it out, an earlier halt stays until the phase changes. */
   halt?: Halt | null;
 }
 
@@ -26,8 +26,8 @@ export async function save(run: Run, note: Note): Promise<Phase> {
   run.confirmLock();
   saveConfig(run);
   if (run.ledger.length > 0) artifacts.write(FILES.ledger, run.ledger.toText());
-  const standing = await standingOf(run);
-  const { phase } = standing;
+  const derived = await derivePhase(run);
+  const { phase } = derived;
   const halt = haltOf(run, phase, note);
   if (halt !== 'AWAITING_AGENT' && isOurInstructions(run)) artifacts.remove(FILES.awaitingAgent);
   const state = nextState(run, phase, halt);
@@ -39,14 +39,14 @@ export async function save(run: Run, note: Note): Promise<Phase> {
     run.state = { ...state, updated_at: now() };
     artifacts.write(FILES.state, toJsonText(run.state));
   }
-  if (artifacts.changed.length > 0) noteStatus(run, standing);
+  if (artifacts.changed.length > 0) noteStatus(run, derived);
   artifacts.commit();
   return phase;
 }
 
-function noteStatus(run: Run, standing: Standing): void {
+function noteStatus(run: Run, derived: DerivedPhase): void {
   const { artifacts, place } = run;
-  const { errors, ...summary } = summaryOf(run, standing);
+  const { errors, ...summary } = summariseRun(run, derived);
   if (errors.length > 0) artifacts.remove(FILES.status);
   else {
     const files = { names: artifacts.names(), read: (name: string) => artifacts.read(name) };

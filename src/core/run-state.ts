@@ -18,7 +18,7 @@ export const runStateSchema = z.looseObject({
       schema_version: formatVersion,
       /** A hash chain cannot show that its own end was cut off, so its head is noted here too. */
       ledger_head: sha256Hex,
-      /** Of the tmp file that the writer last accepted. */
+      /** Of the rules input that the writer last accepted. */
       rules_input_hash: sha256Hex.optional(),
     })
     .optional(),

@@ -1,14 +1,14 @@
 import type { Usage } from '../agents/agent.js';
 import type { Result } from '../core/api.js';
-import type { Desk, DeskOptions, Handoff } from './agent/session.js';
-import type { Comparison, Gates } from './checks/lesson-checks.js';
+import type { AgentSession, AgentSessionOptions, Handoff } from './agent/session.js';
+import type { Comparison, LessonChecks } from './checks/lesson-checks.js';
 import type { EmbeddingOptions } from './checks/shortlist.js';
 import type { Lesson } from './lessons/lesson.js';
-import type { Notebook, NotebookOptions } from './lessons/store.js';
+import type { LessonStore, LessonStoreOptions } from './lessons/store.js';
 import { type LessonSummary, summarise } from './lessons/summary.js';
 
 /** What the three flows take. The agent is `handoff` by default. */
-export type LearnOptions = NotebookOptions & DeskOptions & EmbeddingOptions;
+export type LearnOptions = LessonStoreOptions & AgentSessionOptions & EmbeddingOptions;
 
 export interface LearnResult extends Result {
   /** In order of rank. */
@@ -22,17 +22,17 @@ export interface LearnResult extends Result {
 }
 
 export function resultOf(
-  notebook: Notebook,
+  store: LessonStore,
   lessons: readonly Lesson[],
-  { desk, gates, waiting }: { desk?: Desk; gates?: Gates; waiting?: Handoff } = {},
+  { agentSession, checks, waiting }: { agentSession?: AgentSession; checks?: LessonChecks; waiting?: Handoff } = {},
 ): LearnResult {
   return {
-    ok: !waiting && !notebook.isIncomplete,
-    lessons: summarise(notebook, lessons),
+    ok: !waiting && !store.isIncomplete,
+    lessons: summarise(store, lessons),
     waiting: waiting ?? null,
-    comparison: gates?.comparison ?? null,
-    usage: desk?.transport.usage ?? null,
-    apply_command: notebook.applyCommand(),
-    warnings: notebook.warnings,
+    comparison: checks?.comparison ?? null,
+    usage: agentSession?.transport.usage ?? null,
+    apply_command: store.applyCommand(),
+    warnings: store.warnings,
   };
 }

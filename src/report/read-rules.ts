@@ -9,8 +9,8 @@ import { collecting, type Problem } from '../core/problems.js';
 import { clip } from '../core/text.js';
 import type { StoredDraft, TrackedRule } from '../run/draft.js';
 import type { Run } from '../run/run-view.js';
-import { isNotYetMeasured, readDossier, readSample, readVerdicts } from '../run/samples.js';
-import { openShelf } from '../run/sources.js';
+import { isNotYetMeasured, readSample, readScoreInput, readVerdicts } from '../run/samples.js';
+import { sourceLookup } from '../run/sources.js';
 import type { Revision, RuleView } from './view.js';
 
 const CONTEXT_LINES = 3;
@@ -24,25 +24,25 @@ export interface RuleViews {
 }
 
 /** Each rule with its evidence. The scores are computed from the samples and verdicts, not read from the report. */
-export function ruleViewsOf(run: Run, { draft, rules }: StoredDraft): RuleViews {
+export function readRuleViews(run: Run, { draft, rules }: StoredDraft): RuleViews {
   const problems: Problem[] = [];
-  const dossiers = rules.map((one) =>
-    run.policy.enabled ? collecting(problems, () => readDossier(run, one)) : undefined,
+  const inputs = rules.map((one) =>
+    run.policy.enabled ? collecting(problems, () => readScoreInput(run, one)) : undefined,
   );
-  const unscored = rules.filter((_, index) => !dossiers[index]).map(({ rule }) => rule.id);
+  const unscored = rules.filter((_, index) => !inputs[index]).map(({ rule }) => rule.id);
   const report = buildReport(
     draft.run_id,
     run.policy,
-    dossiers.flatMap((dossier) => dossier ?? []),
+    inputs.flatMap((input) => input ?? []),
     unscored,
   );
-  const shelf = openShelf(run);
+  const sources = sourceLookup(run);
   const history = historyOf(run);
   const views = rules.map((tracked, index): RuleView => {
     const { rule, record } = tracked;
-    const measured = dossiers[index]?.measured ?? partlyMeasured(run, tracked);
+    const measured = inputs[index]?.measured ?? partlyMeasured(run, tracked);
     const citations = rule.evidence_text.map((citation) => {
-      const source = shelf(citation.source_label);
+      const source = sources(citation.source_label);
       const lines = 'lines' in source && source.hash === citation.source_hash ? source.lines : [];
       const between = (from: number, to: number) =>
         lines.slice(Math.max(0, from), to).map((line) => clip(line, LONGEST_CONTEXT_LINE));

@@ -1,8 +1,8 @@
-import { summaryOf, syncOverrides, UNSPECIFIED } from '../compile/index.js';
+import { summariseRun, syncOverrides, UNSPECIFIED } from '../compile/index.js';
 import { FILES } from '../core/artifact-names.js';
 import { collecting } from '../core/problems.js';
 import { evidenceMapIfReadable, readDraft } from '../run/draft.js';
-import { standingOf } from '../run/phase.js';
+import { derivePhase } from '../run/phase.js';
 import { readReport, reportProblems } from '../run/report.js';
 import type { Run } from '../run/run-view.js';
 import { sourceEntries } from '../run/sources.js';
@@ -10,17 +10,17 @@ import { toStatus } from '../run/status-note.js';
 import { warnOfReport } from '../run/summaries.js';
 import { readEnvelope } from '../seal/index.js';
 import { VERSION } from '../store/environment.js';
-import { ruleViewsOf } from './read-rules.js';
-import type { RuleView, RunView, SourceView } from './view.js';
+import { readRuleViews } from './read-rules.js';
+import type { ReportView, RuleView, SourceView } from './view.js';
 
 /** Reads the run's files, and never the workspace. */
-export async function runViewOf(run: Run): Promise<RunView> {
+export async function readReportView(run: Run): Promise<ReportView> {
   syncOverrides(run);
   const stored = readDraft(run);
-  const standing = await standingOf(run);
-  const { errors, ...summary } = summaryOf(run, standing);
-  const { rules, report, problems } = ruleViewsOf(run, stored);
-  const { statement } = standing;
+  const derived = await derivePhase(run);
+  const { errors, ...summary } = summariseRun(run, derived);
+  const { rules, report, problems } = readRuleViews(run, stored);
+  const { statement } = derived;
   if (statement?.predicate.summary)
     problems.push(...(collecting(problems, () => reportProblems(run, readReport(run), report, FILES.report)) ?? []));
   warnOfReport(run, report);
@@ -64,8 +64,8 @@ function sourceViewsOf(run: Run): SourceView[] {
   });
 }
 
-/** Each sample counts the skips that concern its rule, and most concern all. So the largest count stands for the run. */
-function unscannedOf(rules: readonly RuleView[]): Pick<RunView, 'skipped' | 'unreadFiles'> {
+/** Each sample counts the skipped files for its rule. The largest count for each reason is shown for the run. */
+function unscannedOf(rules: readonly RuleView[]): Pick<ReportView, 'skipped' | 'unreadFiles'> {
   const samples = rules.flatMap(({ sample }) => sample ?? []);
   const skipped = new Map<string, number>();
   for (const [reason, count] of samples.flatMap(({ population }) => Object.entries(population.skipped)))

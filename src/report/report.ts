@@ -4,7 +4,7 @@ import { placeOfConfig, readRun } from '../run/open.js';
 import type { ConfigOptions } from '../run/place.js';
 import { writeOutputs } from '../store/output-files.js';
 import { PAGE_START, reportPage } from './page/page.js';
-import { runViewOf } from './read-run.js';
+import { readReportView } from './read-run.js';
 import { reportSummary, SUMMARY_START } from './summary.js';
 import { countGroups, type Group } from './view.js';
 
@@ -30,7 +30,7 @@ export async function report(options: ReportOptions): Promise<ReportResult> {
   const { format = 'html' } = options;
   if (format !== 'html' && format !== 'markdown') fail('USAGE', `the format is "${format}". Choose html or markdown.`);
   const run = await readRun(placeOfConfig(options), { cwd: options.cwd });
-  const view = await runViewOf(run);
+  const view = await readReportView(run);
   const text = format === 'html' ? reportPage(view) : reportSummary(view);
   const file = options.output ?? (format === 'html' ? run.pathOf('report.html') : null);
   const isReport = (present: string) => present.startsWith(PAGE_START) || present.startsWith(SUMMARY_START);

@@ -8,8 +8,8 @@ import {
   groupOf,
   isCensus,
   leftOutPhrases,
+  type ReportView,
   type RuleView,
-  type RunView,
   reasonOf,
   resultLabel,
   sealLabel,
@@ -25,7 +25,7 @@ const LONGEST_TEXT = 200;
 const quoted = (text: string) => codeSpan(clip(text.replace(/`{4,}/g, '```'), LONGEST_TEXT));
 
 /** The run in Markdown, for a pull request. Users' text stands in code spans, where it can mention and link nothing. */
-export function reportSummary(view: RunView): string {
+export function reportSummary(view: ReportView): string {
   const { policy } = view;
   const rules = view.rules.toSorted(byAttention);
   const counts = countGroups(rules);
@@ -73,7 +73,7 @@ export function reportSummary(view: RunView): string {
   );
 }
 
-function row(one: RuleView, { policy }: RunView): string {
+function row(one: RuleView, { policy }: ReportView): string {
   const { rule, score } = one;
   const precision = score?.pattern_precision ?? null;
   const cells = [
@@ -89,7 +89,7 @@ function row(one: RuleView, { policy }: RunView): string {
   return `| ${cells.join(' | ')} |`;
 }
 
-function whyBlocked(one: RuleView, { policy }: RunView): string {
+function whyBlocked(one: RuleView, { policy }: ReportView): string {
   const [example] = one.score?.counterexamples ?? [];
   const shown = example
     ? ` A false hit: ${quoted(`${example.file}:${example.line}`)} ${quoted(example.line_text)}`

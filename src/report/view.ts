@@ -10,7 +10,7 @@ import type { DraftRule } from '../core/rules/rule.js';
 import { compareText, plural } from '../core/text.js';
 
 /** All that the report page and its summary show. Every string in it may be a stranger's. */
-export interface RunView {
+export interface ReportView {
   runId: string;
   sourceVersion: string | undefined;
   targetVersion: string | undefined;
@@ -100,7 +100,7 @@ export function isCensus({ score }: RuleView): boolean {
   return score !== undefined && score.judged > 0 && score.judged === score.population?.total_hits;
 }
 
-export function sealLabel({ seal, policy, problems }: RunView): string {
+export function sealLabel({ seal, policy, problems }: ReportView): string {
   if (problems.length > 0) return 'Does not verify';
   if (!seal) return 'Not sealed';
   return policy.enabled ? 'Sealed' : 'Sealed, precision not measured';
@@ -111,7 +111,7 @@ export function unreadLinesOf({ unread_lines }: SourceView): number {
 }
 
 /** What the rules do not cover, in a few phrases that hold none of the user's text. */
-export function leftOutPhrases({ sources, skipped, unreadFiles }: RunView): string[] {
+export function leftOutPhrases({ sources, skipped, unreadFiles }: ReportView): string[] {
   const total = (countOf: (source: SourceView) => number) => sources.reduce((sum, one) => sum + countOf(one), 0);
   const counts: [number, string, string][] = [
     [total(({ error }) => Number(error !== undefined)), 'source', 'not read'],

@@ -13,7 +13,7 @@ import { checkThreshold } from '../core/rules/validate.js';
 import { parseShape } from '../core/shape.js';
 import { listSome } from '../core/text.js';
 import type { Run } from './run-view.js';
-import { openShelf } from './sources.js';
+import { sourceLookup } from './sources.js';
 
 /** A rule of the manifest, with what the ledger knows of it. */
 export interface TrackedRule {
@@ -84,7 +84,7 @@ export function recheckDraft(run: Run, { draft }: StoredDraft): Problem[] {
       ),
     );
   }
-  const shelf = openShelf(run);
+  const sources = sourceLookup(run);
   for (const rule of draft.rules) {
     const where = `rule ${rule.id}`;
     problems.push(...checkThreshold(rule.min_pattern_precision, run.policy.min_precision, where));
@@ -92,7 +92,7 @@ export function recheckDraft(run: Run, { draft }: StoredDraft): Problem[] {
       const patterns = rule.patterns.map(({ pattern, multiline }) =>
         compilePattern(pattern, multiline ?? false, where),
       );
-      return checkEvidence(rule, patterns, shelf, where);
+      return checkEvidence(rule, patterns, sources, where);
     });
     if (evidence && digest(evidence.citations) !== digest(rule.evidence_text)) {
       const cause = `${where}: a source that it cites has changed since the manifest was written`;

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { CommonOptions } from '../core/api.js';
 import type { ErrorCode } from '../core/problems.js';
 import { parseConfig } from '../core/run-config.js';
-import { jsonOf, readRequired } from '../store/files.js';
+import { parseJsonBytes, readRequired } from '../store/files.js';
 import { finishInterruptedCommit, hasInterruptedCommit } from '../store/transaction.js';
 import { type ConfigOptions, type Place, placeAround } from './place.js';
 import { Run } from './run-view.js';
@@ -46,5 +46,5 @@ function removeIfEmpty(dir: string): void {
 export function placeOfConfig(options: ConfigOptions, missing: ErrorCode = 'INPUT_NOT_FOUND'): Place {
   const { cwd = '.', runConfig } = options;
   const content = readRequired(resolve(cwd, runConfig), 'run config', missing);
-  return placeAround(options, parseConfig(jsonOf(content, runConfig), runConfig).artifacts_path);
+  return placeAround(options, parseConfig(parseJsonBytes(content, runConfig), runConfig).artifacts_path);
 }

@@ -4,14 +4,14 @@ import { collecting, failOn, type Problem } from '../core/problems.js';
 import { configHashOf } from '../core/run-config.js';
 import type { Phase } from '../core/run-state.js';
 import type { Statement } from '../core/seal/statement.js';
-import { changedSubjects, hasMovedOn, readEnvelope, statementOf } from '../seal/stored-seal.js';
+import { changedSubjects, hasMovedOn, parseStatement, readEnvelope } from '../seal/stored-seal.js';
 import { readDraft, type StoredDraft } from './draft.js';
 import { confirmReport, readReport } from './report.js';
 import type { Run } from './run-view.js';
-import { damageOf, sourceEntries, wasRead } from './sources.js';
+import { checkStoredSource, sourceEntries, wasRead } from './sources.js';
 
 /** How far the stored files take a run. The workspace plays no part. */
-export interface Standing {
+export interface DerivedPhase {
   phase: Phase;
   /** What keeps it from a later phase that it had reached, or that its files claim. */
   problems: Problem[];
@@ -20,14 +20,14 @@ export interface Standing {
 }
 
 /** The phase is worked out from the files each time, so no file can claim one that the others do not bear out. */
-export async function standingOf(run: Run): Promise<Standing> {
+export async function derivePhase(run: Run): Promise<DerivedPhase> {
   const problems: Problem[] = [];
   const inputChanged = await hasNewRulesInput(run, problems);
   const statement = inputChanged ? undefined : collecting(problems, () => standingSeal(run));
   if (statement) return { phase: 'SEALED', problems, statement };
 
   const sources = collecting(problems, () => sourceEntries(run).filter(wasRead)) ?? [];
-  const damage = sources.flatMap((entry) => damageOf(run, entry) ?? []);
+  const damage = sources.flatMap((entry) => checkStoredSource(run, entry) ?? []);
   if (sources.length === damage.length) return { phase: 'INIT', problems: [...problems, ...damage] };
 
   const stored = run.artifacts.read(FILES.manifest) && collecting(problems, () => readDraft(run));
@@ -49,7 +49,7 @@ export async function standingOf(run: Run): Promise<Standing> {
 /** The seal, if it still speaks for the run. One that later work has outdated is no fault; one whose files were edited is. */
 export function standingSeal(run: Run): Statement | undefined {
   const envelope = readEnvelope(run.artifacts);
-  const statement = envelope && statementOf(envelope);
+  const statement = envelope && parseStatement(envelope);
   if (!statement || hasMovedOn(run, statement)) return undefined;
   if (run.configText !== undefined && statement.predicate.config_hash !== configHashOf(run.config)) return undefined;
   const changed = changedSubjects(run.artifacts, statement.subject, `seal anew: ${run.command('run', '--remeasure')}`);
@@ -60,7 +60,7 @@ export function standingSeal(run: Run): Statement | undefined {
   return statement;
 }
 
-/** Whether the tmp file says something other than the manifest. */
+/** Whether the rules input says something other than the manifest. */
 export async function hasNewRulesInput(run: Run, problems: Problem[]): Promise<boolean> {
   const hash = run.artifacts.hashOf(FILES.extractedRules);
   if (hash === undefined || hash === run.acceptedInput) return false;

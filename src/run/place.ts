@@ -20,7 +20,7 @@ export interface ConfigOptions extends CommonOptions {
   runConfig: string;
 }
 
-/** A config that lies beside a ledger belongs to that folder, whatever it says: a copy of a run is its own run. */
+/** A config beside a ledger uses that folder, whatever its `artifacts_path` says, so a copied run never writes to the original. */
 export function placeAround(options: ConfigOptions, artifactsPath: string | undefined): Place {
   const cwd = resolve(options.cwd ?? '.');
   const configPath = resolve(cwd, options.runConfig);

@@ -4,22 +4,22 @@ import { digest } from '../core/hash.js';
 import { differences, omit, own } from '../core/json.js';
 import { overridesOf } from '../core/ledger/policy-record.js';
 import { blockedRules, type Report, type RuleScore, reportSchema } from '../core/precision/report.js';
-import { buildReport, type Dossier } from '../core/precision/score.js';
+import { buildReport, type ScoreInput } from '../core/precision/score.js';
 import { fail, failOn, type Problem, problem } from '../core/problems.js';
 import { describeDifferences, parseShape } from '../core/shape.js';
 import type { StoredDraft } from './draft.js';
 import type { Run } from './run-view.js';
-import { readDossiers, sampleCommand } from './samples.js';
+import { readScoreInputs, sampleCommand } from './samples.js';
 
 /** A report computed just now, with all that it was computed from. */
 export interface Scored {
   report: Report;
-  dossiers: Dossier[];
+  inputs: ScoreInput[];
 }
 
 export function scoreStored(run: Run, { draft, rules }: StoredDraft): Scored {
-  const dossiers = readDossiers(run, rules);
-  return { dossiers, report: buildReport(draft.run_id, run.policy, dossiers, []) };
+  const inputs = readScoreInputs(run, rules);
+  return { inputs, report: buildReport(draft.run_id, run.policy, inputs, []) };
 }
 
 export function parseReport(run: Run, value: unknown, where: string): Report {

@@ -29,7 +29,7 @@ export class Run {
   config: RunConfig = {};
   configText: string | undefined;
   configWasEdited = false;
-  /** The hash of the tmp file that the manifest was written from. */
+  /** The hash of the rules input that the manifest was written from. */
   acceptedInput: string | undefined;
   /** Fails if this process no longer holds the lock. */
   confirmLock = () => {};

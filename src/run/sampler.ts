@@ -3,7 +3,7 @@ import { digest } from '../core/hash.js';
 import { LIMITS } from '../core/limits.js';
 import { hitIdOf } from '../core/precision/rank.js';
 import type { SampledHit } from '../core/precision/sample.js';
-import type { Dossier } from '../core/precision/score.js';
+import type { ScoreInput } from '../core/precision/score.js';
 import { type ErrorCode, type Problem, problem } from '../core/problems.js';
 import { detectorOf } from '../core/rules/detector.js';
 import { detectorHashOf } from '../core/rules/identity.js';
@@ -27,7 +27,7 @@ export interface Drawn extends Pick<RuleScan, 'population' | 'warnings'> {
 }
 
 /** Draws samples from the workspace. Samples are nested, so one scan serves every smaller size and context. */
-export class Survey {
+export class Sampler {
   readonly #run: Run;
   readonly #tree: Tree;
   readonly #lookAhead: boolean;
@@ -104,21 +104,21 @@ function sampledHits({ ranked }: RuleScan, { size, contextLines }: Draw, detecto
   }));
 }
 
-type Sampled = Pick<Dossier, 'rule' | 'override'> & {
-  measured?: Pick<NonNullable<Dossier['measured']>, 'sample'> | undefined;
+type Sampled = Pick<ScoreInput, 'rule' | 'override'> & {
+  measured?: Pick<NonNullable<ScoreInput['measured']>, 'sample'> | undefined;
 };
 
 /**
  * Draws each sample again. Line numbers may have moved; the content of the hits may not have. A rule that is
  * overridden, or whose scan never finished, rests on no hits and is left out.
  */
-export async function redraw(run: Run, survey: Survey, sampled: readonly Sampled[], changed: ErrorCode) {
+export async function redraw(run: Run, sampler: Sampler, sampled: readonly Sampled[], changed: ErrorCode) {
   const draws = sampled.flatMap(({ rule, measured, override }) => {
     if (override || !measured || measured.sample.status === 'INCOMPLETE') return [];
     const { seed, requested_sample_size: size, context_lines: contextLines } = measured.sample.sampling;
     return { rule, seed, size, contextLines, sample: measured.sample };
   });
-  const drawn = await survey.draw(draws);
+  const drawn = await sampler.draw(draws);
   const problems = drawn.flatMap(({ rule, sample, population, hits, warnings }): Problem | [] => {
     const timeout = warnings.find(({ kind }) => kind === 'pattern_timeout');
     if (timeout)

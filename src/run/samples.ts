@@ -4,7 +4,7 @@ import type { Ledger } from '../core/ledger/ledger.js';
 import { overridesOf } from '../core/ledger/policy-record.js';
 import { checkJudge, type JudgeCheck } from '../core/precision/judges.js';
 import { type Sample, sampleSchema } from '../core/precision/sample.js';
-import type { Dossier, Measured } from '../core/precision/score.js';
+import type { JudgedMeasurement, ScoreInput } from '../core/precision/score.js';
 import { checkVerdicts, unjudged, type Verdict, verdictsOf, verdictsSchema } from '../core/precision/verdicts.js';
 import { collecting, type ErrorCode, fail, failOn, type Problem } from '../core/problems.js';
 import { listSome, plural } from '../core/text.js';
@@ -56,7 +56,7 @@ export function readVerdicts(run: Run, { sample, sampleHash }: StoredSample): Ve
   return verdictsOf(file);
 }
 
-export function readMeasured(run: Run, tracked: TrackedRule): Measured {
+export function readJudgedSample(run: Run, tracked: TrackedRule): JudgedMeasurement {
   const stored = readSample(run, tracked);
   const { hits, rule_id } = stored.sample;
   if (hits.length === 0) return { ...stored, verdicts: [], verdictsHash: null };
@@ -73,7 +73,7 @@ export function readMeasured(run: Run, tracked: TrackedRule): Measured {
 }
 
 /** An overridden rule keeps its measurement if that is whole, and does without one if it is not. */
-export function readDossier(run: Run, tracked: TrackedRule): Dossier {
+export function readScoreInput(run: Run, tracked: TrackedRule): ScoreInput {
   const { rule, record } = tracked;
   const { override, lapsedOverride } = overridesOf(run.ledger, record);
   const scores = run.ledger.all('score').filter(({ rule_hash }) => rule_hash === record.rule_hash);
@@ -84,25 +84,25 @@ export function readDossier(run: Run, tracked: TrackedRule): Dossier {
     ...(lapsedOverride && { lapsedOverride }),
   };
   if (!override) {
-    const measured = readMeasured(run, tracked);
+    const measured = readJudgedSample(run, tracked);
     return { ...known, measured, judges: judgesOf(run, measured.verdicts) };
   }
-  const measured = collecting([], () => readMeasured(run, tracked));
+  const measured = collecting([], () => readJudgedSample(run, tracked));
   return { ...known, override, ...(measured && { measured }), judges: judgesOf(run, measured?.verdicts ?? []) };
 }
 
-export function judgesOf(run: Run, verdicts: readonly Verdict[]): Dossier['judges'] {
+export function judgesOf(run: Run, verdicts: readonly Verdict[]): ScoreInput['judges'] {
   const names = new Set(
     verdicts.flatMap(({ judged_by }) => (judged_by === undefined || judged_by === 'builtin' ? [] : judged_by)),
   );
   return Object.fromEntries([...names].map((name) => [name, judgeCheckOf(run.ledger, name)]));
 }
 
-export function readDossiers(run: Run, rules: readonly TrackedRule[]): Dossier[] {
+export function readScoreInputs(run: Run, rules: readonly TrackedRule[]): ScoreInput[] {
   const problems: Problem[] = [];
-  const dossiers = rules.flatMap((tracked) => collecting(problems, () => readDossier(run, tracked)) ?? []);
+  const inputs = rules.flatMap((tracked) => collecting(problems, () => readScoreInput(run, tracked)) ?? []);
   failOn(problems);
-  return dossiers;
+  return inputs;
 }
 
 const NOT_YET: ErrorCode[] = ['SAMPLE_ARTIFACT_MISSING', 'SAMPLE_STALE', 'VERDICTS_MISSING', 'VERDICTS_STALE'];

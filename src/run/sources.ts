@@ -1,6 +1,6 @@
 import { FILES } from '../core/artifact-names.js';
 import { splitLines } from '../core/decode.js';
-import type { SourceShelf } from '../core/evidence/check.js';
+import type { SourceLookup } from '../core/evidence/check.js';
 import { type Source, type SourceEntry, type SourceIndex, sourceIndexSchema } from '../core/evidence/source.js';
 import { digest } from '../core/hash.js';
 import { failOn, type Problem, problem } from '../core/problems.js';
@@ -25,7 +25,7 @@ export function fetchCommand(run: Run, { source_url, source_label }: SourceEntry
 }
 
 /** Why the stored copy of a source that was read cannot be trusted, if it cannot. */
-export function damageOf(run: Run, entry: SourceEntry): Problem | undefined {
+export function checkStoredSource(run: Run, entry: SourceEntry): Problem | undefined {
   const { source_label: label, content_file: file } = entry;
   const damaged = (what: string) =>
     problem('EVIDENCE_SOURCE_TAMPERED', `${what}. Fetch it again: ${fetchCommand(run, entry)}`);
@@ -39,7 +39,7 @@ export function damageOf(run: Run, entry: SourceEntry): Problem | undefined {
 }
 
 /** Only a source that was read, that the ledger vouches for, and whose text still has its hash can be cited. */
-export function openShelf(run: Run, production = run.isProduction): SourceShelf {
+export function sourceLookup(run: Run, production = run.isProduction): SourceLookup {
   const entries = sourceEntries(run);
   const open = (label: string): Source | Problem => {
     const entry = entries.find(({ source_label }) => source_label === label);
@@ -60,7 +60,7 @@ export function openShelf(run: Run, production = run.isProduction): SourceShelf 
       const cause = `"${label}" is not on the allow-list, and the source policy is production`;
       return problem('EVIDENCE_SOURCE_NOT_OFFICIAL', `${cause}. Cite an official source.`);
     }
-    return damageOf(run, entry) ?? toSource(run, entry);
+    return checkStoredSource(run, entry) ?? toSource(run, entry);
   };
   const opened = new Map<string, Source | Problem>();
   return (label) => {
@@ -73,7 +73,7 @@ export function openShelf(run: Run, production = run.isProduction): SourceShelf 
 /** Every source that was read. */
 export function readSources(run: Run): Source[] {
   const entries = sourceEntries(run).filter(wasRead);
-  failOn(entries.flatMap((entry) => damageOf(run, entry) ?? []));
+  failOn(entries.flatMap((entry) => checkStoredSource(run, entry) ?? []));
   return entries.map((entry) => toSource(run, entry));
 }
 
@@ -95,5 +95,5 @@ export function sourceProblems(run: Run): Problem[] {
     return [
       problem('INPUT_NOT_FOUND', 'no source has been read, so there is nothing to seal. Fetch one with fetch-source.'),
     ];
-  return entries.flatMap((entry) => damageOf(run, entry) ?? []);
+  return entries.flatMap((entry) => checkStoredSource(run, entry) ?? []);
 }

@@ -9,8 +9,8 @@ import type { Envelope } from '../core/seal/dsse.js';
 import type { Statement } from '../core/seal/statement.js';
 import { nonBlank, parseShape } from '../core/shape.js';
 import { Artifacts } from '../store/artifacts.js';
-import { jsonOf, readRequired } from '../store/files.js';
-import { changedSubjects, readEnvelope, statementOf } from './stored-seal.js';
+import { parseJsonBytes, readRequired } from '../store/files.js';
+import { changedSubjects, parseStatement, readEnvelope } from './stored-seal.js';
 
 /** As little as applying a rule needs, so that a draft, or a manifest of the JADE collector, can be tried. */
 const applicableRuleSchema = z.looseObject({
@@ -38,7 +38,7 @@ export interface OpenedManifest {
 export function openManifest(path: string, where: string, unsealed: boolean, mend?: string): OpenedManifest {
   const content = readRequired(path, 'manifest');
   const seal = unsealed ? undefined : checkSeal(path, where, sha256(content), mend);
-  const value = jsonOf(content, where);
+  const value = parseJsonBytes(content, where);
   const schema = z.looseObject({ rules: z.array(applicableRuleSchema).max(LIMITS.rules) });
   const { rules } = parseShape(schema, Array.isArray(value) ? { rules: value } : value, 'INPUT_MALFORMED', where);
   return { rules, value, ...(seal && { seal }) };
@@ -52,7 +52,7 @@ function checkSeal(path: string, where: string, hash: string, mend: string | und
       'SEAL_MISSING',
       `${where} has no ${FILES.seal} beside it. ${mend ?? 'Seal it first, or try it as a draft with --unsealed.'}`,
     );
-  const statement = statementOf(envelope);
+  const statement = parseStatement(envelope);
   if (!statement.subject.some(({ name, digest }) => name === FILES.manifest && digest.sha256 === hash)) {
     fail(
       'ARTIFACT_TAMPERED',

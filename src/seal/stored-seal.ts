@@ -20,7 +20,7 @@ export function readEnvelope(artifacts: Artifacts): Envelope | undefined {
   return asSeal(() => artifacts.readShape(FILES.seal, envelopeSchema, 'SEAL_INVALID', RESTORE_SEAL));
 }
 
-export function statementOf(envelope: Envelope): Statement {
+export function parseStatement(envelope: Envelope): Statement {
   const where = `the payload of ${FILES.seal}`;
   const payload = asSeal(() => parseJson(payloadOf(envelope).toString(), where));
   if (isObject(payload)) refuseNewerFormat(payload.predicate, where);
@@ -57,7 +57,7 @@ export function currentStatement(
   sealEntry: EntryOf<'seal'>,
 ): Statement {
   const sources = sourceEntries(run);
-  const measurements = (scored?.dossiers ?? []).flatMap(({ rule, measured }) => [
+  const measurements = (scored?.inputs ?? []).flatMap(({ rule, measured }) => [
     ...(measured ? [sampleFile(rule.id)] : []),
     ...(measured?.verdictsHash ? [verdictsFile(rule.id)] : []),
   ]);

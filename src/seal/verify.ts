@@ -15,7 +15,7 @@ import { warnOfNewRulesInput } from '../run/phase.js';
 import type { ConfigOptions } from '../run/place.js';
 import { blockers, confirmReport, readReport, type Scored } from '../run/report.js';
 import type { Run } from '../run/run-view.js';
-import { redraw, Survey } from '../run/sampler.js';
+import { redraw, Sampler } from '../run/sampler.js';
 import { sourceProblems } from '../run/sources.js';
 import { type SealSummary, summariseSeal, warnOfReport } from '../run/summaries.js';
 import { readKey } from '../store/keys.js';
@@ -25,8 +25,8 @@ import {
   checkSignature,
   currentStatement,
   hasMovedOn,
+  parseStatement,
   readEnvelope,
-  statementOf,
 } from './stored-seal.js';
 
 export interface VerifyOptions extends ConfigOptions {
@@ -66,7 +66,7 @@ export async function verify(options: VerifyOptions): Promise<VerifyResult> {
       readEnvelope(run.artifacts) ??
       fail('SEAL_MISSING', `${run.pathOf(FILES.seal)} does not exist. Seal the run: ${run.command('run')}`);
     result.signature = checkSignature(envelope, key);
-    const statement = statementOf(envelope);
+    const statement = parseStatement(envelope);
     checkUnchanged(run, statement);
     await checkAgainstSchemas(run.artifacts, [...statement.subject.map(({ name }) => name), FILES.seal]);
     const scored = checkRecomputed(run, statement);
@@ -75,7 +75,7 @@ export async function verify(options: VerifyOptions): Promise<VerifyResult> {
     await warnOfNewRulesInput(run);
     if (scored && !options.skipWorkspace) {
       const tree = run.workspace(options.workspace && resolve(place.cwd, options.workspace));
-      result.errors = (await redraw(run, new Survey(run, { tree }), scored.dossiers, 'WORKSPACE_DRIFT')).problems;
+      result.errors = (await redraw(run, new Sampler(run, { tree }), scored.inputs, 'WORKSPACE_DRIFT')).problems;
       result.workspace_checked = true;
     }
   } catch (error) {
@@ -136,7 +136,7 @@ function checkRecomputed(run: Run, statement: Statement): Scored | undefined {
   const stored = readDraft(run);
   failOn([...sourceProblems(run), ...recheckDraft(run, stored)]);
   const scored = run.policy.enabled ? confirmReport(run, stored, readReport(run), FILES.report) : undefined;
-  const manifest = scored ? foldReport(stored.draft, scored.report, scored.dossiers) : stored.draft;
+  const manifest = scored ? foldReport(stored.draft, scored.report, scored.inputs) : stored.draft;
   const compare = (name: string, found: unknown, expected: unknown) => {
     const unlike = differences(found, expected);
     return unlike.length > 0 ? [invalid(`in ${name}, ${describeDifferences(unlike, 'recomputed')}`)] : [];

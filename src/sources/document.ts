@@ -17,7 +17,7 @@ export interface Document {
   refreshTo?: string | undefined;
 }
 
-export interface Origin {
+export interface DocumentOrigin {
   name: string;
   contentType?: string | undefined;
   fromNetwork: boolean;
@@ -37,7 +37,7 @@ export function formatByName(name: string): SourceFormat | undefined {
   return FORMAT_BY_NAME.find(([pattern]) => pattern.test(name))?.[1];
 }
 
-export async function toDocument(bytes: Buffer, origin: Origin): Promise<Document> {
+export async function toDocument(bytes: Buffer, origin: DocumentOrigin): Promise<Document> {
   const converted =
     bytes.subarray(0, 1024).includes('%PDF-1.') || bytes.toString('latin1', 0, 5) === '%PDF-'
       ? await fromPdf(bytes, origin)
@@ -55,13 +55,13 @@ export async function toDocument(bytes: Buffer, origin: Origin): Promise<Documen
 
 type Converted = Omit<Document, 'rawHash'>;
 
-async function fromPdf(bytes: Buffer, { name }: Origin): Promise<Converted | undefined> {
+async function fromPdf(bytes: Buffer, { name }: DocumentOrigin): Promise<Converted | undefined> {
   if (!bytes.includes('endobj') && formatByName(name) !== 'pdf') return undefined;
   const { pdfToText } = await import('./pdf.js');
   return { text: await converting('PDF', () => pdfToText(bytes)), format: 'pdf', charset: undefined };
 }
 
-async function fromText(bytes: Buffer, origin: Origin): Promise<Converted> {
+async function fromText(bytes: Buffer, origin: DocumentOrigin): Promise<Converted> {
   const named = formatByName(origin.name);
   const servedAsHtml = /html/i.test(origin.contentType ?? '');
   const decoded = await decodeSource(

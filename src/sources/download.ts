@@ -4,7 +4,7 @@ import { entersPrivateNetwork, type HostResolver, toRawUrl } from './address.js'
 import { checkDestination } from './dead-page.js';
 import { type Document, toDocument } from './document.js';
 import { SourceFailure } from './failure.js';
-import { get, openDispatcher, type Session } from './http.js';
+import { get, type HttpSession, openDispatcher } from './http.js';
 import { checkPaywall, checkPolicy, type SourcePolicy } from './source-policy.js';
 
 export interface DownloadOptions {
@@ -13,7 +13,7 @@ export interface DownloadOptions {
   allowRedirectHosts: readonly string[];
   userAgent: string;
   /** Stand-ins for the network. */
-  dispatcher?: Session['dispatcher'] | undefined;
+  dispatcher?: HttpSession['dispatcher'] | undefined;
   resolveHost?: HostResolver | undefined;
 }
 

@@ -12,7 +12,7 @@ export interface Reply {
   body: Buffer;
 }
 
-export interface Session {
+export interface HttpSession {
   dispatcher: Dispatcher;
   /** One deadline covers every redirect and retry of a source. */
   deadline: number;
@@ -32,7 +32,7 @@ export function openDispatcher(): Dispatcher {
 }
 
 /** One GET, tried again while the fault looks passing and the deadline allows. Redirects are the caller's. */
-export async function get(url: URL, session: Session): Promise<Reply> {
+export async function get(url: URL, session: HttpSession): Promise<Reply> {
   for (let attempt = 1; ; attempt++) {
     const outcome = await tryOnce(url, session);
     if (!('failure' in outcome)) return outcome;
@@ -48,7 +48,7 @@ interface Setback {
   retryAfterMs?: number | undefined;
 }
 
-async function tryOnce(url: URL, session: Session): Promise<Reply | Setback> {
+async function tryOnce(url: URL, session: HttpSession): Promise<Reply | Setback> {
   const signal = AbortSignal.timeout(Math.max(1, Math.ceil(session.deadline - Date.now())));
   try {
     const headers = { 'user-agent': session.userAgent, accept: 'text/html, text/*;q=0.9, */*;q=0.5' };

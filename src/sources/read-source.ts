@@ -23,7 +23,7 @@ export interface ReadOptions extends DownloadOptions {
 }
 
 /** An entry for the index, with its text if it was read. */
-export interface Reading {
+export interface SourceReading {
   entry: SourceEntry;
   text?: string;
 }
@@ -31,7 +31,7 @@ export interface Reading {
 const SNIPPET_CHARS = 2000;
 
 /** One reading for a URL or a file, and one for each document in a folder. A failure is a reading too. */
-export async function readSource(request: SourceRequest, options: ReadOptions): Promise<Reading[]> {
+export async function readSource(request: SourceRequest, options: ReadOptions): Promise<SourceReading[]> {
   const url = isUrl(request.url) && URL.canParse(request.url) ? new URL(request.url) : undefined;
   const tier = tierOf(url, options.policy.allowlist);
   try {
@@ -57,7 +57,7 @@ async function readUrl(
   url: URL | undefined,
   tier: Tier,
   options: ReadOptions,
-): Promise<Reading> {
+): Promise<SourceReading> {
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:') {
     throw new SourceFailure('URL_ERROR', `${request.url} is not an http or https address. Correct it, or give a file.`);
   }
@@ -69,7 +69,7 @@ async function readUrl(
   return success(request, finalTier, document, { http_status: status, final_url: finalUrl.href }, options);
 }
 
-async function readPath(request: SourceRequest, options: ReadOptions): Promise<Reading[]> {
+async function readPath(request: SourceRequest, options: ReadOptions): Promise<SourceReading[]> {
   const path = options.locate(request.url);
   const documents = listDocuments(path, options.artifactsDir);
   if (!documents) {
@@ -77,7 +77,7 @@ async function readPath(request: SourceRequest, options: ReadOptions): Promise<R
     const details = document.format === 'declarations' ? { module: moduleOfDeclarations(path) } : {};
     return [success(request, 'local', document, details, options)];
   }
-  const readings: Reading[] = [];
+  const readings: SourceReading[] = [];
   for (const name of documents) {
     const inner = { url: `${request.url.replace(/[/\\]+$/, '')}/${name}`, label: toLabel(`${request.label}/${name}`) };
     readings.push(...(await readSource(inner, { ...options, locate: () => join(path, name) })));
@@ -91,7 +91,7 @@ function success(
   document: Document,
   details: Partial<SourceEntry>,
   options: ReadOptions,
-): Reading {
+): SourceReading {
   const { text, format, charset, rawHash } = document;
   const entry = {
     ...baseEntry(request, tier, options),

@@ -3,7 +3,7 @@ import { ANSWERS_FOLDER } from '../core/artifact-names.js';
 import { type JsonObject, toJsonText } from '../core/json.js';
 import { collecting } from '../core/problems.js';
 import { FORMAT_VERSION, refuseNewerFormat } from '../core/shape.js';
-import { jsonOf, makeFolder, readIfPresent, writeAtomically } from './files.js';
+import { makeFolder, parseJsonBytes, readIfPresent, writeAtomically } from './files.js';
 
 /** A model's answers, one file each. They are written at once and outside any transaction, since each was paid for. */
 export function answerStore(artifactsDir: string) {
@@ -13,7 +13,7 @@ export function answerStore(artifactsDir: string) {
     /** A damaged file counts as no answer, and the question is asked again. */
     get(key: string): unknown {
       const content = readIfPresent(pathOf(key));
-      const value = content && collecting([], () => jsonOf(content, key));
+      const value = content && collecting([], () => parseJsonBytes(content, key));
       refuseNewerFormat(value, pathOf(key));
       return value;
     },

@@ -5,7 +5,7 @@ import { HISTORY_FOLDER, historyFile, isArtifactName } from '../core/artifact-na
 import { sha256 } from '../core/hash.js';
 import { type ErrorCode, fail } from '../core/problems.js';
 import { parseShape } from '../core/shape.js';
-import { jsonOf, readIfPresent } from './files.js';
+import { parseJsonBytes, readIfPresent } from './files.js';
 import { commitChanges } from './transaction.js';
 
 /** The files of one run. Writes are held back, and seen by reads, until `commit` makes them all at once. */
@@ -35,7 +35,7 @@ export class Artifacts {
 
   readJson(name: string): unknown {
     const content = this.read(name);
-    return content && jsonOf(content, name);
+    return content && parseJsonBytes(content, name);
   }
 
   readShape<T>(name: string, schema: z.ZodType<T>, code: ErrorCode, fix: string): T | undefined {

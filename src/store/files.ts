@@ -36,7 +36,7 @@ export function readRequired(path: string, what: string, code: ErrorCode = 'INPU
   return readIfPresent(path) ?? fail(code, `the ${what} ${path} does not exist. Check the path.`);
 }
 
-export function jsonOf(content: Buffer, where: string): unknown {
+export function parseJsonBytes(content: Buffer, where: string): unknown {
   return parseJson(decodeText(content), where);
 }
 

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { isArtifactName } from '../core/artifact-names.js';
 import { FORMAT_VERSION, formatVersion, parseShape } from '../core/shape.js';
-import { failToWrite, jsonOf, readIfPresent, syncFolder, writeAtomically, writeSynced } from './files.js';
+import { failToWrite, parseJsonBytes, readIfPresent, syncFolder, writeAtomically, writeSynced } from './files.js';
 
 /** New content by file name; null removes the file. */
 export type Changes = ReadonlyMap<string, Buffer | null>;
@@ -72,5 +72,5 @@ export function hasInterruptedCommit(dir: string): boolean {
 function readJournal(dir: string): Journal | undefined {
   const path = join(dir, STAGE, JOURNAL);
   const content = readIfPresent(path);
-  return content && parseShape(journalSchema, jsonOf(content, path), 'STATE_CORRUPT', path, `Delete ${STAGE}.`);
+  return content && parseShape(journalSchema, parseJsonBytes(content, path), 'STATE_CORRUPT', path, `Delete ${STAGE}.`);
 }

@@ -20,12 +20,12 @@ export function mergeDuplicates(all: readonly Rule[]): { rules: Rule[]; repeats:
   const repeats: RejectedCandidate[] = [];
   for (const profile of all.map(profileOf)) {
     const { rule } = profile;
-    const twin = kept.find((other) => isSameRule(profile, other));
-    if (twin) {
+    const duplicate = kept.find((other) => isSameRule(profile, other));
+    if (duplicate) {
       const [{ label = '', ranges = [] } = {}] = parseEvidenceRef(rule.evidence_ref) ?? [];
       repeats.push({
         suspected_change: rule.name,
-        reason: `It finds the same as ${twin.rule.id}.`,
+        reason: `It finds the same as ${duplicate.rule.id}.`,
         source_label: label,
         line: ranges[0]?.[0],
       });

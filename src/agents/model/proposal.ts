@@ -45,9 +45,9 @@ export const proposalSchema = z.object({
       'only if every use of that export is affected; empty for a member of an instance, or for one way of calling',
     ),
 });
-export type Proposal = z.infer<typeof proposalSchema>;
+export type ProposedRule = z.infer<typeof proposalSchema>;
 
-export function toPatterns(proposed: Proposal['patterns'], name: string): Pattern[] {
+export function toPatterns(proposed: ProposedRule['patterns'], name: string): Pattern[] {
   const reason = oneLine(name).replace(/-{2,}/g, '-');
   return proposed.map(({ pattern, extensions, multiline }) => ({
     pattern,
@@ -57,7 +57,7 @@ export function toPatterns(proposed: Proposal['patterns'], name: string): Patter
   }));
 }
 
-export function toRule(proposal: Proposal, source: Source): Rule {
+export function fromProposedRule(proposal: ProposedRule, source: Source): Rule {
   const { name, description, severity, category, confidence, examples, symbols } = proposal;
   const id =
     proposal.id

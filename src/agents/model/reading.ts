@@ -9,7 +9,7 @@ import type { ExtractInput, Extraction } from '../tasks.js';
 import type { Asker } from './asker.js';
 import { mergeDuplicates } from './duplicates.js';
 import { headingPath, LONGEST_PASSAGE, leadInOf, numberedLines, type Passage, passagesOf } from './passages.js';
-import { type Proposal, proposalSchema, toRule } from './proposal.js';
+import { fromProposedRule, type ProposedRule, proposalSchema } from './proposal.js';
 import { asked, coverageFaults } from './question.js';
 
 const REPAIRS = 2;
@@ -25,7 +25,7 @@ const supportSchema = z.object({
 });
 
 interface Candidate {
-  proposal: Proposal;
+  proposal: ProposedRule;
   rule: Rule;
 }
 
@@ -114,7 +114,7 @@ function examine(
 ): { candidate?: Candidate; errors: string[] } {
   const { value: proposal, issues } = checkShape(proposalSchema, given);
   if (!proposal) return { errors: issues.map(({ text }) => `${text}.`) };
-  const rule = toRule(proposal, source);
+  const rule = fromProposedRule(proposal, source);
   const errors = [
     ...(proposal.first_line < first || proposal.last_line > last
       ? [`It cites lines outside this text, which has lines ${first}-${last}.`]

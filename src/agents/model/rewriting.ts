@@ -21,7 +21,7 @@ const schema = z.object({
   examples: proposedExamplesSchema,
 });
 
-/** A revision is dear, so a rewrite is first tried on the hits that have been judged. */
+/** A rule has few revisions, so a rewrite is first tried on the hits that have been judged. */
 export async function rewriteWithModel(
   input: RewriteInput,
   asker: Asker,

@@ -9,13 +9,13 @@ import { detectorOf } from '../../core/rules/detector.js';
 import { listSome, plural } from '../../core/text.js';
 import { writeOutputs } from '../../store/output-files.js';
 import { type AppliedManifest, type ManifestOptions, openApplied, toCheckedRule } from '../applied-manifest.js';
-import type { ExportInput, Remark, Target } from './target.js';
+import type { Exporter, ExportInput, Remark } from './target.js';
 
 const TARGETS = {
   semgrep: async () => (await import('./semgrep.js')).toSemgrep,
   konveyor: async () => (await import('./konveyor.js')).toKonveyor,
-  markdown: async () => (await import('./markdown.js')).toMarkdown,
-} satisfies Record<string, () => Promise<Target>>;
+  markdown: async () => (await import('./markdown.js')).toMarkdownRules,
+} satisfies Record<string, () => Promise<Exporter>>;
 
 export interface ExportOptions extends ManifestOptions {
   to: keyof typeof TARGETS;

@@ -2,11 +2,11 @@ import { placeOfWords, webAddressOf } from '../../core/evidence/citation.js';
 import { escapeRegex, printable } from '../../core/text.js';
 import { explain } from '../rule-wording.js';
 import { levelOf } from '../severity.js';
-import { type ExportRule, provenanceOf, type Target, toYaml, translateRules } from './target.js';
+import { type Exporter, type ExportRule, provenanceOf, toYaml, translateRules } from './target.js';
 
 const CATEGORIES = { error: 'mandatory', warning: 'optional', note: 'potential' };
 
-export const toKonveyor: Target = (input) => {
+export const toKonveyor: Exporter = (input) => {
   const { translated, ...remarks } = translateRules(input.rules, (translations) => [
     ...(translations.some(({ needsBacktracking }) => needsBacktracking)
       ? ["it will not run on Windows, where Konveyor has only Go's engine, without look-around or back-references"]

@@ -1,10 +1,10 @@
 import { placeOfWords } from '../../core/evidence/citation.js';
 import { codeBlock, codeSpan, paragraphs } from '../../core/markdown-output.js';
 import { precisionSentence } from '../rule-wording.js';
-import { EXPORT_MARK, type ExportRule, provenanceOf, type Target } from './target.js';
+import { EXPORT_MARK, type Exporter, type ExportRule, provenanceOf } from './target.js';
 
 /** The rules for a person to read. Nothing is translated, so nothing is skipped or flagged. */
-export const toMarkdown: Target = (input) => {
+export const toMarkdownRules: Exporter = (input) => {
   const withheld = input.withheld.map(({ id, reasons }) => `- ${codeSpan(id)}: ${reasons.join('; ')}`);
   const text = paragraphs(
     `<!-- ${EXPORT_MARK} -->`,

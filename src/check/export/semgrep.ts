@@ -2,11 +2,11 @@ import { webAddressOf } from '../../core/evidence/citation.js';
 import { printable } from '../../core/text.js';
 import { explain } from '../rule-wording.js';
 import { rankOf } from '../severity.js';
-import { type Target, toYaml, translateRules } from './target.js';
+import { type Exporter, toYaml, translateRules } from './target.js';
 
 const SEVERITY_BY_RANK = ['LOW', 'LOW', 'LOW', 'MEDIUM', 'HIGH', 'CRITICAL'];
 
-export const toSemgrep: Target = (input) => {
+export const toSemgrep: Exporter = (input) => {
   const takesExcludes = !input.exclude.some((glob) => glob.startsWith('!'));
   const exclude = takesExcludes && input.exclude.length > 0 ? { exclude: input.exclude } : {};
   const { translated, ...remarks } = translateRules(input.rules, () =>

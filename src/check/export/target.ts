@@ -33,7 +33,7 @@ export interface Exported {
   skipped: Remark[];
 }
 
-export type Target = (input: ExportInput) => Exported;
+export type Exporter = (input: ExportInput) => Exported;
 
 export const EXPORT_MARK = 'Exported by ruleseal';
 

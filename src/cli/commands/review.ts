@@ -23,12 +23,12 @@ export const reviewCommand: CommandSetup = (program, session) =>
         import('../review/dialogue.js'),
       ]);
       const review = new Review({ ...flags, ...session.common, ruleIds: flags.ruleId });
-      const before = await review.docket();
+      const before = await review.list();
       const isEmpty = before.cases.length === 0;
       const answers = isEmpty
         ? { judged: 0, overridden: [], dropped: [] }
         : await new Dialogue(review, keyboard, flags.name).hold(before);
-      const { cases, unscored, next } = isEmpty ? before : await review.docket(answers.dropped);
+      const { cases, unscored, next } = isEmpty ? before : await review.list(answers.dropped);
       const blocked = cases.filter(({ score }) => score.next_action !== 'NONE').map(({ rule }) => rule.id);
       session.finish({ ok: blocked.length === 0, ...answers, blocked, unscored, next, warnings: [] }, () => [
         isEmpty

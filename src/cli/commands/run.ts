@@ -2,7 +2,7 @@ import type { RunResult } from '../../compile/commands/run.js';
 import { plural } from '../../core/text.js';
 import { type CommandSetup, example } from '../command.js';
 import { type RunFlags, toRunOptions, withAgentFlags, withRunFlags } from '../run-flags.js';
-import { standingLines } from './status.js';
+import { statusLines } from './status.js';
 
 export const runCommand: CommandSetup = (program, session) =>
   withAgentFlags(withRunFlags(program.command('run')), 'builtin, for a new run')
@@ -22,7 +22,7 @@ export const runCommand: CommandSetup = (program, session) =>
 function asText(result: RunResult): string[] {
   const { unread_lines = 0, rejected_candidates = 0, evidence_map } = result.left_out ?? {};
   const leftOut = `Left for a reader: ${plural(unread_lines, 'line')} of the sources and ${plural(rejected_candidates, 'candidate')}. See ${evidence_map}`;
-  return standingLines(result, [
+  return statusLines(result, [
     ...(unread_lines + rejected_candidates > 0 ? [leftOut] : []),
     ...(result.manifest ? [`Sealed: ${result.manifest}`] : []),
   ]);

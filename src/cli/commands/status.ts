@@ -11,10 +11,10 @@ export const statusCommand: CommandSetup = (program, session) =>
     .addHelpText('after', example('ruleseal status --run-config artifacts/00-run-config.json'))
     .action(async (flags: ConfigOptions) => {
       const { status } = await import('../../compile/commands/status.js');
-      session.finish(await status({ ...flags, ...session.common }), (result) => standingLines(result, []));
+      session.finish(await status({ ...flags, ...session.common }), (result) => statusLines(result, []));
     });
 
-export function standingLines(
+export function statusLines(
   { run_id, phase, state, sources, rules, next }: StatusResult,
   notes: readonly string[],
 ): string[] {

@@ -1,5 +1,5 @@
 import type { LearnApplyOptions, LearnIndexOptions } from '../../learn/apply/command.js';
-import type { NotebookOptions } from '../../learn/lessons/store.js';
+import type { LessonStoreOptions } from '../../learn/lessons/store.js';
 import { type CommandSetup, example, Option, personAt } from '../command.js';
 
 const baseOption = () => new Option('--base <branch>', 'for a rule from findings: the branch that it was merged into');
@@ -8,7 +8,7 @@ export const listCommand: CommandSetup = (learn, session) =>
   learn
     .command('list')
     .description('show what has been learned, and what waits for you')
-    .action(async (flags: NotebookOptions) => {
+    .action(async (flags: LessonStoreOptions) => {
       const [{ learnList }, { listLines }] = await Promise.all([
         import('../../learn/lessons/commands.js'),
         import('./results.js'),
@@ -59,7 +59,7 @@ export const rejectCommand: CommandSetup = (learn, session) =>
     .command('reject')
     .description('never propose a lesson again')
     .argument('<id>', 'the id of the lesson, or its start')
-    .action(async (id: string, flags: NotebookOptions) => {
+    .action(async (id: string, flags: LessonStoreOptions) => {
       const { learnReject } = await import('../../learn/lessons/commands.js');
       session.finish(await learnReject({ ...flags, ...session.common, id }), ({ lessons }) =>
         lessons.map((one) => `Rejected ${one.id}, which is not proposed again: ${one.rule}`),

@@ -1,7 +1,7 @@
 import { isBlocked } from '../../core/gate/decision.js';
 import { clip, oneLine, plural, shellWord } from '../../core/text.js';
 import type { Preview } from '../../learn/apply/preview.js';
-import { showMeasured } from '../../learn/lessons/lesson.js';
+import { showDetectorScore } from '../../learn/lessons/lesson.js';
 import type { LessonSummary, ProposalSummary } from '../../learn/lessons/summary.js';
 
 const QUOTES = 2;
@@ -15,7 +15,7 @@ export function lessonLines(lesson: LessonSummary, isOpen = isWaiting(lesson)): 
   );
   const relation = { exact: 'Covered by', partial: 'Partly covered by', contradicts: 'Contradicts' };
   return [
-    `${id}  ${standingOf(lesson)}`,
+    `${id}  ${describeState(lesson)}`,
     `  ${oneLine(rule)}`,
     ...(isOpen || lesson.state === 'contradicts'
       ? cited.slice(0, QUOTES).map((one) => `    "${brief(one.quote)}" (${one.id})`)
@@ -38,7 +38,7 @@ export function previewLines({ lesson, diff }: Preview): string[] {
   return [...(lesson ? [...lessonLines(lesson, true), ''] : []), ...diff];
 }
 
-function standingOf({
+function describeState({
   state,
   origin,
   sessions,
@@ -54,9 +54,9 @@ function standingOf({
     reflect: `${level} confidence`,
     findings: plural(evidence.length, 'finding'),
   }[origin];
-  const standing = state === 'contradicts' || state === 'retired' ? words[state] : state;
+  const stateWords = state === 'contradicts' || state === 'retired' ? words[state] : state;
   return [
-    recurrences > 0 ? `RECURS: corrected ${plural(recurrences, 'time')} since it was applied` : standing,
+    recurrences > 0 ? `RECURS: corrected ${plural(recurrences, 'time')} since it was applied` : stateWords,
     weight,
     topic ?? [],
   ]
@@ -73,7 +73,7 @@ function proposalLines(
     `  ${index + 1}. ${target} (${replaces === null ? '' : 'updates '}${file}): ${headline}`,
     ...(detector?.patterns.map((pattern) => `     Matches: ${pattern}`) ?? []),
     ...(target === 'settings-hook' ? [`     Says: ${oneLine(patch)}`] : []),
-    ...(detector ? [`     Detector: ${showMeasured(detector)}${effect}`] : []),
+    ...(detector ? [`     Detector: ${showDetectorScore(detector)}${effect}`] : []),
     ...(detector && isBlocked(detector.status)
       ? [`     Blocked by the gate. To settle it: ruleseal review --run-config ${shellWord(detector.run_config)}`]
       : []),

@@ -1,6 +1,6 @@
 import { intro, isCancel, log, outro, selectKey, text } from '@clack/prompts';
-import type { Docket, HitAnswer, Review } from '../../compile/commands/review.js';
-import type { Case } from '../../compile/review-cases.js';
+import type { HitAnswer, Review, ReviewList } from '../../compile/commands/review.js';
+import type { ReviewCase } from '../../compile/review-cases.js';
 import { isBlocked } from '../../core/gate/decision.js';
 import { own } from '../../core/json.js';
 import { plural } from '../../core/text.js';
@@ -39,7 +39,7 @@ export class Dialogue {
     this.#person = person?.trim();
   }
 
-  async hold({ cases }: Docket): Promise<Answers> {
+  async hold({ cases }: ReviewList): Promise<Answers> {
     const hits = cases.reduce((sum, { undecidable }) => sum + undecidable.length, 0);
     const blocked = cases.filter(({ score }) => isBlocked(score.status)).length;
     intro(`ruleseal review: ${plural(blocked, 'blocked rule')}, ${plural(hits, 'undecidable hit')}`, this.#io);
@@ -56,7 +56,7 @@ export class Dialogue {
     return (this.#io.output.columns || 80) - 4;
   }
 
-  async #settle(first: Case): Promise<void> {
+  async #settle(first: ReviewCase): Promise<void> {
     log.step(ruleScreen(first, this.#width).join('\n'), this.#io);
     this.#showScore(first);
     const now = await this.#judgeHits(first);
@@ -65,11 +65,11 @@ export class Dialogue {
     else if (isBlocked(now.score.status)) log.info('The next run samples or judges it further.', this.#io);
   }
 
-  #showScore(one: Case): void {
+  #showScore(one: ReviewCase): void {
     (isBlocked(one.score.status) ? log.warn : log.success)(scoreLine(one, this.#width), this.#io);
   }
 
-  async #judgeHits(first: Case): Promise<Case> {
+  async #judgeHits(first: ReviewCase): Promise<ReviewCase> {
     const hits = first.undecidable;
     const answered = new Set<number>();
     let now = first;
@@ -82,7 +82,7 @@ export class Dialogue {
         n: "skip the rest of this rule's hits",
       });
       if (key === 'n') break;
-      // To go back and skip takes the earlier answer back.
+      // Skipping a hit after going back withdraws the earlier answer.
       const undone: HitAnswer | undefined = key === 's' && answered.has(index) ? { verdict: 'UNDECIDABLE' } : undefined;
       const answer = own(VERDICT_KEYS, key)?.answer ?? undone;
       if (answer) {
@@ -96,7 +96,7 @@ export class Dialogue {
     return now;
   }
 
-  async #decide(one: Case): Promise<void> {
+  async #decide(one: ReviewCase): Promise<void> {
     const { id } = one.rule;
     log.message(decisionScreen(one, this.#width), this.#io);
     const key = await this.#key(`What becomes of ${id}?`, {

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import type { Case } from '../../compile/review-cases.js';
+import type { ReviewCase } from '../../compile/review-cases.js';
 import { placeOfWords } from '../../core/evidence/citation.js';
 import { REASONS } from '../../core/gate/decision.js';
 import { showInterval, showShare } from '../../core/precision/figures.js';
@@ -23,7 +23,7 @@ function wrapped(text: string, width: number, indent = ''): string[] {
   return lines.map((line) => indent + line);
 }
 
-export function ruleScreen({ rule }: Case, width: number): string[] {
+export function ruleScreen({ rule }: ReviewCase, width: number): string[] {
   const cited = rule.evidence_text.flatMap((citation) => {
     const lines = citation.text.split('\n').filter((line) => line.trim());
     const more = lines.length > CITED_LINES ? [`… and ${plural(lines.length - CITED_LINES, 'more line')}`] : [];
@@ -39,7 +39,7 @@ export function ruleScreen({ rule }: Case, width: number): string[] {
   ];
 }
 
-export function scoreLine({ rule, score }: Case, width: number): string {
+export function scoreLine({ rule, score }: ReviewCase, width: number): string {
   const verdicts = `${score.true_positive} true, ${score.false_positive} false, ${score.undecidable} undecidable`;
   const measured =
     score.pattern_precision === null
@@ -53,7 +53,7 @@ export function scoreLine({ rule, score }: Case, width: number): string {
     .join('\n');
 }
 
-export function decisionScreen({ rule, score }: Case, width: number): string[] {
+export function decisionScreen({ rule, score }: ReviewCase, width: number): string[] {
   return [
     paint('dim', `Patterns, at revision ${score.pattern_revision}:`),
     ...rule.patterns.flatMap(({ pattern }) => wrapped(pattern, width, '  ')),

@@ -7,7 +7,7 @@ import { pickRules, readDraft } from '../../run/draft.js';
 import { changeRun, placeOfConfig } from '../../run/open.js';
 import { warnOfNewRulesInput } from '../../run/phase.js';
 import type { ConfigOptions } from '../../run/place.js';
-import { redraw, Survey } from '../../run/sampler.js';
+import { redraw, Sampler } from '../../run/sampler.js';
 import { lastDrawOf, readSample } from '../../run/samples.js';
 import { askForVerdicts } from '../handoff.js';
 import { syncPolicy } from '../policy-sync.js';
@@ -37,11 +37,11 @@ export async function judge(options: JudgeOptions): Promise<JudgeResult> {
     const stored = readDraft(run);
     const asked = options.ruleIds?.length ? pickRules(stored, options.ruleIds) : stored.rules;
     const rules = asked.filter(({ record }) => !overridesOf(run.ledger, record).override);
-    const survey = new Survey(run);
+    const sampler = new Sampler(run);
     for (const drawn of await drawSamples(
       run,
       stored,
-      survey,
+      sampler,
       rules.filter((tracked) => !lastDrawOf(run, tracked)),
     ))
       storeSample(run, drawn);
@@ -51,7 +51,7 @@ export async function judge(options: JudgeOptions): Promise<JudgeResult> {
       (tracked) => collecting(problems, () => ({ rule: tracked.rule, measured: readSample(run, tracked) })) ?? [],
     );
     failOn(problems);
-    const fresh = await redraw(run, survey, samples, 'WORKSPACE_CHANGED');
+    const fresh = await redraw(run, sampler, samples, 'WORKSPACE_CHANGED');
     failOn(fresh.problems);
     const hitsOf = new Map(fresh.drawn.map(({ rule, hits }) => [rule.id, hits]));
     const toJudge = samples.map(({ rule, measured }) => ({ rule, ...measured, hits: hitsOf.get(rule.id) ?? [] }));

@@ -6,12 +6,12 @@ import { type FalsePositiveClass, toVerdictsFile, type Verdict } from '../../cor
 import { collecting, fail } from '../../core/problems.js';
 import type { StoredDraft, TrackedRule } from '../../run/draft.js';
 import { changeRun, placeOfConfig, readRun } from '../../run/open.js';
-import { standingOf } from '../../run/phase.js';
+import { derivePhase } from '../../run/phase.js';
 import type { ConfigOptions } from '../../run/place.js';
 import { scoreStored } from '../../run/report.js';
 import type { Run } from '../../run/run-view.js';
 import { readSample, readVerdicts } from '../../run/samples.js';
-import { type Case, caseOf, casesOf, confirmCase, openForReview } from '../review-cases.js';
+import { caseOf, casesOf, confirmCase, openForReview, type ReviewCase } from '../review-cases.js';
 import { save } from '../save.js';
 import { storeReport } from '../steps/store-report.js';
 import { applyPlan, planRules, readRulesInput, stageManifest } from '../steps/write-rules.js';
@@ -22,8 +22,8 @@ export interface ReviewOptions extends ConfigOptions {
   ruleIds?: readonly string[] | undefined;
 }
 
-export interface Docket {
-  cases: Case[];
+export interface ReviewList {
+  cases: ReviewCase[];
   /** Rules that still wait for a sample or for verdicts. */
   unscored: number;
   /** Null while the run is sealed. */
@@ -42,18 +42,18 @@ export class Review {
   }
 
   /** `dropped` names rules that were asked for and are gone. */
-  async docket(dropped: readonly string[] = []): Promise<Docket> {
+  async list(dropped: readonly string[] = []): Promise<ReviewList> {
     const run = await readRun(placeOfConfig(this.#options), this.#options);
     const found = casesOf(
       run,
       await openForReview(run),
       this.#options.ruleIds?.filter((id) => !dropped.includes(id)),
     );
-    return { ...found, next: (await standingOf(run)).phase === 'SEALED' ? null : run.command('run') };
+    return { ...found, next: (await derivePhase(run)).phase === 'SEALED' ? null : run.command('run') };
   }
 
   /** Returns the case as it stands with that verdict. The file that it replaces stays in the history. */
-  judge(shown: Case, hit: JudgedHit, answer: HitAnswer, person: string): Promise<Case> {
+  judge(shown: ReviewCase, hit: JudgedHit, answer: HitAnswer, person: string): Promise<ReviewCase> {
     return this.#change(shown, `${person} judged a hit of ${shown.rule.id}`, (run, stored, tracked) => {
       const sampled = readSample(run, tracked);
       const verdicts = readVerdicts(run, sampled);
@@ -73,15 +73,15 @@ export class Review {
     });
   }
 
-  override(shown: Case, approval: Approval): Promise<void> {
+  override(shown: ReviewCase, approval: Approval): Promise<void> {
     return this.#change(shown, `override: ${shown.rule.id}, approved by ${approval.approved_by}`, (run, stored) => {
       recordOverride(run, shown.rule.id, approval);
       rescore(run, stored);
     });
   }
 
-  /** Takes the rule out of the tmp file. Who did so and why goes to the evidence map, with the other candidates. */
-  drop(shown: Case, { approved_by, reason }: Approval): Promise<void> {
+  /** Takes the rule out of the rules input. Who did so and why goes to the evidence map, with the other candidates. */
+  drop(shown: ReviewCase, { approved_by, reason }: Approval): Promise<void> {
     const { id, name, evidence_text } = shown.rule;
     return this.#change(shown, `dropped: ${id}, by ${approved_by}`, (run) => {
       const given =
@@ -110,7 +110,7 @@ export class Review {
   }
 
   #change<T>(
-    shown: Case,
+    shown: ReviewCase,
     message: string,
     work: (run: Run, stored: StoredDraft, tracked: TrackedRule) => T,
   ): Promise<T> {

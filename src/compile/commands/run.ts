@@ -14,7 +14,7 @@ import { configure, type RunSettings } from '../configure.js';
 import { advance } from '../machine.js';
 import { syncPolicy } from '../policy-sync.js';
 import { type AgentFactory, withAgent } from '../run-agent.js';
-import { statusOf } from '../run-status.js';
+import { readStatus } from '../run-status.js';
 import { save } from '../save.js';
 import type { FetchSettings } from '../steps/read-sources.js';
 
@@ -68,9 +68,9 @@ export async function runWith(options: RunOptions, factory?: AgentFactory): Prom
 }
 
 async function resultOf(opened: Run): Promise<Omit<RunResult, 'usage'>> {
-  const standing = await statusOf(opened);
-  const isSealed = standing.phase === 'SEALED';
-  if (standing.rules.length > 0)
+  const derived = await readStatus(opened);
+  const isSealed = derived.phase === 'SEALED';
+  if (derived.rules.length > 0)
     warnOfReport(
       opened,
       collecting([], () => readReport(opened)),
@@ -83,6 +83,6 @@ async function resultOf(opened: Run): Promise<Omit<RunResult, 'usage'>> {
     rejected_candidates: map.entries.flatMap(({ rejected_candidates }) => rejected_candidates).length,
     evidence_map: opened.pathOf(FILES.evidenceMap),
   };
-  const ok = isSealed && standing.sources.every(({ fetch_status }) => fetch_status === 'success');
-  return { ...standing, ok, manifest: isSealed ? opened.pathOf(FILES.manifest) : null, left_out: left_out ?? null };
+  const ok = isSealed && derived.sources.every(({ fetch_status }) => fetch_status === 'success');
+  return { ...derived, ok, manifest: isSealed ? opened.pathOf(FILES.manifest) : null, left_out: left_out ?? null };
 }

@@ -8,7 +8,7 @@ import { pickRules, readDraft } from '../../run/draft.js';
 import { changeRun, placeOfConfig } from '../../run/open.js';
 import { warnOfNewRulesInput } from '../../run/phase.js';
 import type { ConfigOptions } from '../../run/place.js';
-import { Survey } from '../../run/sampler.js';
+import { Sampler } from '../../run/sampler.js';
 import { writeCopy } from '../output-copy.js';
 import { syncPolicy, warnOfSettings } from '../policy-sync.js';
 import { save } from '../save.js';
@@ -54,13 +54,13 @@ export async function samplePatternHits(options: SamplePatternHitsOptions): Prom
   return changeRun(placeOfConfig(options), options, async (run) => {
     syncPolicy(run);
     await warnOfNewRulesInput(run);
-    const survey = new Survey(run);
+    const sampler = new Sampler(run);
     const stored = readDraft(run);
     const rules = ruleId === undefined ? stored.rules : pickRules(stored, [ruleId]);
     const drawn = await drawSamples(
       run,
       stored,
-      survey,
+      sampler,
       rules.map((tracked) => ({ ...tracked, size, contextLines })),
     );
     warnOfSettings(run);

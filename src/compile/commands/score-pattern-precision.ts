@@ -3,7 +3,7 @@ import { FILES, sampleFile } from '../../core/artifact-names.js';
 import { toSortedJsonText } from '../../core/json.js';
 import { overridesOf } from '../../core/ledger/policy-record.js';
 import { blockedRules, type Report, reportSchema } from '../../core/precision/report.js';
-import { buildReport, type Dossier } from '../../core/precision/score.js';
+import { buildReport, type ScoreInput } from '../../core/precision/score.js';
 import { collecting, fail, failOn } from '../../core/problems.js';
 import { listSome } from '../../core/text.js';
 import { pickRules, readDraft, type TrackedRule } from '../../run/draft.js';
@@ -11,8 +11,8 @@ import { changeRun, placeOfConfig } from '../../run/open.js';
 import { warnOfNewRulesInput } from '../../run/phase.js';
 import type { ConfigOptions } from '../../run/place.js';
 import type { Run } from '../../run/run-view.js';
-import { redraw, Survey } from '../../run/sampler.js';
-import { readDossier, readDossiers } from '../../run/samples.js';
+import { redraw, Sampler } from '../../run/sampler.js';
+import { readScoreInput, readScoreInputs } from '../../run/samples.js';
 import { type RuleSummary, summariseReport, warnOfReport } from '../../run/summaries.js';
 import { writeCopy } from '../output-copy.js';
 import { syncPolicy, warnOfSettings } from '../policy-sync.js';
@@ -47,15 +47,13 @@ export async function scorePatternPrecision(
     const stored = readDraft(run);
     const asked = ruleIds.length > 0 ? pickRules(stored, ruleIds) : stored.rules;
     if (ruleIds.length === 0) refuseUnsampledRun(run, asked);
-    const required = readDossiers(run, asked);
+    const required = readScoreInputs(run, asked);
     const optional = stored.rules
       .filter((tracked) => !asked.includes(tracked))
-      .flatMap((tracked) => collecting([], () => readDossier(run, tracked)) ?? []);
-    const dossiers = await stillCurrent(run, required, optional);
-    const unscored = stored.rules
-      .map(({ rule }) => rule.id)
-      .filter((id) => !dossiers.some(({ rule }) => rule.id === id));
-    const report = buildReport(stored.draft.run_id, run.policy, dossiers, unscored);
+      .flatMap((tracked) => collecting([], () => readScoreInput(run, tracked)) ?? []);
+    const inputs = await stillCurrent(run, required, optional);
+    const unscored = stored.rules.map(({ rule }) => rule.id).filter((id) => !inputs.some(({ rule }) => rule.id === id));
+    const report = buildReport(stored.draft.run_id, run.policy, inputs, unscored);
     warnOfSettings(run);
     warnOfReport(run, report);
     if (unscored.length > 0)
@@ -66,8 +64,8 @@ export async function scorePatternPrecision(
     if (!dryRun) {
       if (output !== undefined)
         writeCopy(run, output, FILES.report, toSortedJsonText(withCommands(run, report)), reportSchema);
-      storeReport(run, { report, dossiers });
-      await save(run, { message: `score-pattern-precision: ${dossiers.length} rules` });
+      storeReport(run, { report, inputs });
+      await save(run, { message: `score-pattern-precision: ${inputs.length} rules` });
     }
     const blocked = blockedRules(report).map(([id]) => id);
     return {
@@ -90,13 +88,17 @@ function refuseUnsampledRun(run: Run, rules: readonly TrackedRule[]): void {
 }
 
 /** A required rule whose hits have changed is an error. An optional one is left unscored. */
-async function stillCurrent(run: Run, required: readonly Dossier[], optional: readonly Dossier[]): Promise<Dossier[]> {
-  const survey = new Survey(run);
-  await redraw(run, survey, [...required, ...optional], 'WORKSPACE_CHANGED');
-  failOn((await redraw(run, survey, required, 'WORKSPACE_CHANGED')).problems);
+async function stillCurrent(
+  run: Run,
+  required: readonly ScoreInput[],
+  optional: readonly ScoreInput[],
+): Promise<ScoreInput[]> {
+  const sampler = new Sampler(run);
+  await redraw(run, sampler, [...required, ...optional], 'WORKSPACE_CHANGED');
+  failOn((await redraw(run, sampler, required, 'WORKSPACE_CHANGED')).problems);
   const current = [...required];
-  for (const dossier of optional) {
-    if ((await redraw(run, survey, [dossier], 'WORKSPACE_CHANGED')).problems.length === 0) current.push(dossier);
+  for (const input of optional) {
+    if ((await redraw(run, sampler, [input], 'WORKSPACE_CHANGED')).problems.length === 0) current.push(input);
   }
   return current;
 }

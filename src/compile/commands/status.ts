@@ -7,10 +7,10 @@ export type StatusOptions = ConfigOptions;
 export async function status(options: StatusOptions): Promise<StatusResult> {
   const noted = readStatusNote(options);
   if (noted) return noted;
-  const [{ placeOfConfig }, { readRun }, { statusOf }] = await Promise.all([
+  const [{ placeOfConfig }, { readRun }, { readStatus }] = await Promise.all([
     import('../../run/open.js'),
     import('../../run/open.js'),
     import('../run-status.js'),
   ]);
-  return statusOf(await readRun(placeOfConfig(options), options));
+  return readStatus(await readRun(placeOfConfig(options), options));
 }

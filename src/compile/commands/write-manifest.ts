@@ -12,7 +12,7 @@ import { type Place, placeOfFolder } from '../../run/place.js';
 import { blockers, confirmReport, parseReport } from '../../run/report.js';
 import type { Run } from '../../run/run-view.js';
 import { type RuleSummary, summariseReport, warnOfReport } from '../../run/summaries.js';
-import { jsonOf, readRequired } from '../../store/files.js';
+import { parseJsonBytes, readRequired } from '../../store/files.js';
 import { syncPolicy } from '../policy-sync.js';
 import { save } from '../save.js';
 import { dropStaleActions } from '../steps/store-report.js';
@@ -46,7 +46,7 @@ export interface WriteManifestResult extends Result {
 export async function writeManifest(options: WriteManifestOptions): Promise<WriteManifestResult> {
   const place = placeOf(options);
   const { identity, production } = checkOptions(options);
-  const given = jsonOf(readRequired(resolve(place.cwd, options.input), 'rules file'), options.input);
+  const given = parseJsonBytes(readRequired(resolve(place.cwd, options.input), 'rules file'), options.input);
   const input = parseRulesInput(given, options.input);
   return changeRun(place, options, async (run) => {
     syncPolicy(run);
@@ -57,7 +57,7 @@ export async function writeManifest(options: WriteManifestOptions): Promise<Writ
     const claimed =
       reportPath === undefined
         ? undefined
-        : jsonOf(
+        : parseJsonBytes(
             readRequired(resolve(place.cwd, reportPath), 'precision report', 'PRECISION_REPORT_NOT_FOUND'),
             reportPath,
           );
@@ -75,7 +75,7 @@ export async function writeManifest(options: WriteManifestOptions): Promise<Writ
         ),
       );
     }
-    stageManifest(run, scored ? foldReport(stored.draft, scored.report, scored.dossiers) : stored.draft);
+    stageManifest(run, scored ? foldReport(stored.draft, scored.report, scored.inputs) : stored.draft);
     dropStaleActions(run);
     warnOfReport(run, scored?.report);
     const changed = run.artifacts.changed.includes(FILES.manifest);
@@ -114,7 +114,7 @@ function checkOptions({ runId, sourceVersion, targetVersion, sourcePolicyMode = 
   return { identity, production: mode === 'production' };
 }
 
-/** `run` resumes from the tmp file, so that must be what the manifest was written from. */
+/** `run` resumes from the rules input, so that must be what the manifest was written from. */
 function keepAsInput(run: Run, given: unknown): void {
   const present = collecting([], () => run.artifacts.readJson(FILES.extractedRules));
   if (present !== undefined && digest(present) === digest(given)) return;

@@ -11,7 +11,7 @@ import { extensionsOf } from '../../core/rules/detector.js';
 import { FORMAT_VERSION } from '../../core/shape.js';
 import type { StoredDraft, TrackedRule } from '../../run/draft.js';
 import type { Run } from '../../run/run-view.js';
-import type { Draw, Drawn, Survey } from '../../run/sampler.js';
+import type { Draw, Drawn, Sampler } from '../../run/sampler.js';
 import { lastDrawOf, readSample, type StoredSample } from '../../run/samples.js';
 import { type EarlierVerdicts, earlierVerdicts } from './earlier-verdicts.js';
 import { type Misses, withMisses } from './recall.js';
@@ -36,7 +36,7 @@ export interface DrawnSample extends StoredSample, TrackedRule {
 export async function drawSamples(
   run: Run,
   stored: StoredDraft,
-  survey: Survey,
+  sampler: Sampler,
   requests: readonly SampleRequest[],
 ): Promise<DrawnSample[]> {
   const lineages = lineagesOf(run.ledger);
@@ -55,7 +55,7 @@ export async function drawSamples(
       : [];
   });
   failOn(problems);
-  return (await withMisses(run, await survey.draw(draws))).map((drawn) => {
+  return (await withMisses(run, await sampler.draw(draws))).map((drawn) => {
     const { rule, record, ids, earlier } = drawn;
     const sample = toSample(run, stored.draft.run_id, drawn);
     const text = toSortedJsonText(sample);

@@ -17,7 +17,7 @@ import { authorsOf, identityOf, readRulesInput, ruleChecksOf } from './write-rul
 
 /**
  * Has the agent read the sources, unless that has been done for these very texts or the rules were given by hand.
- * Returns false if the reading is handed off, and the run must wait for the tmp file.
+ * Returns false if the reading is handed off, and the run must wait for the rules input.
  */
 export async function extractRules(run: Run, agent: Agent): Promise<boolean> {
   const sources = readSources(run);

@@ -34,7 +34,7 @@ export async function judgeSamples(
   const problems: Problem[] = [];
   const started = samples.map((one) => ({
     one,
-    known: collecting(problems, () => standingVerdicts(run, one, judge)) ?? [],
+    known: collecting(problems, () => verdictsToKeep(run, one, judge)) ?? [],
   }));
   failOn(problems);
   // One pass over the workspace then serves every rule.
@@ -75,17 +75,17 @@ export async function judgeSamples(
 }
 
 /** When another judge takes over from one that failed, the failed one's verdicts go to the history. */
-function standingVerdicts(run: Run, one: ToJudge, judge: string): Verdict[] {
+function verdictsToKeep(run: Run, one: ToJudge, judge: string): Verdict[] {
   const given = one.hits.length > 0 ? readVerdicts(run, one) : [];
   const judges = judgesOf(run, given);
-  const standing = given.filter(
+  const kept = given.filter(
     ({ judged_by = '' }) => judged_by === judge || own(judges, judged_by)?.status !== 'judge failed',
   );
-  if (standing.length < given.length) {
+  if (kept.length < given.length) {
     run.artifacts.archive(verdictsFile(one.rule.id));
-    writeVerdicts(run, one, standing);
+    writeVerdicts(run, one, kept);
   }
-  return standing;
+  return kept;
 }
 
 function writeVerdicts(run: Run, { rule, sample, sampleHash }: ToJudge, verdicts: readonly Verdict[]): void {

@@ -18,7 +18,7 @@ import {
   scoreStored,
 } from '../../run/report.js';
 import type { Run } from '../../run/run-view.js';
-import { redraw, Survey } from '../../run/sampler.js';
+import { redraw, Sampler } from '../../run/sampler.js';
 import { sourceProblems } from '../../run/sources.js';
 import { currentStatement, readEnvelope } from '../../seal/index.js';
 import { VERSION } from '../../store/environment.js';
@@ -34,7 +34,7 @@ export async function makeSeal(run: Run, key: KeyObject | undefined): Promise<St
   failOn(scored ? blockers(run, scored.report) : knownBlockers(run, stored));
   if (scored) storeReport(run, scored);
   else run.warn('GATE_OFF', 'precision_gate is absent or not enabled, so the seal says "precision not measured".');
-  stageManifest(run, scored ? foldReport(stored.draft, scored.report, scored.dossiers) : stored.draft);
+  stageManifest(run, scored ? foldReport(stored.draft, scored.report, scored.inputs) : stored.draft);
 
   if (run.ledger.head?.type !== 'seal') run.record({ type: 'seal', tool_version: VERSION });
   const entry = run.ledger.head;
@@ -51,11 +51,11 @@ async function checkedScores(run: Run, stored: StoredDraft): Promise<Scored> {
   const scored = scoreStored(run, stored);
   if (claimed && !isMerelyOutdated(run, claimed, scored.report))
     failOn(reportProblems(run, claimed, scored.report, FILES.report));
-  failOn((await redraw(run, new Survey(run), scored.dossiers, 'WORKSPACE_CHANGED')).problems);
+  failOn((await redraw(run, new Sampler(run), scored.inputs, 'WORKSPACE_CHANGED')).problems);
   return scored;
 }
 
-/** The scorer's own report on these very verdicts, from before a setting or an override changed or a rule was dropped. */
+/** Whether ruleseal wrote this report from the same verdicts, and only a setting, an override or the set of rules has changed. */
 function isMerelyOutdated(run: Run, claimed: Report, actual: Report): boolean {
   const hasSameVerdicts = Object.entries(actual.rules).every(([id, { sample_hash, verdicts_hash }]) => {
     const was = own(claimed.rules, id);

@@ -7,8 +7,8 @@ import { plural } from '../../core/text.js';
 import type { StoredDraft, TrackedRule } from '../../run/draft.js';
 import type { Scored } from '../../run/report.js';
 import type { Run } from '../../run/run-view.js';
-import type { Survey } from '../../run/sampler.js';
-import { readDossier, readDossiers, readSample } from '../../run/samples.js';
+import type { Sampler } from '../../run/sampler.js';
+import { readSample, readScoreInput, readScoreInputs } from '../../run/samples.js';
 import { save } from '../save.js';
 import { type DrawnSample, drawSamples, type SampleRequest, storeSample } from './draw-samples.js';
 import { type Judged, judgeSamples, type ToJudge } from './judge-samples.js';
@@ -19,11 +19,11 @@ export interface Measuring extends Scored {
 }
 
 /** Samples, judges and scores every rule, and enlarges or widens its sample for as long as the gate asks for that. */
-export async function measure(
+export async function sampleAndJudge(
   run: Run,
   stored: StoredDraft,
   agent: Agent,
-  survey: Survey,
+  sampler: Sampler,
   keepMisses: boolean,
 ): Promise<Measuring> {
   const waiting: Judged[] = [];
@@ -31,7 +31,7 @@ export async function measure(
     .filter(({ record }) => !overridesOf(run.ledger, record).override)
     .map((tracked) => ({ ...tracked, resume: true, keepMisses }));
   while (requests.length > 0) {
-    const drawn = await drawSamples(run, stored, survey, requests);
+    const drawn = await drawSamples(run, stored, sampler, requests);
     const judged = await judgeSamples(
       run,
       agent,
@@ -48,11 +48,11 @@ export async function measure(
     requests = drawn.filter((_, index) => judged[index]?.open === 0).flatMap((one) => nextRequest(run, one) ?? []);
   }
   const unscored = waiting.map(({ rule }) => rule.id);
-  const dossiers = readDossiers(
+  const inputs = readScoreInputs(
     run,
     stored.rules.filter(({ rule }) => !unscored.includes(rule.id)),
   );
-  return { waiting, dossiers, report: buildReport(stored.draft.run_id, run.policy, dossiers, unscored) };
+  return { waiting, inputs, report: buildReport(stored.draft.run_id, run.policy, inputs, unscored) };
 }
 
 /** A sample whose hits have only moved, with their context, stays as it is: someone may be judging it right now, by its hash. */
@@ -72,7 +72,7 @@ function settle(run: Run, drawn: DrawnSample): ToJudge {
 
 function nextRequest(run: Run, { rule, record }: TrackedRule): SampleRequest | undefined {
   const { next_sample_size: size, next_context_lines: contextLines } = scoreRule(
-    readDossier(run, { rule, record }),
+    readScoreInput(run, { rule, record }),
     run.policy,
   );
   return size === undefined && contextLines === undefined

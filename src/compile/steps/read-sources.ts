@@ -4,12 +4,12 @@ import { checkLabel, type SourceEntry } from '../../core/evidence/source.js';
 import { collecting, fail, type Problem } from '../../core/problems.js';
 import { parseShape } from '../../core/shape.js';
 import type { Run } from '../../run/run-view.js';
-import { damageOf, sourceEntries, wasRead } from '../../run/sources.js';
+import { checkStoredSource, sourceEntries, wasRead } from '../../run/sources.js';
 import { isUrl } from '../../sources/address.js';
-import { type Reading, readSource, type SourceRequest } from '../../sources/read-source.js';
+import { readSource, type SourceReading, type SourceRequest } from '../../sources/read-source.js';
 import { type Allowlist, allowlistSchema } from '../../sources/source-policy.js';
 import { now, VERSION } from '../../store/environment.js';
-import { jsonOf, readIfPresent } from '../../store/files.js';
+import { parseJsonBytes, readIfPresent } from '../../store/files.js';
 import { configuredSources } from '../configure.js';
 import { recordSources } from './record-sources.js';
 
@@ -31,7 +31,7 @@ export async function readRequested(
   run: Run,
   requests: readonly SourceRequest[],
   settings: FetchSettings,
-): Promise<Reading[]> {
+): Promise<SourceReading[]> {
   const { timeout = 30, fullContent = false, allowRedirectHosts = [] } = settings;
   if (!(timeout > 0 && timeout <= LONGEST_TIMEOUT))
     fail('USAGE', `the timeout is ${timeout}. Give seconds, above 0 and up to ${LONGEST_TIMEOUT}.`);
@@ -49,7 +49,7 @@ export async function readRequested(
     locate: (path: string) => run.locate(/^file:\/\/\//i.test(path) && !/%2f/i.test(path) ? fileURLToPath(path) : path),
     now,
   };
-  const readings: Reading[][] = [];
+  const readings: SourceReading[][] = [];
   const waiting = requests.entries();
   const readOn = async () => {
     for (const [position, request] of waiting) {
@@ -78,7 +78,7 @@ function loadAllowlist(run: Run): Allowlist {
   const problems: Problem[] = [];
   const allowlist = collecting(problems, () => {
     const content = readIfPresent(path);
-    return content && parseShape(allowlistSchema, jsonOf(content, path), 'ALLOWLIST_LOAD_FAILED', path);
+    return content && parseShape(allowlistSchema, parseJsonBytes(content, path), 'ALLOWLIST_LOAD_FAILED', path);
   });
   if (allowlist || (problems.length === 0 && !named && !run.isProduction)) return allowlist ?? {};
   const missing = `the allow-list ${path} does not exist. Write {"allowed_domains": [...]} there, or name another file as source_allowlist.`;
@@ -95,7 +95,9 @@ export async function syncSources(run: Run, refresh: Refresh, settings: FetchSet
   const isDue = (request: SourceRequest) => {
     const own = entries.filter(({ origin }) => origin === request.label);
     const isSound = (entry: SourceEntry) =>
-      wasRead(entry) && entry.source_url.startsWith(request.url.replace(/[/\\]+$/, '')) && !damageOf(run, entry);
+      wasRead(entry) &&
+      entry.source_url.startsWith(request.url.replace(/[/\\]+$/, '')) &&
+      !checkStoredSource(run, entry);
     return own.length === 0 || !own.every(isSound) || refresh === 'all' || (refresh === 'local' && !isUrl(request.url));
   };
   const readings = await readRequested(run, configured.filter(isDue), settings);

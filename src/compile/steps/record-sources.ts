@@ -5,12 +5,16 @@ import { omit, toJsonText } from '../../core/json.js';
 import { fail } from '../../core/problems.js';
 import { FORMAT_VERSION } from '../../core/shape.js';
 import type { Run } from '../../run/run-view.js';
-import { damageOf, readIndex, wasRead } from '../../run/sources.js';
-import type { Reading } from '../../sources/read-source.js';
+import { checkStoredSource, readIndex, wasRead } from '../../run/sources.js';
+import type { SourceReading } from '../../sources/read-source.js';
 import { now } from '../../store/environment.js';
 
 /** Puts readings into the index, in memory. `isGone` names the entries that no longer have a source. */
-export function recordSources(run: Run, readings: readonly Reading[], isGone: (entry: SourceEntry) => boolean): void {
+export function recordSources(
+  run: Run,
+  readings: readonly SourceReading[],
+  isGone: (entry: SourceEntry) => boolean,
+): void {
   const index = readIndex(run);
   if (index && run.config.run_id !== undefined && index.run_id !== run.id) {
     const cause = `${FILES.sourceIndex} belongs to the run "${index.run_id}", and the run config says "${run.id}"`;
@@ -38,7 +42,7 @@ export function recordSources(run: Run, readings: readonly Reading[], isGone: (e
 function merge(
   run: Run,
   old: SourceEntry | undefined,
-  { entry, text }: Reading,
+  { entry, text }: SourceReading,
   others: readonly SourceEntry[],
 ): SourceEntry {
   const label = entry.source_label;
@@ -48,7 +52,7 @@ function merge(
       `the label "${label}" already stands for ${old.source_url}. Give ${entry.source_url} another label.`,
     );
   }
-  const damage = old && wasRead(old) ? damageOf(run, old) : undefined;
+  const damage = old && wasRead(old) ? checkStoredSource(run, old) : undefined;
   if (text === undefined) {
     if (!old || !wasRead(old)) return old && isSame(old, entry) ? old : entry;
     run.warn(
@@ -74,7 +78,7 @@ function isSame(a: SourceEntry, b: SourceEntry): boolean {
 }
 
 function retire(run: Run, entry: SourceEntry): void {
-  if (!entry.content_file || damageOf(run, entry)) return;
+  if (!entry.content_file || checkStoredSource(run, entry)) return;
   run.artifacts.archive(entry.content_file);
   run.artifacts.remove(entry.content_file);
 }

@@ -11,11 +11,11 @@ import type { Scored } from '../../run/report.js';
 import type { Run } from '../../run/run-view.js';
 import { readRulesInput } from './write-rules.js';
 
-/** Has the agent rewrite the rejected rules in the tmp file. Says how many it did, and how many it has yet to answer for. */
+/** Has the agent rewrite the rejected rules in the rules input. Says how many it did, and how many it has yet to answer for. */
 export async function rewriteRules(
   run: Run,
   agent: Agent,
-  { report, dossiers }: Scored,
+  { report, inputs }: Scored,
 ): Promise<{ rewritten: number; waiting: number }> {
   const input = readRulesInput(run)?.input;
   const reading = run.ledger.last('extraction');
@@ -25,7 +25,7 @@ export async function rewriteRules(
     const rule = ruleSchema.parse(given);
     const score = own(report.rules, rule.id);
     if (score?.next_action !== 'REWRITE_PATTERN') return [];
-    const hits = judgedHitsOf(dossiers.find((dossier) => dossier.rule.id === rule.id)?.measured);
+    const hits = judgedHitsOf(inputs.find((input) => input.rule.id === rule.id)?.measured);
     const triedDetectors = lineages
       .filter(({ latest }) => latest.id === rule.id)
       .flatMap(({ detectors }) => [...detectors]);

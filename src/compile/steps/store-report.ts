@@ -34,9 +34,9 @@ export function storeReport(run: Run, scored: Scored): void {
   }
 }
 
-export function recordScores(run: Run, { report, dossiers }: Scored): void {
+export function recordScores(run: Run, { report, inputs }: Scored): void {
   const latest = new Map(run.ledger.all('score').map((event) => [event.rule_id, event]));
-  for (const { rule, measured } of dossiers) {
+  for (const { rule, measured } of inputs) {
     const score = report.rules[rule.id];
     if (!score) continue;
     const { manifest_rule_hash: rule_hash, status, sample_hash, verdicts_hash } = score;

@@ -24,7 +24,7 @@ import {
   type TrackedRule,
 } from '../../run/draft.js';
 import type { Run } from '../../run/run-view.js';
-import { openShelf, readIndex, wasRead } from '../../run/sources.js';
+import { readIndex, sourceLookup, wasRead } from '../../run/sources.js';
 import { tryExample } from '../../scan/example.js';
 import { syncOverrides } from '../policy-sync.js';
 
@@ -37,7 +37,7 @@ export interface RulesToWrite {
 }
 
 /** What the writer would write. */
-export interface Plan {
+export interface RulesPlan {
   header: Identity & Pick<Manifest, 'schema_version' | 'citation'>;
   rules: TrackedRule[];
   evidenceMap: string;
@@ -50,7 +50,7 @@ export const UNSPECIFIED = 'unspecified';
 
 export function ruleChecksOf(run: Run, production = false): RuleChecks {
   return {
-    sources: openShelf(run, production || run.isProduction),
+    sources: sourceLookup(run, production || run.isProduction),
     minPrecision: run.policy.min_precision,
     tryExample,
   };
@@ -67,7 +67,7 @@ export function identityOf(run: Run): Identity {
   return { run_id: run.id, source_version, target_version };
 }
 
-/** The rules in the tmp file, if there is one. */
+/** The rules in the rules input, if there is one. */
 export function readRulesInput(run: Run): RulesToWrite | undefined {
   const where = FILES.extractedRules;
   const value = run.artifacts.readJson(where);
@@ -75,7 +75,7 @@ export function readRulesInput(run: Run): RulesToWrite | undefined {
 }
 
 /** Checks everything, and throws all that is wrong. It changes nothing. */
-export function planRules(run: Run, { input, where, identity, production }: RulesToWrite): Plan {
+export function planRules(run: Run, { input, where, identity, production }: RulesToWrite): RulesPlan {
   const { accepted, problems, warnings } = validateRules(input.rules, ruleChecksOf(run, production));
   failOn([...runProblems(run, input, where, identity), ...findForgedKeys(input, where), ...problems]);
   for (const { code, message } of warnings) run.warn(code, message);
@@ -112,7 +112,7 @@ export function planRules(run: Run, { input, where, identity, production }: Rule
 }
 
 /** Records the plan, and returns the draft. The caller writes the manifest, with scores or without. */
-export function applyPlan(run: Run, plan: Plan): StoredDraft & { wasCurrent: boolean } {
+export function applyPlan(run: Run, plan: RulesPlan): StoredDraft & { wasCurrent: boolean } {
   const damage: Problem[] = [];
   const hadManifest = run.artifacts.read(FILES.manifest) !== undefined;
   if (hadManifest) collecting(damage, () => readDraft(run));
@@ -202,7 +202,7 @@ function runProblems(run: Run, input: RulesInput, where: string, identity: Ident
 
 const ADDED_BY_THE_WRITER = ['pattern_revision', 'evidence_text', 'unanchored', 'extracted_by'];
 
-/** The tmp file is where rules are rewritten and dropped. If it has been deleted, the manifest gives it back. */
+/** The rules input is where rules are rewritten and dropped. If it has been deleted, the manifest gives it back. */
 export function restoreRulesInput(run: Run): void {
   if (run.artifacts.read(FILES.extractedRules)) return;
   const { draft } = readDraft(run);

@@ -5,15 +5,15 @@ import { namesOf } from '../rules/pattern-analysis.js';
 import type { ApiSymbol, Rule } from '../rules/rule.js';
 import { showValue } from '../shape.js';
 import { hasWord, listSome } from '../text.js';
-import { type Citation, formatRange, mergeRanges, parseEvidenceRef, type Reference } from './citation.js';
+import { type Citation, type EvidenceReference, formatRange, mergeRanges, parseEvidenceRef } from './citation.js';
 import { headingAt } from './outline.js';
 import { containsQuote, normaliseQuote } from './quote.js';
 import type { Source } from './source.js';
 
 /** Gives the source with that label, or the reason why it cannot be cited. */
-export type SourceShelf = (label: string) => Source | Problem;
+export type SourceLookup = (label: string) => Source | Problem;
 
-export interface Evidence {
+export interface RuleEvidence {
   citations: Citation[];
   /** Whether a name from the rule's patterns stands in the cited lines. */
   anchored: boolean;
@@ -32,9 +32,9 @@ const SYNTAX_WORDS = new Set(
 export function checkEvidence(
   rule: Partial<Rule>,
   patterns: readonly CompiledPattern[] | undefined,
-  sources: SourceShelf,
+  sources: SourceLookup,
   where: string,
-): Evidence | undefined {
+): RuleEvidence | undefined {
   if (rule.evidence_ref === undefined) return undefined;
   const references = parseEvidenceRef(rule.evidence_ref);
   if (!references) {
@@ -57,7 +57,7 @@ export function checkEvidence(
   return { citations, anchored };
 }
 
-function cite({ label, ranges }: Reference, sources: SourceShelf, where: string): Citation[] {
+function cite({ label, ranges }: EvidenceReference, sources: SourceLookup, where: string): Citation[] {
   const source = sources(label);
   if ('code' in source) throw new RulesealError([{ ...source, message: `${where}: ${source.message}` }]);
   const missing = ranges.find(([first, last]) => first < 1 || last < first || last > source.lines.length);

@@ -15,7 +15,7 @@ export type Citation = z.infer<typeof citationSchema>;
 
 export type LineRange = readonly [first: number, last: number];
 
-export interface Reference {
+export interface EvidenceReference {
   label: string;
   ranges: LineRange[];
   /** From `lines 3-4 ("the words")`. */
@@ -29,8 +29,8 @@ const PART = new RegExp(
 );
 
 /** Reads `label::lines 20-25, 32; other::lines 2-3`. Prose is not a reference. */
-export function parseEvidenceRef(text: string): Reference[] | undefined {
-  const references = text.split(/;(?=[^;"“]*::\s*(?:lines?\s*|L)?\d)/i).map((part): Reference | undefined => {
+export function parseEvidenceRef(text: string): EvidenceReference[] | undefined {
+  const references = text.split(/;(?=[^;"“]*::\s*(?:lines?\s*|L)?\d)/i).map((part): EvidenceReference | undefined => {
     const [, label, ranges, note] = PART.exec(part.trim()) ?? [];
     if (!label || !ranges) return undefined;
     const quote = /^\s*["“'‘](.+)["”'’]\s*$/s.exec(note ?? '')?.[1];

@@ -1,6 +1,6 @@
 import { LIMITS } from '../limits.js';
 import { wilson } from '../precision/wilson.js';
-import type { Decision, Reason } from './decision.js';
+import type { GateDecision, Reason } from './decision.js';
 import type { Policy } from './policy.js';
 import { eValue } from './sequential.js';
 
@@ -23,7 +23,7 @@ const GROWTH_STEP = 10;
 const FUTILITY_VERDICTS = 80;
 
 /** The gate. The first check that applies decides. */
-export function decide(measured: Measurement, policy: Policy): Decision {
+export function decide(measured: Measurement, policy: Policy): GateDecision {
   const judged = judgedOf(measured);
   if (measured.population === 0) return { status: 'NO_POPULATION', next_action: 'NONE', reason: 'NO_HITS' };
   if (measured.undecidable / judged > policy.undecidable_max_ratio) return rejudge(measured);
@@ -33,7 +33,7 @@ export function decide(measured: Measurement, policy: Policy): Decision {
   return judged === measured.population ? decideCensus(measured, policy) : decideSample(measured, policy);
 }
 
-function decideCensus(measured: Measurement, policy: Policy): Decision {
+function decideCensus(measured: Measurement, policy: Policy): GateDecision {
   const { truths, falses, undecidable, population, threshold } = measured;
   const counted = policy.risk_limit === null ? truths + falses : population;
   if (truths / counted >= threshold) return { status: 'PASS', next_action: 'NONE', reason: 'CENSUS' };
@@ -42,7 +42,7 @@ function decideCensus(measured: Measurement, policy: Policy): Decision {
   return canBeMended ? rejudge(measured) : reject('BELOW_THRESHOLD', measured.revision, policy);
 }
 
-function decideSample(measured: Measurement, policy: Policy): Decision {
+function decideSample(measured: Measurement, policy: Policy): GateDecision {
   const { truths, falses, threshold, revision } = measured;
   const [low, high] = intervalOf(measured);
   const limit = policy.risk_limit;
@@ -62,20 +62,20 @@ function passesSequentialTest(measured: Measurement, policy: Policy): boolean {
   return evidence >= (policy.max_revisions + 1) / policy.risk_limit;
 }
 
-export function reject(reason: Reason, revision: number, policy: Policy): Decision {
+export function reject(reason: Reason, revision: number, policy: Policy): GateDecision {
   return revision > policy.max_revisions
     ? { status: 'ABANDONED', next_action: 'HUMAN_DECISION', reason }
     : { status: 'REJECTED', next_action: 'REWRITE_PATTERN', reason };
 }
 
-function rejudge({ contextLines }: Measurement): Decision {
+function rejudge({ contextLines }: Measurement): GateDecision {
   const inconclusive = { status: 'INCONCLUSIVE', reason: 'UNDECIDABLE_HITS' } as const;
   return contextLines >= LIMITS.contextLines
     ? { ...inconclusive, next_action: 'HUMAN_DECISION' }
     : { ...inconclusive, next_action: 'REJUDGE_WITH_MORE_CONTEXT', next_context_lines: LIMITS.contextLines };
 }
 
-function enlarge(measured: Measurement, policy: Policy): Decision {
+function enlarge(measured: Measurement, policy: Policy): GateDecision {
   const judged = judgedOf(measured);
   const inconclusive = { status: 'INCONCLUSIVE', reason: 'TOO_FEW_VERDICTS' } as const;
   if (judged >= policy.max_sample_size) return { ...inconclusive, next_action: 'HUMAN_DECISION' };

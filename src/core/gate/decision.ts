@@ -37,7 +37,7 @@ export const decisionSchema = z.object({
   next_sample_size: z.int().optional(),
   next_context_lines: z.int().optional(),
 });
-export type Decision = z.infer<typeof decisionSchema>;
+export type GateDecision = z.infer<typeof decisionSchema>;
 
 export function isBlocked(status: Status): boolean {
   return status === 'INCONCLUSIVE' || status === 'REJECTED' || status === 'ABANDONED';

@@ -28,7 +28,7 @@ const bindingSchema = z.strictObject({
   rule_hash: sha256Hex,
   approval: approvalSchema,
 });
-export type Binding = z.infer<typeof bindingSchema>;
+export type OverrideBinding = z.infer<typeof bindingSchema>;
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
   z.strictObject({

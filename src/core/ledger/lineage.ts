@@ -72,7 +72,7 @@ export function placeRules(ledger: Ledger, arrivals: readonly Arrival[]): Placem
   return traits.map((own, index) => {
     const lineage = matched.get(own);
     if (lineage) return { lineage: lineage.number, revision: revisionAfter(lineage, own) };
-    // A copy that stands beside its original, or another try on a blocked rule's lines, starts from that rule's count.
+    // A copy of a rule, or a new rule on the lines of a blocked one, continues that rule's count of revisions.
     const inherited = lineages
       .filter((other) => sameDetector(own, other) || (sameEvidence(own, other) && wasBlocked(ledger, other)))
       .map((other) => revisionAfter(other, own));

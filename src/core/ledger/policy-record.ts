@@ -1,7 +1,7 @@
 import { type Approval, type Policy, type PrecisionGate, weakenings } from '../gate/policy.js';
 import { digest } from '../hash.js';
 import { fail } from '../problems.js';
-import type { Binding, LedgerEvent, RuleRecord } from './events.js';
+import type { LedgerEvent, OverrideBinding, RuleRecord } from './events.js';
 import type { Ledger } from './ledger.js';
 import { lineagesOf } from './lineage.js';
 
@@ -27,11 +27,11 @@ export function overridesChange(
   anew?: string,
 ): LedgerEvent | undefined {
   const recorded = ledger.last('overrides')?.bindings ?? [];
-  const bindings = Object.entries(overrides ?? {}).flatMap(([key, entry]): Binding | [] => {
+  const bindings = Object.entries(overrides ?? {}).flatMap(([key, entry]): OverrideBinding | [] => {
     const entry_hash = digest(entry);
     const record = ledger.last('rules')?.rules.find(({ id }) => id === key);
     // An entry that only moved to the rule's new id was not written anew.
-    const isSame = (old: Binding) =>
+    const isSame = (old: OverrideBinding) =>
       old.entry_hash === entry_hash && (old.key === key || old.lineage === record?.lineage);
     const known = key === anew ? undefined : recorded.find(isSame);
     if (known) return { ...known, key };
@@ -47,15 +47,15 @@ export function overridesChange(
       approval: { reason: entry.reason, approved_by: entry.approved_by },
     };
   });
-  const fingerprint = (list: readonly Binding[]) => list.map(digest).sort().join();
+  const fingerprint = (list: readonly OverrideBinding[]) => list.map(digest).sort().join();
   return fingerprint(bindings) === fingerprint(recorded) ? undefined : { type: 'overrides', bindings };
 }
 
 export function overridesOf(ledger: Ledger, record: RuleRecord): { override?: Approval; lapsedOverride?: Approval } {
   const own = (ledger.last('overrides')?.bindings ?? []).filter(({ lineage }) => lineage === record.lineage);
-  const standing = own.findLast(
+  const current = own.findLast(
     ({ revision, rule_hash }) => revision === record.revision && rule_hash === record.rule_hash,
   );
-  if (standing) return { override: standing.approval };
+  if (current) return { override: current.approval };
   return own[0] ? { lapsedOverride: own[0].approval } : {};
 }

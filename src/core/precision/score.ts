@@ -1,6 +1,6 @@
 import { FILES, sampleFile, verdictsFile } from '../artifact-names.js';
 import { decide, reject, type Tally } from '../gate/decide.js';
-import { type Decision, isBlocked, type Status } from '../gate/decision.js';
+import { type GateDecision, isBlocked, type Status } from '../gate/decision.js';
 import type { Approval, Policy } from '../gate/policy.js';
 import { ruleHashOf } from '../rules/identity.js';
 import type { DraftRule } from '../rules/rule.js';
@@ -13,7 +13,7 @@ import { UNNAMED_AUTHOR, type Verdict } from './verdicts.js';
 import { round4, wilson } from './wilson.js';
 
 /** A sample that the ledger vouches for, with a verdict on each of its hits. */
-export interface Measured {
+export interface JudgedMeasurement {
   sample: Sample;
   sampleHash: string;
   verdicts: readonly Verdict[];
@@ -22,7 +22,7 @@ export interface Measured {
 }
 
 /** All that a rule's score is computed from. Only an overridden rule can do without a measurement. */
-export type Dossier = {
+export type ScoreInput = {
   rule: DraftRule;
   lapsedOverride?: Approval;
   /** Hits that an earlier score of this same rule counted as false. */
@@ -31,16 +31,16 @@ export type Dossier = {
   wasRejected: boolean;
   /** Those who gave its verdicts, but for `builtin`. */
   judges: Record<string, JudgeCheck>;
-} & ({ override: Approval; measured?: Measured } | { override?: undefined; measured: Measured });
+} & ({ override: Approval; measured?: JudgedMeasurement } | { override?: undefined; measured: JudgedMeasurement });
 
 export type JudgedHit = SampledHit & Verdict;
 
 const MOST_COUNTEREXAMPLES = 5;
 const IDENTICAL_REASONS_FROM = 5;
 
-export function buildReport(runId: string, policy: Policy, dossiers: readonly Dossier[], unscored: string[]): Report {
-  const sorted = dossiers.toSorted((a, b) => compareText(a.rule.id, b.rule.id));
-  const scores = sorted.map((dossier) => [dossier.rule.id, scoreRule(dossier, policy)] as const);
+export function buildReport(runId: string, policy: Policy, inputs: readonly ScoreInput[], unscored: string[]): Report {
+  const sorted = inputs.toSorted((a, b) => compareText(a.rule.id, b.rule.id));
+  const scores = sorted.map((input) => [input.rule.id, scoreRule(input, policy)] as const);
   const having = (status: Status) => scores.filter(([, score]) => score.status === status).length;
   return {
     schema_version: FORMAT_VERSION,
@@ -62,13 +62,13 @@ export function buildReport(runId: string, policy: Policy, dossiers: readonly Do
   };
 }
 
-export function scoreRule(dossier: Dossier, policy: Policy): RuleScore {
-  const { rule, measured, override } = dossier;
+export function scoreRule(input: ScoreInput, policy: Policy): RuleScore {
+  const { rule, measured, override } = input;
   const hits = judgedHitsOf(measured);
   const tally = tallyOf(hits);
   const threshold = Math.max(policy.min_precision, rule.min_pattern_precision ?? 0);
   const perPattern = rule.patterns.map((_, index) => hits.filter((hit) => hit.pattern_index === index));
-  const decision = decisionOf(dossier, policy, threshold, tally, perPattern.map(tallyOf));
+  const decision = decisionOf(input, policy, threshold, tally, perPattern.map(tallyOf));
   const falseHits = hits.filter((hit) => hit.verdict === 'FALSE_POSITIVE');
   const { population, recall, lost_true_hits } = measured?.sample ?? {};
   return {
@@ -101,12 +101,18 @@ export function scoreRule(dossier: Dossier, policy: Policy): RuleScore {
   };
 }
 
-function decisionOf(dossier: Dossier, policy: Policy, threshold: number, tally: Tally, perPattern: Tally[]): Decision {
-  if (dossier.override) return { status: 'OVERRIDDEN', next_action: 'NONE', reason: 'OVERRIDE' };
-  const { status, population, sampling, recall, lost_true_hits } = dossier.measured.sample;
-  const revision = dossier.rule.pattern_revision;
+function decisionOf(
+  input: ScoreInput,
+  policy: Policy,
+  threshold: number,
+  tally: Tally,
+  perPattern: Tally[],
+): GateDecision {
+  if (input.override) return { status: 'OVERRIDDEN', next_action: 'NONE', reason: 'OVERRIDE' };
+  const { status, population, sampling, recall, lost_true_hits } = input.measured.sample;
+  const revision = input.rule.pattern_revision;
   if (status === 'INCOMPLETE') return reject('PATTERN_TIMEOUT', revision, policy);
-  if (Object.values(dossier.judges).some((check) => check.status === 'judge failed')) {
+  if (Object.values(input.judges).some((check) => check.status === 'judge failed')) {
     return { status: 'INCONCLUSIVE', next_action: 'HUMAN_DECISION', reason: 'JUDGE_FAILED' };
   }
   if (population.total_hits === 0 && (recall?.missed || lost_true_hits))
@@ -118,7 +124,7 @@ function decisionOf(dossier: Dossier, policy: Policy, threshold: number, tally: 
 }
 
 /** Each sampled hit with its verdict, by file and line. */
-export function judgedHitsOf(measured: Pick<Measured, 'sample' | 'verdicts'> | undefined): JudgedHit[] {
+export function judgedHitsOf(measured: Pick<JudgedMeasurement, 'sample' | 'verdicts'> | undefined): JudgedHit[] {
   const byHit = new Map(measured?.verdicts.map((verdict) => [verdict.hit_id, verdict]));
   return (measured?.sample.hits ?? [])
     .flatMap((hit) => {
@@ -159,7 +165,7 @@ function patternScore(hits: readonly JudgedHit[]): RuleScore['per_pattern'][stri
 }
 
 /** What a reviewer of the seal should see, though it blocks nothing. */
-function warningsOf({ rule, measured, override, lapsedOverride, onceFalse, wasRejected }: Dossier): ReportWarning[] {
+function warningsOf({ rule, measured, override, lapsedOverride, onceFalse, wasRejected }: ScoreInput): ReportWarning[] {
   const verdicts = measured?.verdicts ?? [];
   const reversed = verdicts.filter((entry) => entry.verdict !== 'FALSE_POSITIVE' && onceFalse.has(entry.hit_id)).length;
   const unread = measured?.sample.warnings.filter(({ kind }) => kind.startsWith('file_')).length ?? 0;

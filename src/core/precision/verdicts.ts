@@ -41,7 +41,7 @@ export const verdictsSchema = z.looseObject({
 });
 export type VerdictsFile = z.infer<typeof verdictsSchema>;
 
-/** Whoever writes a file without naming themselves took the work over by handoff. */
+/** A file that names no author was written by handoff. */
 export const UNNAMED_AUTHOR = 'handoff';
 
 /** The file's verdicts, each naming its judge. */

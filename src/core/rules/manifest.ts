@@ -4,7 +4,7 @@ import { decisionSchema, isBlocked } from '../gate/decision.js';
 import { approvalSchema } from '../gate/policy.js';
 import { type JsonObject, omit, own } from '../json.js';
 import { counterexampleSchema, type Report, type RuleScore, ruleScoreSchema } from '../precision/report.js';
-import { type Dossier, judgedHitsOf, toCounterexample } from '../precision/score.js';
+import { judgedHitsOf, type ScoreInput, toCounterexample } from '../precision/score.js';
 import { verdictSchema } from '../precision/verdicts.js';
 import { count, formatVersion, nonBlank } from '../shape.js';
 import { SCORED_FIELDS } from './forged.js';
@@ -71,17 +71,17 @@ export function withoutScore(rule: ManifestRule): DraftRule {
 }
 
 /** The manifest that a draft and its report give. It holds no clock time of its own, so the bytes repeat. */
-export function foldReport(draft: Draft, report: Report, dossiers: readonly Dossier[]): Manifest {
-  const dossierOf = new Map(dossiers.map((dossier) => [dossier.rule.id, dossier]));
+export function foldReport(draft: Draft, report: Report, inputs: readonly ScoreInput[]): Manifest {
+  const inputOf = new Map(inputs.map((input) => [input.rule.id, input]));
   const withhold = report.policy.on_reject === 'withhold';
   const rules = draft.rules.map((rule): ManifestRule => {
     const scored = own(report.rules, rule.id);
-    const dossier = dossierOf.get(rule.id);
-    if (!scored || !dossier) throw new Error(`the report does not cover rule ${rule.id}`);
+    const input = inputOf.get(rule.id);
+    if (!scored || !input) throw new Error(`the report does not cover rule ${rule.id}`);
     const { status, next_action, reason, queue_eligible, override } = scored;
     return {
       ...rule,
-      pattern_precision: precisionBlock(scored, dossier, report),
+      pattern_precision: precisionBlock(scored, input, report),
       ...(scored.recall && { pattern_recall: scored.recall }),
       queue_eligible,
       ...(override && { precision_override: override }),
@@ -95,7 +95,7 @@ export function foldReport(draft: Draft, report: Report, dossiers: readonly Doss
   };
 }
 
-function precisionBlock(scored: RuleScore, { measured }: Dossier, report: Report): PatternPrecision {
+function precisionBlock(scored: RuleScore, { measured }: ScoreInput, report: Report): PatternPrecision {
   const everyHit = () =>
     judgedHitsOf(measured).map((hit) => {
       const { verdict, context_before, context_after } = hit;

@@ -1,4 +1,4 @@
-import { checkEvidence, type Evidence, type SourceShelf } from '../evidence/check.js';
+import { checkEvidence, type RuleEvidence, type SourceLookup } from '../evidence/check.js';
 import { isObject } from '../json.js';
 import { collecting, type Problem, problem, type Warning } from '../problems.js';
 import { checkShape, showValue } from '../shape.js';
@@ -8,7 +8,7 @@ import { type CompiledPattern, compilePattern } from './pattern.js';
 import { type Pattern, type Rule, ruleSchema } from './rule.js';
 
 export interface RuleChecks {
-  sources: SourceShelf;
+  sources: SourceLookup;
   minPrecision: number;
   /** The scanner's own matcher, which the core cannot run itself because it needs a clock. */
   tryExample(detector: DetectorPattern[], example: string): 'hit' | 'miss' | 'timeout';
@@ -16,7 +16,7 @@ export interface RuleChecks {
 
 export interface AcceptedRule {
   rule: Rule;
-  evidence: Evidence;
+  evidence: RuleEvidence;
 }
 
 export interface RuleOutcome {

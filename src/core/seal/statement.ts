@@ -10,7 +10,7 @@ import { LEDGER_ALGORITHM, type Ledger } from '../ledger/ledger.js';
 import { JUDGE_CHECK_ALGORITHM } from '../precision/judges.js';
 import { SAMPLING_ALGORITHM } from '../precision/rank.js';
 import { type Report, reportSchema, reportWarningSchema, ruleScoreSchema, summarySchema } from '../precision/report.js';
-import type { Dossier } from '../precision/score.js';
+import type { ScoreInput } from '../precision/score.js';
 import type { Draft } from '../rules/manifest.js';
 import { CALL_LINE_ALGORITHM } from '../rules/tool-calls.js';
 import { type ScanSettings, scanSettingsSchema } from '../run-config.js';
@@ -88,7 +88,7 @@ export interface SealContent {
   ledger: Ledger;
   sealEntry: EntryOf<'seal'>;
   /** Absent when the gate is off. */
-  scored?: { report: Report; dossiers: readonly Dossier[] } | undefined;
+  scored?: { report: Report; inputs: readonly ScoreInput[] } | undefined;
 }
 
 /** Every field follows from the run's files, so `verify` builds the statement again and compares. */
@@ -146,7 +146,7 @@ function algorithmsOf(policy: Policy, { rules }: Draft): Record<string, string> 
 }
 
 function sealedRulesOf({ draft, scored }: SealContent): Statement['predicate']['rules'] {
-  const populations = new Map(scored?.dossiers.map(({ rule, measured }) => [rule.id, measured?.sample.population]));
+  const populations = new Map(scored?.inputs.map(({ rule, measured }) => [rule.id, measured?.sample.population]));
   return draft.rules.map(({ id, pattern_revision }) => {
     const score = scored && own(scored.report.rules, id);
     return {

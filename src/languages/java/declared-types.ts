@@ -12,7 +12,7 @@ import {
   remember,
   spelled,
 } from '../syntax.js';
-import type { Reference } from './javac.js';
+import type { JavaReference } from './javac.js';
 
 const TYPE_DECLARATION = /^(?:class|interface|enum|record|annotation_type)_declaration$/;
 const DECLARER = /^(?:variable_declarator|formal_parameter|enhanced_for_statement|resource)$/;
@@ -44,7 +44,7 @@ export class DeclaredTypes {
   }
 
   /** `api` is the class that is asked about: only for it can `java.lang` or an import on demand be known to hold a name. */
-  referencesIn(unit: Unit, name: string, api: string): Reference[] {
+  referencesIn(unit: Unit, name: string, api: string): JavaReference[] {
     return occurrencesOf(unit, name).flatMap((node) =>
       this.#referencesAt(unit, node, api).map((found) => {
         const first = lineOf(
@@ -72,7 +72,7 @@ export class DeclaredTypes {
     unit: Unit,
     node: Node,
     api: string,
-  ): (Pick<Reference, 'role' | 'element'> & { owners: string[] | undefined; parameters?: string[] })[] {
+  ): (Pick<JavaReference, 'role' | 'element'> & { owners: string[] | undefined; parameters?: string[] })[] {
     const parent = node.parent();
     const owned = (owner: string | undefined) => (owner === undefined ? undefined : [owner]);
     const untyped = (list: Node | undefined) => partsOf(list).map(() => '?');

@@ -11,7 +11,7 @@ import { packageFile } from '../../store/environment.js';
 import type { Workspace } from '../language.js';
 
 /** One occurrence of a name, as the compiler sees it. */
-export interface Reference {
+export interface JavaReference {
   file: string;
   name: string;
   first: number;
@@ -31,7 +31,7 @@ const MOST_OUTPUT = 500 * 2 ** 20;
 export async function referencesByJavac(
   { tree, javaClasspath, progress }: Workspace,
   names: readonly string[],
-): Promise<Reference[] | undefined> {
+): Promise<JavaReference[] | undefined> {
   const files = walk(tree, new Set(['.java'])).files.filter(
     (file) => file.endsWith('.java') && !/(?:^|\/)module-info\.java$|[\r\n]/.test(file),
   );
@@ -65,7 +65,7 @@ export async function referencesByJavac(
   }
 }
 
-function toReference(text: string, files: readonly string[]): Reference | [] {
+function toReference(text: string, files: readonly string[]): JavaReference | [] {
   const [index, name = '', first, line, role = '', element = '', owners = '', parameters = ''] = text.split('\t');
   const file = files[Number(index)];
   const listOf = (list: string) => (list ? list.split(',') : []);

@@ -5,7 +5,7 @@ import { Mentions } from '../mentions.js';
 import { checkArity, confirmed, type Resolution, refuted, strongest, unresolved } from '../resolution.js';
 import { lastLineOfHit, withoutCandidates } from '../syntax.js';
 import { DeclaredTypes } from './declared-types.js';
-import { type Reference, referencesByJavac } from './javac.js';
+import { type JavaReference, referencesByJavac } from './javac.js';
 
 const TYPE = /^(?:CLASS|INTERFACE|ENUM|RECORD|ANNOTATION_TYPE|PACKAGE)$/;
 
@@ -15,7 +15,7 @@ export class JavaResolver implements NameResolver {
   readonly #declared: DeclaredTypes;
   readonly #mentions: Mentions;
   /** By name. Undefined once it is known that there is no compiler. */
-  #compiled: Map<string, Reference[]> | undefined = new Map();
+  #compiled: Map<string, JavaReference[]> | undefined = new Map();
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
@@ -33,10 +33,10 @@ export class JavaResolver implements NameResolver {
   }
 
   judge(hit: HitLine, symbols: readonly ApiSymbol[]): Resolution {
-    const isOnLine = ({ file, first, line }: Reference) =>
+    const isOnLine = ({ file, first, line }: JavaReference) =>
       file === hit.file && first <= lastLineOfHit(hit) && hit.line <= line;
     const resolutions = symbols.flatMap((symbol) => {
-      const judged = (references: readonly Reference[], by: string) =>
+      const judged = (references: readonly JavaReference[], by: string) =>
         strongest(references.filter(isOnLine).map((reference) => compare(reference, symbol, by)));
       const compiled = judged(this.#compiled?.get(lastNameOf(symbol)) ?? [], 'javac');
       if (compiled && compiled.verdict !== 'UNDECIDABLE') return compiled;
@@ -67,14 +67,14 @@ export class JavaResolver implements NameResolver {
       .map(({ file, first, line }) => ({ file, line, first, last: line }));
   }
 
-  #declaredIn(file: string, symbol: ApiSymbol): Reference[] {
+  #declaredIn(file: string, symbol: ApiSymbol): JavaReference[] {
     const unit = this.#declared.unit(file);
     return unit ? this.#declared.referencesIn(unit, lastNameOf(symbol), symbol.module) : [];
   }
 }
 
 function compare(
-  { name, line, role, element, owners, parameters }: Reference,
+  { name, line, role, element, owners, parameters }: JavaReference,
   symbol: ApiSymbol,
   by: string,
 ): Resolution {

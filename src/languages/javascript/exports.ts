@@ -1,10 +1,10 @@
 import { fieldOf, kindOf, type Node, partsOf } from '../syntax.js';
 import { stringOf } from './parse.js';
 import type { Script } from './script.js';
-import { keyOf, type Origin } from './writes.js';
+import { propertyName, type ScriptOrigin } from './writes.js';
 
 /** Where one export of a file may come from. Empty if the file does not spell that out. */
-export function exportOrigins(script: Script, name: string): Origin[] {
+export function exportOrigins(script: Script, name: string): ScriptOrigin[] {
   const statements = partsOf(script.root).filter((node) => kindOf(node) === 'export_statement');
   const named = [
     ...statements.flatMap((statement) => namedExports(statement, name)),
@@ -17,8 +17,9 @@ export function exportOrigins(script: Script, name: string): Origin[] {
   ];
 }
 
-function namedExports(statement: Node, name: string): Origin[] {
-  const expression = (node: Node | undefined): Origin[] => (node ? [{ kind: 'expression', node, members: [] }] : []);
+function namedExports(statement: Node, name: string): ScriptOrigin[] {
+  const expression = (node: Node | undefined): ScriptOrigin[] =>
+    node ? [{ kind: 'expression', node, members: [] }] : [];
   const declaration = fieldOf(statement, 'declaration');
   if (statement.children().some((child) => kindOf(child) === 'default')) {
     if (name !== 'default') return [];
@@ -30,23 +31,23 @@ function namedExports(statement: Node, name: string): Origin[] {
   }
   const specifier = stringOf(fieldOf(statement, 'source'));
   const [clause] = partsOf(statement);
-  return partsOf(clause).flatMap((part): Origin[] => {
+  return partsOf(clause).flatMap((part): ScriptOrigin[] => {
     const inner = fieldOf(part, 'name');
-    if (keyOf(fieldOf(part, 'alias') ?? inner ?? part) !== name) return [];
+    if (propertyName(fieldOf(part, 'alias') ?? inner ?? part) !== name) return [];
     return specifier === undefined
       ? expression(inner)
       : [{ kind: 'import', specifier, members: inner ? [inner.text()] : [] }];
   });
 }
 
-function starExport(statement: Node, name: string): Origin[] {
+function starExport(statement: Node, name: string): ScriptOrigin[] {
   const specifier = stringOf(fieldOf(statement, 'source'));
   return specifier !== undefined && partsOf(statement).length === 1
     ? [{ kind: 'import', specifier, members: [name] }]
     : [];
 }
 
-function assignedTo(script: Script, targets: readonly string[], members: string[]): Origin[] {
+function assignedTo(script: Script, targets: readonly string[], members: string[]): ScriptOrigin[] {
   return script.root.findAll({ rule: { kind: 'assignment_expression' } }).flatMap((assignment) => {
     const node = fieldOf(assignment, 'right');
     return node && targets.includes(fieldOf(assignment, 'left')?.text() ?? '')

@@ -1,6 +1,6 @@
 import { fieldOf, isField, kindOf, type Node, nearest, partsOf } from '../syntax.js';
 import { stringOf } from './parse.js';
-import { type Origin, outermostPattern, writeAt } from './writes.js';
+import { outermostPattern, type ScriptOrigin, writeAt } from './writes.js';
 
 const WRAPPER = /^(?:(?:parenthesized|await|as|satisfies|non_null|sequence)_expression|type_assertion)$/;
 const ACCESS = /^(?:member_expression|nested_type_identifier|subscript_expression)$/;
@@ -33,17 +33,17 @@ export function passedArguments(callee: Node): Node[] | undefined {
 }
 
 /** What one occurrence of a name refers to. `expression` is absent for an import or a destructuring. */
-export interface Reference {
-  origin: Origin;
+export interface ScriptReference {
+  origin: ScriptOrigin;
   expression?: Node;
 }
 
 /** Undefined where the name refers to nothing: a key of an object, a method being defined, the text of a string. */
-export function referenceAt(node: Node): Reference | undefined {
+export function referenceAt(node: Node): ScriptReference | undefined {
   const whole = kindOf(node) === 'string_fragment' ? node.parent() : node;
   const parent = whole?.parent();
   if (!whole || !parent) return undefined;
-  const expression = (found: Node): Reference => ({
+  const expression = (found: Node): ScriptReference => ({
     origin: { kind: 'expression', node: found, members: [] },
     expression: found,
   });
@@ -63,7 +63,7 @@ export function referenceAt(node: Node): Reference | undefined {
     : undefined;
 }
 
-function takenByKey(pair: Node, key: string): Reference {
+function takenByKey(pair: Node, key: string): ScriptReference {
   const { target, members } = outermostPattern(pair, key);
   const holder = target.parent();
   const node = fieldOf(holder, kindOf(holder) === 'variable_declarator' ? 'value' : 'right');

@@ -20,7 +20,7 @@ import {
 import { type ApiPath, GLOBAL, isSamePath, startsWithPath, symbolPath, withoutScheme } from './modules.js';
 import { JAVASCRIPT_EXTENSIONS, stringOf } from './parse.js';
 import { Project } from './project.js';
-import { outermostWrapper, passedArguments, type Reference, referenceAt } from './references.js';
+import { outermostWrapper, passedArguments, referenceAt, type ScriptReference } from './references.js';
 import type { Script } from './script.js';
 import { type ScriptValue, ScriptValues } from './values.js';
 
@@ -93,7 +93,7 @@ export class JavaScriptResolver implements NameResolver {
     return named.length > 0 ? [...named, ...others.filter(({ verdict }) => verdict === 'TRUE_POSITIVE')] : others;
   }
 
-  #use(script: Script, node: Node, { origin, expression }: Reference, symbol: ApiSymbol): Resolution {
+  #use(script: Script, node: Node, { origin, expression }: ScriptReference, symbol: ApiSymbol): Resolution {
     const subject = `\`${clip(oneLine((expression ?? node).text()), 60)}\` on line ${lineOf(node)}`;
     if (nearest(node, /^ERROR$/)) return unresolved(`${subject} stands in code that does not parse.`);
     const wanted = symbolPath(symbol, this.#aliases);

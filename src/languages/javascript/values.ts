@@ -6,7 +6,7 @@ import { stringOf } from './parse.js';
 import type { Project } from './project.js';
 import { argumentsOf, outermostWrapper, passedArguments, unwrap } from './references.js';
 import type { Script } from './script.js';
-import { keyOf, type Origin, type Write } from './writes.js';
+import { propertyName, type ScriptOrigin, type Write } from './writes.js';
 
 /** One thing that an expression may be. `why` completes a verdict's reason. */
 export type ScriptValue =
@@ -45,9 +45,9 @@ export class ScriptValues {
       case 'shorthand_property_identifier':
         return this.#variable(script, node);
       case 'member_expression':
-        return this.#members(of('object'), [keyOf(fieldOf(node, 'property'))]);
+        return this.#members(of('object'), [propertyName(fieldOf(node, 'property'))]);
       case 'nested_type_identifier':
-        return this.#members(of('module'), [keyOf(fieldOf(node, 'name'))]);
+        return this.#members(of('module'), [propertyName(fieldOf(node, 'name'))]);
       case 'subscript_expression':
         return this.#members(of('object'), [stringOf(fieldOf(node, 'index'))]);
       case 'this':
@@ -70,7 +70,7 @@ export class ScriptValues {
     }
   }
 
-  origin(script: Script, origin: Origin, place: Node): ScriptValue[] {
+  origin(script: Script, origin: ScriptOrigin, place: Node): ScriptValue[] {
     switch (origin.kind) {
       case 'expression':
         return this.#members(this.expression(script, origin.node), origin.members);
@@ -138,7 +138,7 @@ export class ScriptValues {
 
   #parameter(
     script: Script,
-    { owner, index, members }: Extract<Origin, { kind: 'parameter' }>,
+    { owner, index, members }: Extract<ScriptOrigin, { kind: 'parameter' }>,
     place: Node,
   ): ScriptValue[] {
     const passed = passedArguments(outermostWrapper(owner));
@@ -161,7 +161,9 @@ export class ScriptValues {
     if (value.isMember) return [unknown('it is a property that any code may have set')];
     const { literal, why } = value;
     const parts = partsOf(literal?.node);
-    const given = parts.findLast((part) => keyOf(fieldOf(part, 'key') ?? fieldOf(part, 'name') ?? part) === name);
+    const given = parts.findLast(
+      (part) => propertyName(fieldOf(part, 'key') ?? fieldOf(part, 'name') ?? part) === name,
+    );
     if (value.hasMore && kindOf(given) !== 'method_definition') return [unknown('it is a property of this')];
     if (literal && given && kindOf(given) !== 'method_definition') {
       return this.#once(`${literal.script.path} ${given.id()}`, () =>

@@ -2,7 +2,7 @@ import { fieldOf, isField, kindOf, type Node, nearest, partsOf } from '../syntax
 import { stringOf } from './parse.js';
 
 /** Where a name gets its value from. `members` are taken from that value, as by destructuring. */
-export type Origin =
+export type ScriptOrigin =
   | { kind: 'expression'; node: Node; members: string[] }
   | { kind: 'import'; specifier: string; members: string[] }
   | { kind: 'parameter'; owner: Node; index: number; members: string[] }
@@ -13,7 +13,7 @@ export type Origin =
 /** One place that declares a name or assigns to it. Only a declaration has a scope. */
 export interface Write {
   node: Node;
-  origin: Origin;
+  origin: ScriptOrigin;
   scope?: Node | undefined;
 }
 
@@ -39,7 +39,7 @@ function importAt(node: Node): Write | undefined {
   if (isSpecifier && fieldOf(parent, 'alias') && !isField(parent, 'alias', node)) return undefined;
   const specifier = stringOf(fieldOf(statement, 'source') ?? fieldOf(parent, 'source')) ?? '';
   const members = isSpecifier
-    ? [keyOf(fieldOf(parent, 'name')) ?? '']
+    ? [propertyName(fieldOf(parent, 'name')) ?? '']
     : kindOf(parent) === 'import_clause'
       ? ['default']
       : [];
@@ -58,7 +58,7 @@ function targetAt(node: Node): Write | undefined {
   const { target, members } = outermostPattern(node);
   const holder = target.parent();
   if (!holder) return undefined;
-  const from = (value: Node | undefined): Origin => {
+  const from = (value: Node | undefined): ScriptOrigin => {
     if (!value) return { kind: 'nothing' };
     return members ? { kind: 'expression', node: value, members } : { kind: 'opaque' };
   };
@@ -106,7 +106,7 @@ export function outermostPattern(node: Node, taken?: string): { target: Node; me
   for (let parent = target.parent(); parent; target = parent, parent = parent.parent()) {
     const kind = kindOf(parent);
     if (kind === 'pair_pattern' && isField(parent, 'value', target)) {
-      const key = keyOf(fieldOf(parent, 'key'));
+      const key = propertyName(fieldOf(parent, 'key'));
       members = key === undefined ? undefined : members && [key, ...members];
     } else if (kind === 'array_pattern' || kind === 'rest_pattern') members = undefined;
     else if (!passesThrough(parent, target)) break;
@@ -121,6 +121,6 @@ function passesThrough(parent: Node, child: Node): boolean {
 }
 
 /** The name of a property, unless it is computed. */
-export function keyOf(node: Node | undefined): string | undefined {
+export function propertyName(node: Node | undefined): string | undefined {
   return kindOf(node).includes('identifier') ? node?.text() : stringOf(node);
 }

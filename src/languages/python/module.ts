@@ -2,7 +2,7 @@ import { escapeRegex } from '../../core/text.js';
 import { fieldOf, isField, kindOf, lineOf, type Node, nearest, partsOf, remember, spelled } from '../syntax.js';
 
 /** Where a name gets its value from. An import's `path` begins with one empty part for each leading dot. */
-export type Origin =
+export type PythonOrigin =
   | { kind: 'import'; path: string[] }
   | { kind: 'expression'; node: Node }
   | { kind: 'definition' | 'parameter' | 'opaque'; line: number };
@@ -17,7 +17,7 @@ export class Module {
   readonly path: string;
   readonly root: Node;
   readonly #occurrences = new Map<string, Node[]>();
-  readonly #bindings = new Map<string, Map<number, Origin[]>>();
+  readonly #bindings = new Map<string, Map<number, PythonOrigin[]>>();
 
   constructor(path: string, root: Node) {
     this.path = path;
@@ -29,17 +29,17 @@ export class Module {
   }
 
   /** What binds `name` in each scope that can be seen from that place, innermost first. A class's body cannot be seen from its methods. */
-  originsAt(place: Node, name: string): Origin[][] {
+  originsAt(place: Node, name: string): PythonOrigin[][] {
     const scopes = scopesAround(place).filter((scope, depth) => depth === 0 || kindOf(scope) !== 'class_definition');
     return scopes.map((scope) => this.#bindingsOf(name).get(scope.id()) ?? []).filter((origins) => origins.length > 0);
   }
 
   /** The modules of `from x import *`. */
   starImports(): string[][] {
-    return this.root.findAll({ rule: { kind: 'wildcard_import' } }).map((star) => sourceOf(star.parent()));
+    return this.root.findAll({ rule: { kind: 'wildcard_import' } }).map((star) => importedFrom(star.parent()));
   }
 
-  #bindingsOf(name: string): Map<number, Origin[]> {
+  #bindingsOf(name: string): Map<number, PythonOrigin[]> {
     return remember(this.#bindings, name, () => {
       // Most occurrences are plain uses, and asking each node about its place is slow.
       const inUse = { any: ['attribute', 'call', 'argument_list'].map((kind) => ({ kind })) };
@@ -51,7 +51,7 @@ export class Module {
           occurrences.filter((node) => kindOf(node.parent()) === kind).map((node) => scopesAround(node)[0]?.id()),
         );
       const [globals, nonlocals] = [declaredAs('global_statement'), declaredAs('nonlocal_statement')];
-      const byScope = new Map<number, Origin[]>();
+      const byScope = new Map<number, PythonOrigin[]>();
       for (const node of occurrences) {
         const origin = originAt(node);
         if (!origin) continue;
@@ -76,17 +76,17 @@ function scopesAround(place: Node): Node[] {
   });
 }
 
-export function sourceOf(statement: Node | null | undefined): string[] {
+export function importedFrom(statement: Node | null | undefined): string[] {
   const [, dots = '', rest = ''] =
     /^(\.*)(.*)$/s.exec(fieldOf(statement, 'module_name')?.text().replace(/\s/g, '') ?? '') ?? [];
   return [...Array.from(dots, () => ''), ...(rest ? rest.split('.') : [])];
 }
 
 /** What each item of an import statement names in full, with the node that spells it and the one that it binds. */
-export function importsOf(
+export function importItems(
   statement: Node,
 ): { path: string[]; named: Node; bound: Node | undefined; boundPath: string[] }[] {
-  const source = sourceOf(statement);
+  const source = importedFrom(statement);
   return statement.fieldChildren('name').map((item) => {
     const [named, alias] = [fieldOf(item, 'name') ?? item, fieldOf(item, 'alias')];
     const path = [...source, ...partsOf(named).map((part) => part.text())];
@@ -100,10 +100,10 @@ export function importsOf(
   });
 }
 
-function originAt(node: Node): Origin | undefined {
+function originAt(node: Node): PythonOrigin | undefined {
   const statement = nearest(node, /^import(?:_from)?_statement$/);
   if (statement) {
-    const item = importsOf(statement).find(({ bound }) => bound?.id() === node.id());
+    const item = importItems(statement).find(({ bound }) => bound?.id() === node.id());
     return item && { kind: 'import', path: item.boundPath };
   }
   let target = node;

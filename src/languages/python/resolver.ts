@@ -16,7 +16,7 @@ import {
   partsOf,
   withoutCandidates,
 } from '../syntax.js';
-import { importsOf, type Module, sourceOf } from './module.js';
+import { importedFrom, importItems, type Module } from './module.js';
 import { type PythonValue, PythonValues } from './values.js';
 
 const IMPORT = /^import(?:_from)?_statement$/;
@@ -101,9 +101,9 @@ export class PythonResolver implements NameResolver {
   }
 
   #imports(module: Module, statement: Node, node: Node, symbol: ApiSymbol): Resolution | undefined {
-    const items = importsOf(statement);
+    const items = importItems(statement);
     const item = items.find(({ named, bound }) => node.parent()?.id() === named.id() || bound?.id() === node.id());
-    const source = sourceOf(statement);
+    const source = importedFrom(statement);
     const path = item?.path ?? source;
     if (wantsCall(symbol))
       return refuted(`Line ${lineOf(node)} is an import, not a call.`, 'RIGHT_CONSTRUCT_WRONG_CONTEXT');

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { ModuleAliases } from '../../core/run-config.js';
 import { fieldOf, kindOf, lineOf, type Node, nearest, ParsedFiles, parseAs, partsOf } from '../syntax.js';
-import { Module, type Origin } from './module.js';
+import { Module, type PythonOrigin } from './module.js';
 
 /** `own` is defined in the workspace. `why` completes a verdict's reason. */
 export type PythonValue = { kind: 'api'; path: string[] } | { kind: 'own' | 'unknown'; why: string };
@@ -114,7 +114,13 @@ export class PythonValues {
     }
   }
 
-  #origin(module: Module, origin: Origin, name: string, members: readonly string[], shadows: boolean): PythonValue[] {
+  #origin(
+    module: Module,
+    origin: PythonOrigin,
+    name: string,
+    members: readonly string[],
+    shadows: boolean,
+  ): PythonValue[] {
     if (origin.kind === 'import') return this.imported(module, [...origin.path, ...members]);
     if (origin.kind === 'expression') return this.expression(module, origin.node, members);
     if (origin.kind === 'definition') {

@@ -11,7 +11,7 @@ import { fail } from '../../core/problems.js';
 import { answerStore } from '../../store/answers.js';
 import { readIfPresent, writeIfChanged } from '../../store/files.js';
 import { planBatches } from '../corrections/classify.js';
-import type { Notebook } from '../lessons/store.js';
+import type { LessonStore } from '../lessons/store.js';
 import type { Turn } from '../transcripts/turn.js';
 import { Model, Waiting } from './model.js';
 import { AWAITING_TASKS_TITLE, awaitingTasks, type OpenTask, TaskFiles } from './task-files.js';
@@ -20,7 +20,7 @@ const AT_ONCE = 4;
 const PLAN_KEY = 'batches';
 const planSchema = z.object({ batches: z.array(z.array(z.string())) });
 
-export interface DeskOptions extends AgentSettings {
+export interface AgentSessionOptions extends AgentSettings {
   /** The command line that a handoff tells the agent to run again. */
   resumeCommand?: string | undefined;
 }
@@ -35,45 +35,49 @@ export interface Handoff {
  * The agent of one request, with the answers that it has given so far. A request saves nothing until it is done, so
  * resuming is starting over with those answers at hand. They are scratch, and go at the end.
  */
-export class Desk {
+export class AgentSession {
   readonly name: string;
   readonly transport: Transport & { usage?: Usage };
   readonly model: Model;
-  readonly #notebook: Notebook;
+  readonly #store: LessonStore;
   readonly #dir: string;
   readonly #resume: string;
 
   /** `request` tells this one from others that wait in the same data directory. */
-  static async open(notebook: Notebook, options: DeskOptions, request: readonly string[]): Promise<Desk> {
+  static async open(
+    store: LessonStore,
+    options: AgentSessionOptions,
+    request: readonly string[],
+  ): Promise<AgentSession> {
     const { agent = 'handoff', agent_options } = agentConfigOf({}, options);
     if (agent === 'builtin')
       fail(
         'USAGE',
         'the builtin agent reads no prose, so it cannot learn from people. Choose handoff, command or anthropic.',
       );
-    const dir = join(notebook.dir, '_work', `${request[0]}-${h16(...request).slice(0, 8)}`);
+    const dir = join(store.dir, '_work', `${request[0]}-${h16(...request).slice(0, 8)}`);
     const context = {
-      cwd: notebook.cwd,
+      cwd: store.cwd,
       settings: { concurrency: AT_ONCE, ...agent_options, batch: options.batch, tokenBudget: options.tokenBudget },
       answers: answerStore(dir),
-      progress: notebook.progress,
+      progress: store.progress,
       outlastsFailures: (kind: string) => kind === 'classify',
     };
     const transport = await {
-      handoff: async () => new TaskFiles(dir, (path) => notebook.shown(path)),
+      handoff: async () => new TaskFiles(dir, (path) => store.shown(path)),
       command: async () => (await import('../../agents/command/transport.js')).commandTransport(context),
       anthropic: async () => new (await import('../../agents/anthropic/transport.js')).AnthropicTransport(context),
     }[agent]();
-    return new Desk(notebook, agent, transport, dir, options.resumeCommand ?? notebook.command(...request));
+    return new AgentSession(store, agent, transport, dir, options.resumeCommand ?? store.command(...request));
   }
 
-  private constructor(notebook: Notebook, name: string, transport: Transport, dir: string, resume: string) {
-    this.#notebook = notebook;
+  private constructor(store: LessonStore, name: string, transport: Transport, dir: string, resume: string) {
+    this.#store = store;
     this.name = name;
     this.transport = transport;
     this.#dir = dir;
     this.#resume = resume;
-    this.model = new Model(new Asker(transport, answerStore(dir)), notebook.drop);
+    this.model = new Model(new Asker(transport, answerStore(dir)), store.drop);
   }
 
   get hasOpenTasks(): boolean {
@@ -93,7 +97,7 @@ export class Desk {
   }
 
   /** Gives the handoff if the work has to wait for answers, and null once it is done. */
-  async attend(work: () => Promise<void>): Promise<Handoff | null> {
+  async runUntilHandoff(work: () => Promise<void>): Promise<Handoff | null> {
     try {
       await work();
       this.#removeInstructions();
@@ -103,14 +107,14 @@ export class Desk {
       const tasks = this.transport.open;
       for (const { answer_file, refused } of tasks)
         for (const fault of refused)
-          this.#notebook.warn(
+          this.#store.warn(
             'AGENT_ANSWER_INVALID',
             `${answer_file} was refused: ${fault.replace(/\.$/, '')}. Correct it.`,
           );
       writeIfChanged(this.#instructions, awaitingTasks(tasks, this.#resume));
-      return { instructions: this.#notebook.shown(this.#instructions), tasks };
+      return { instructions: this.#store.shown(this.#instructions), tasks };
     } finally {
-      if (this.transport.usage) this.#notebook.progress(usageLine(this.transport.usage));
+      if (this.transport.usage) this.#store.progress(usageLine(this.transport.usage));
     }
   }
 
@@ -123,7 +127,7 @@ export class Desk {
 
   /** In our own folder, since a data directory may also hold a run that waits. */
   get #instructions(): string {
-    return join(this.#notebook.dir, FILES.awaitingAgent);
+    return join(this.#store.dir, FILES.awaitingAgent);
   }
 
   #removeInstructions(): void {

@@ -5,7 +5,7 @@ import { codeBlock, codeSpan, paragraphs } from '../../core/markdown-output.js';
 import { UNNAMED_AUTHOR } from '../../core/precision/verdicts.js';
 import { collecting, type Problem } from '../../core/problems.js';
 import { plural } from '../../core/text.js';
-import { jsonOf, readIfPresent, writeIfChanged } from '../../store/files.js';
+import { parseJsonBytes, readIfPresent, writeIfChanged } from '../../store/files.js';
 
 export interface OpenTask {
   kind: string;
@@ -53,7 +53,7 @@ export class TaskFiles implements Transport {
     const [taskFile, answerFile] = [`${stem}.json`, `${stem}.answer.json`];
     const content = readIfPresent(answerFile);
     const problems: Problem[] = [];
-    const answer = content && collecting(problems, () => jsonOf(content, 'it'));
+    const answer = content && collecting(problems, () => parseJsonBytes(content, 'it'));
     const refused = answer === undefined ? problems.map(({ message }) => message) : asked.accept(answer).faults;
     if (answer !== undefined && refused.length === 0) return answer;
     writeIfChanged(taskFile, toJsonText(asked.question));

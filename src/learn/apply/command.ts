@@ -5,17 +5,17 @@ import { withoutLinks, withSlashes } from '../../store/paths.js';
 import { indexLineOf } from '../findings/proposal-page.js';
 import { Repository } from '../findings/repository.js';
 import { Analysis } from '../formats/chat-arch-files.js';
-import { twinsOf } from '../lessons/duplicates.js';
-import { type Lesson, type Proposal, pageOf, showPlace, standingOf } from '../lessons/lesson.js';
-import { Notebook, type NotebookOptions } from '../lessons/store.js';
+import { duplicatesOf } from '../lessons/duplicates.js';
+import { activeApplications, type Lesson, type Proposal, pageOf, showPlace } from '../lessons/lesson.js';
+import { LessonStore, type LessonStoreOptions } from '../lessons/store.js';
 import { summariseOne } from '../lessons/summary.js';
 import { withIndexLine } from './editors/index-line.js';
-import { checkStanding } from './locate.js';
-import { type Plan, planApplying, planEdit, planUndoing } from './plan.js';
+import { syncWithFiles } from './locate.js';
+import { type EditPlan, planApplying, planEdit, planUndoing } from './plan.js';
 import { checkProject } from './preconditions.js';
 import { type Preview, previewOf } from './preview.js';
 
-export interface LearnApplyOptions extends NotebookOptions {
+export interface LearnApplyOptions extends LessonStoreOptions {
   id: string;
   /** Which of the lesson's proposals, by its target or its number. The best by default. */
   target?: string | undefined;
@@ -31,7 +31,7 @@ export interface LearnApplyOptions extends NotebookOptions {
   approve?: ((preview: Preview) => Promise<boolean>) | undefined;
 }
 
-export interface LearnIndexOptions extends NotebookOptions, Pick<LearnApplyOptions, 'base'> {
+export interface LearnIndexOptions extends LessonStoreOptions, Pick<LearnApplyOptions, 'base'> {
   /** The path of a merged proposal, or the id of its lesson. */
   proposal: string;
 }
@@ -46,62 +46,62 @@ const INDEX = { root: 'project', path: 'AGENTS.md' } as const;
 
 /** Writes a proposal that a person approves, or takes it back. Doing it twice changes nothing. */
 export function learnApply(options: LearnApplyOptions): Promise<LearnApplyResult> {
-  const notebook = new Notebook(options);
-  return notebook.change(async () => {
-    const lesson = notebook.find(options.id);
-    checkStanding(notebook, [lesson]);
+  const store = new LessonStore(options);
+  return store.change(async () => {
+    const lesson = store.find(options.id);
+    syncWithFiles(store, [lesson]);
     const target = lesson.proposals[Number(options.target) - 1]?.target ?? options.target;
     const isPage = pageOf(lesson) !== undefined;
-    if (!options.undo && !isPage && !(options.force && lesson.proposals.length > 0)) checkProject(notebook, lesson);
-    const proposal = options.undo ? undefined : choose(lesson, target, notebook.lessons);
-    if (!proposal) return carryOut(notebook, lesson, planUndoing(notebook, lesson, target), options.approve);
+    if (!options.undo && !isPage && !(options.force && lesson.proposals.length > 0)) checkProject(store, lesson);
+    const proposal = options.undo ? undefined : choose(lesson, target, store.lessons);
+    if (!proposal) return carryOut(store, lesson, planUndoing(store, lesson, target), options.approve);
     const plan =
       proposal.target === 'rule-proposal'
-        ? planIndexing(notebook, lesson, proposal.path, options.base)
-        : await planApplying(notebook, lesson, proposal, options);
-    return carryOut(notebook, lesson, plan, options.approve);
+        ? planIndexing(store, lesson, proposal.path, options.base)
+        : await planApplying(store, lesson, proposal, options);
+    return carryOut(store, lesson, plan, options.approve);
   });
 }
 
 /** Adds a merged proposal's line to `AGENTS.md`. The merge was the approval, and any clone can do this. */
 export function learnIndex(options: LearnIndexOptions): Promise<LearnApplyResult> {
-  const notebook = new Notebook(options);
-  return notebook.change(async () => {
-    const given = withSlashes(relative(notebook.roots.project, withoutLinks(resolve(notebook.cwd, options.proposal))));
+  const store = new LessonStore(options);
+  return store.change(async () => {
+    const given = withSlashes(relative(store.roots.project, withoutLinks(resolve(store.cwd, options.proposal))));
     const lesson = options.proposal.endsWith('.md')
-      ? notebook.lessons.find((one) => pageOf(one)?.path === given)
-      : notebook.find(options.proposal);
+      ? store.lessons.find((one) => pageOf(one)?.path === given)
+      : store.find(options.proposal);
     const path = lesson
       ? (pageOf(lesson)?.path ??
-        fail('LESSON_NOT_PROPOSED', `${lesson.id} has no page to index. Run: ${notebook.command('apply', lesson.id)}`))
+        fail('LESSON_NOT_PROPOSED', `${lesson.id} has no page to index. Run: ${store.command('apply', lesson.id)}`))
       : given;
-    if (lesson) checkStanding(notebook, [lesson]);
-    return carryOut(notebook, lesson, planIndexing(notebook, lesson, path, options.base), async () => true);
+    if (lesson) syncWithFiles(store, [lesson]);
+    return carryOut(store, lesson, planIndexing(store, lesson, path, options.base), async () => true);
   });
 }
 
 async function carryOut(
-  notebook: Notebook,
+  store: LessonStore,
   lesson: Lesson | undefined,
-  plan: Plan,
+  plan: EditPlan,
   approve: LearnApplyOptions['approve'],
 ): Promise<LearnApplyResult> {
-  const preview = await previewOf(notebook, lesson, plan.changes);
-  const analysis = new Analysis(notebook);
+  const preview = await previewOf(store, lesson, plan.changes);
+  const analysis = new Analysis(store);
   // A damaged file stops the command here, before anything is written.
   analysis.corrections();
   const isDue = plan.changes.length > 0;
   const written = isDue && (await approve?.(preview)) === true;
   if (written || (!isDue && approve)) plan.commit();
   if (written && lesson?.origin === 'corrections') analysis.writeCorrections();
-  const summary = lesson ? summariseOne(notebook, lesson) : null;
+  const summary = lesson ? summariseOne(store, lesson) : null;
   return {
     ok: written || !isDue,
     ...preview,
     lesson: summary,
     written,
     files: plan.changes.map(showPlace),
-    warnings: notebook.warnings,
+    warnings: store.warnings,
   };
 }
 
@@ -113,13 +113,16 @@ function choose(lesson: Lesson, target: string | undefined, all: readonly Lesson
     contradicts: `contradicts ${where}. If that rule is wrong, change it and run learn again`,
     gathering: 'has come in too few sessions. Run learn corrections with a lower --min-sessions',
   };
-  const twin = lesson.own_state && twinsOf(lesson, all).find((one) => one.state === state && !one.own_state);
-  if (twin && proposals.length === 0)
-    fail('LESSON_NOT_PROPOSED', `${id} says the same as ${twin.id}, which is ${state}. Apply that one, with --force.`);
+  const duplicate = lesson.own_state && duplicatesOf(lesson, all).find((one) => one.state === state && !one.own_state);
+  if (duplicate && proposals.length === 0)
+    fail(
+      'LESSON_NOT_PROPOSED',
+      `${id} says the same as ${duplicate.id}, which is ${state}. Apply that one, with --force.`,
+    );
   if ((state === 'covered' && proposals.length === 0) || state === 'contradicts' || state === 'gathering')
     fail('LESSON_NOT_PROPOSED', `${id} ${why[state]}.`);
   const isApplied = (proposal: Proposal) =>
-    standingOf(lesson).some((one) => one.target === proposal.target && one.patch === proposal.patch);
+    activeApplications(lesson).some((one) => one.target === proposal.target && one.patch === proposal.patch);
   const proposal =
     target === undefined ? (proposals.find(isApplied) ?? proposals[0]) : proposals.find((one) => one.target === target);
   const offered =
@@ -129,8 +132,13 @@ function choose(lesson: Lesson, target: string | undefined, all: readonly Lesson
   return proposal ?? fail('LESSON_NOT_PROPOSED', `${id} has no proposal${target ? ` for ${target}` : ''}. ${offered}.`);
 }
 
-function planIndexing(notebook: Notebook, lesson: Lesson | undefined, path: string, named: string | undefined): Plan {
-  const repository = new Repository(notebook.roots.project, notebook.dir);
+function planIndexing(
+  store: LessonStore,
+  lesson: Lesson | undefined,
+  path: string,
+  named: string | undefined,
+): EditPlan {
+  const repository = new Repository(store.roots.project, store.dir);
   const base = repository.base(named);
   const [text] = base.tips.flatMap((tip) => repository.filesAt(tip).read({ root: 'project', path }) ?? []);
   if (text === undefined)
@@ -141,8 +149,7 @@ function planIndexing(notebook: Notebook, lesson: Lesson | undefined, path: stri
   const line =
     indexLineOf(basename(path), text) ??
     fail('INPUT_MALFORMED', `${path} is no proposal. Name a file NNN-slug.md with a "## Core Requirement" section.`);
-  if (lesson)
-    return planEdit(notebook, lesson, { ...INDEX, target: 'rule-proposal', headline: lesson.rule, patch: line });
-  const changes = [withIndexLine(INDEX, line, notebook.roots)].filter(({ before, after }) => before !== after);
-  return { changes, commit: () => notebook.roots.write(changes) };
+  if (lesson) return planEdit(store, lesson, { ...INDEX, target: 'rule-proposal', headline: lesson.rule, patch: line });
+  const changes = [withIndexLine(INDEX, line, store.roots)].filter(({ before, after }) => before !== after);
+  return { changes, commit: () => store.roots.write(changes) };
 }

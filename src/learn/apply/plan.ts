@@ -2,54 +2,54 @@ import { fail, failOn, problem } from '../../core/problems.js';
 import { nowMs } from '../../store/environment.js';
 import { runGit } from '../../store/git.js';
 import { HARNESS, harnessRulesPath } from '../formats/harness-config.js';
-import { hookOf } from '../hook/install.js';
-import { type Application, type Lesson, type Proposal, showPlace, standingOf } from '../lessons/lesson.js';
-import type { Notebook } from '../lessons/store.js';
+import { prepareHook } from '../hook/install.js';
+import { type Application, activeApplications, type Lesson, type Proposal, showPlace } from '../lessons/lesson.js';
+import type { LessonStore } from '../lessons/store.js';
 import { patchFaults } from '../lessons/targets.js';
 import { inFormOf } from '../rule-files/managed-section.js';
 import { type FileChange, filesAfter } from '../rule-files/roots.js';
 import { editorFor } from './editors/choose.js';
 import type { Edit } from './editors/editor.js';
-import { holdsHere, standingHere, standsIn, withinReach } from './locate.js';
-import { checkClearance, checkTwins, writeCleared } from './preconditions.js';
+import { activeHere, isInThisProject, isStillWritten, locateApplication } from './locate.js';
+import { checkDuplicates, checkStillUncovered, writeChanges } from './preconditions.js';
 
 /** What a person is asked to approve. `commit` writes it and records that. */
-export interface Plan {
+export interface EditPlan {
   changes: FileChange[];
   commit(): void;
 }
 
-/** The fifth gate stands between this and `commit`. The earlier ones are checked again here. */
+/** Plans the edit, and repeats the earlier checks. A person's approval comes between this and `commit`. */
 export async function planApplying(
-  notebook: Notebook,
+  store: LessonStore,
   lesson: Lesson,
   proposal: Proposal,
   { text, force }: { text?: string | undefined; force?: boolean | undefined } = {},
-): Promise<Plan> {
-  for (const evidence of lesson.evidence) notebook.sourceOf(evidence);
+): Promise<EditPlan> {
+  for (const evidence of lesson.evidence) store.evidenceText(evidence);
   const isHook = proposal.target === 'settings-hook';
   if (text !== undefined && isHook) fail('USAGE', "a hook's message is sealed with its detector. Leave --text out.");
   const words = text?.trim() ?? proposal.patch;
-  const reword = notebook.command('apply', lesson.id, '--text');
+  const reword = store.command('apply', lesson.id, '--text');
   failOn(
     patchFaults(words).map((fault) => problem('USAGE', `${lesson.id}: ${fault}. Give other words: ${reword} ...`)),
   );
   const patch = words.includes('\n') ? words : inFormOf(proposal.patch, words);
   const isNewForHarness = proposal.target === 'harness-rule' && proposal.replaces === undefined;
-  const path = isNewForHarness ? harnessRulesPath(notebook.roots) : proposal.path;
-  const edit: Edit = { ...proposal, path, patch, ...(isHook && { hook: await hookOf(notebook, lesson, proposal) }) };
-  const written = standingHere(notebook, lesson).findLast(({ target }) => target !== 'settings-hook');
+  const path = isNewForHarness ? harnessRulesPath(store.roots) : proposal.path;
+  const edit: Edit = { ...proposal, path, patch, ...(isHook && { hook: await prepareHook(store, lesson, proposal) }) };
+  const written = activeHere(store, lesson).findLast(({ target }) => target !== 'settings-hook');
   if (!isHook && written?.target === edit.target && written.patch === patch) return { changes: [], commit() {} };
   if (!isHook && written && (written.target !== edit.target || isNewForHarness)) {
-    const undo = notebook.command('apply', lesson.id, '--undo');
+    const undo = store.command('apply', lesson.id, '--undo');
     fail(
       'LESSON_NOT_PROPOSED',
       `${lesson.id} stands in ${showPlace(written)} already, and gets no second copy. Edit it there, or first run: ${undo}`,
     );
   }
-  if (!isHook && !written && edit.replaces === undefined) checkTwins(notebook, lesson);
-  const plan = planEdit(notebook, lesson, edit);
-  if (plan.changes.length > 0) checkClearance(notebook, lesson, force);
+  if (!isHook && !written && edit.replaces === undefined) checkDuplicates(store, lesson);
+  const plan = planEdit(store, lesson, edit);
+  if (plan.changes.length > 0) checkStillUncovered(store, lesson, force);
   return {
     ...plan,
     commit() {
@@ -59,27 +59,27 @@ export async function planApplying(
   };
 }
 
-export function planEdit(notebook: Notebook, lesson: Lesson, edit: Edit): Plan {
+export function planEdit(store: LessonStore, lesson: Lesson, edit: Edit): EditPlan {
   const { target, root, patch } = edit;
   const {
     changes: all,
     previous,
     path = edit.path,
-  } = editorFor(edit, edit.replaces !== undefined).apply(lesson, edit, notebook.roots);
+  } = editorFor(edit, edit.replaces !== undefined).apply(lesson, edit, store.roots);
   const changes = all.filter(({ before, after }) => before !== after);
   const isHere = (place: { root: unknown; path: string }) => place.root === root && place.path === path;
-  // Whichever lesson leaves a file last takes it away, if one of them made it.
+  // If any lesson created the file, the last one that is undone deletes it.
   const created =
     changes.some((change) => isHere(change) && change.before === undefined) ||
-    notebook.lessons.flatMap((one) => standingHere(notebook, one)).some((one) => isHere(one) && one.created);
-  const isRecorded = changes.length === 0 && standingHere(notebook, lesson).some((one) => one.target === target);
-  // Words that are in place already, as after a crash or a git restore, once took the place of others too.
+    store.lessons.flatMap((one) => activeHere(store, one)).some((one) => isHere(one) && one.created);
+  const isRecorded = changes.length === 0 && activeHere(store, lesson).some((one) => one.target === target);
+  // The patch may be in the file already, after a crash or a git restore. An undo must still restore what it replaced.
   const earlier = lesson.applications.findLast((one) => isHere(one) && one.patch === patch)?.previous ?? edit.replaces;
   const record = () => {
-    const root_path = notebook.wayTo(root);
+    const root_path = store.pathToRoot(root);
     if (!isRecorded) {
-      // What was edited out before does not come back with this.
-      for (const one of lesson.applications) if (holdsHere(notebook, one)) one.ended &&= 'undone';
+      // Earlier applications that a person edited out count as undone, so that this one does not revive them.
+      for (const one of lesson.applications) if (isInThisProject(store, one)) one.ended &&= 'undone';
       const undoing = { previous: changes.length > 0 ? previous : earlier, created };
       lesson.applications.push({
         target,
@@ -94,70 +94,70 @@ export function planEdit(notebook: Notebook, lesson: Lesson, edit: Edit): Plan {
     }
     lesson.state = 'applied';
   };
-  for (const change of changes) warnOfLength(notebook, change);
-  return planOf(notebook, lesson, changes, record);
+  for (const change of changes) warnOfLength(store, change);
+  return planOf(store, lesson, changes, record);
 }
 
-export function planUndoing(notebook: Notebook, lesson: Lesson, target: string | undefined): Plan {
+export function planUndoing(store: LessonStore, lesson: Lesson, target: string | undefined): EditPlan {
   const isMeant = (one: Application) => target === undefined || one.target === target;
-  // A hook that is half gone has the rest to take away.
+  // A hook that was partly removed by hand can still be undone, which removes the rest.
   const isRemnant = (one: Application) =>
-    one.ended === 'edited out' && one.target === 'settings-hook' && holdsHere(notebook, one);
-  const last = [standingHere(notebook, lesson), lesson.applications.filter(isRemnant), standingOf(lesson)]
+    one.ended === 'edited out' && one.target === 'settings-hook' && isInThisProject(store, one);
+  const last = [activeHere(store, lesson), lesson.applications.filter(isRemnant), activeApplications(lesson)]
     .map((some) => some.findLast(isMeant))
     .find(Boolean);
   if (!last) return { changes: [], commit() {} };
-  const applied = withinReach(notebook, last);
+  const applied = locateApplication(store, last);
   if (last.by_viewer) fail('USAGE', `${lesson.id} was applied by hand, in ${showPlace(last)}. Take it out there.`);
   if (!applied)
     fail(
       'USAGE',
       `${lesson.id} was applied in another ${last.root === 'config' ? '--config-root' : '--project'}. Name that one.`,
     );
-  const changes = editorFor(applied, applied.previous !== undefined).undo(lesson, applied, notebook.roots);
+  const changes = editorFor(applied, applied.previous !== undefined).undo(lesson, applied, store.roots);
   return planOf(
-    notebook,
+    store,
     lesson,
     changes.filter(({ before, after }) => before !== after),
     () => {
-      // A hook has no earlier form to go back to.
-      for (const one of lesson.applications.filter((some) => holdsHere(notebook, some)))
+      // Undoing a hook removes it whole, so all its earlier applications end too.
+      for (const one of lesson.applications.filter((some) => isInThisProject(store, some)))
         if (one === last || (one.target === 'settings-hook' && one.target === last.target)) one.ended = 'undone';
-      if (lesson.state === 'applied' && standingOf(lesson).length === 0) lesson.state = 'proposed';
+      if (lesson.state === 'applied' && activeApplications(lesson).length === 0) lesson.state = 'proposed';
     },
   );
 }
 
-function planOf(notebook: Notebook, lesson: Lesson, changes: FileChange[], record: () => void): Plan {
-  refuseLosingOthers(notebook, lesson, changes);
+function planOf(store: LessonStore, lesson: Lesson, changes: FileChange[], record: () => void): EditPlan {
+  refuseLosingOthers(store, lesson, changes);
   return {
     changes,
     commit() {
-      writeCleared(notebook, changes);
+      writeChanges(store, changes);
       record();
-      notebook.save();
+      store.save();
       stage(
-        notebook,
+        store,
         changes.map(({ path }) => path).filter((path) => path.startsWith(`${HARNESS.folder}/`)),
       );
     },
   };
 }
 
-/** A lesson that updated this one stands in its place, and would go with it. */
-function refuseLosingOthers(notebook: Notebook, lesson: Lesson, changes: readonly FileChange[]): void {
-  const after = filesAfter(notebook.roots, changes);
+/** Refuses a change that would also remove the words of a later lesson which updated this one. */
+function refuseLosingOthers(store: LessonStore, lesson: Lesson, changes: readonly FileChange[]): void {
+  const after = filesAfter(store.roots, changes);
   const isChanged = (one: Application) => changes.some(({ root, path }) => root === one.root && path === one.path);
-  for (const other of notebook.lessons.filter((one) => one !== lesson))
-    for (const one of standingOf(other).filter((some) => isChanged(some) && !some.by_viewer))
-      if (standsIn(notebook.roots, notebook, other, one) && !standsIn(after, notebook, other, one))
+  for (const other of store.lessons.filter((one) => one !== lesson))
+    for (const one of activeApplications(other).filter((some) => isChanged(some) && !some.by_viewer))
+      if (isStillWritten(store.roots, store, other, one) && !isStillWritten(after, store, other, one))
         fail(
           'PROPOSAL_OUTDATED',
-          `${other.id} has updated this rule in ${showPlace(one)}, and would be lost. Edit the rule there, or first run: ${notebook.command('apply', other.id, '--undo')}`,
+          `${other.id} has updated this rule in ${showPlace(one)}, and would be lost. Edit the rule there, or first run: ${store.command('apply', other.id, '--undo')}`,
         );
 }
 
-function warnOfLength(notebook: Notebook, change: FileChange): void {
+function warnOfLength(store: LessonStore, change: FileChange): void {
   const { path, after = '' } = change;
   const isLong =
     path.endsWith('CLAUDE.md') &&
@@ -168,12 +168,12 @@ function warnOfLength(notebook: Notebook, change: FileChange): void {
     Buffer.byteLength(after) > 32 * 1024 &&
     'is over 32 KiB, after which Codex reads no further';
   if (isLong || isCut)
-    notebook.warn('FILE_TOO_LONG', `${showPlace(change)} ${isLong || isCut}. Shorten it, or the rule may go unheeded.`);
+    store.warn('FILE_TOO_LONG', `${showPlace(change)} ${isLong || isCut}. Shorten it, or the rule may go unheeded.`);
 }
 
 /** The harness expects its rules to be staged, and leaves the commit to a person. */
-function stage(notebook: Notebook, paths: readonly string[]): void {
+function stage(store: LessonStore, paths: readonly string[]): void {
   const { refusal } =
-    paths.length > 0 ? runGit(notebook.roots.project, ['--literal-pathspecs', 'add', '--all', '--', ...paths]) : {};
-  if (refusal !== undefined) notebook.warn('NOT_STAGED', `${paths.join(', ')} is written but not staged: ${refusal}`);
+    paths.length > 0 ? runGit(store.roots.project, ['--literal-pathspecs', 'add', '--all', '--', ...paths]) : {};
+  if (refusal !== undefined) store.warn('NOT_STAGED', `${paths.join(', ')} is written but not staged: ${refusal}`);
 }

@@ -1,6 +1,6 @@
 import { FILES } from '../../core/artifact-names.js';
 import { type Lesson, showPlace } from '../lessons/lesson.js';
-import type { Notebook } from '../lessons/store.js';
+import type { LessonStore } from '../lessons/store.js';
 import { type LessonSummary, summariseOne } from '../lessons/summary.js';
 import type { FileChange } from '../rule-files/roots.js';
 
@@ -13,7 +13,7 @@ export interface Preview {
 
 /** Sealed files are named and not shown: the lesson's summary says what is in them. */
 export async function previewOf(
-  notebook: Notebook,
+  store: LessonStore,
   lesson: Lesson | undefined,
   changes: readonly FileChange[],
 ): Promise<Preview> {
@@ -35,5 +35,5 @@ export async function previewOf(
       ]),
     ];
   });
-  return { lesson: lesson ? summariseOne(notebook, lesson) : null, diff };
+  return { lesson: lesson ? summariseOne(store, lesson) : null, diff };
 }

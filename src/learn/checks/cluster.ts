@@ -3,7 +3,7 @@ import { coverageFaults } from '../../agents/model/question.js';
 import { inBatches } from '../../core/batches.js';
 import { compareText, oneLine } from '../../core/text.js';
 import type { Model } from '../agent/model.js';
-import { familyOf, oppose } from '../lessons/duplicates.js';
+import { duplicateGroup, oppose } from '../lessons/duplicates.js';
 import { type Lesson, newLesson } from '../lessons/lesson.js';
 import { patchFaults } from '../lessons/targets.js';
 import { LONGEST_RULE, type Teaching } from './evidence.js';
@@ -46,7 +46,7 @@ export async function cluster(
       if (!first) continue;
       const same = byId(known_id);
       const fresh = newLesson(origin, oneLine(rule ?? '') || first.rule, first.evidence);
-      if (same) fresh.same_as = familyOf(same);
+      if (same) fresh.same_as = duplicateGroup(same);
       const lesson = same?.origin === origin ? same : (byId(fresh.id) ?? fresh);
       if (lesson === fresh) lessons.push(fresh);
       for (const number of numbers) byNumber.set(number, lesson);
@@ -67,11 +67,11 @@ export async function cluster(
   return placed;
 }
 
-/** The flow's own lesson stands for its family, so that evidence joins that one. */
+/** One lesson of each group of duplicates. This flow's own is preferred, so that new evidence joins it. */
 function oneOfEachFamily(lessons: readonly Lesson[], origin: Lesson['origin']): Lesson[] {
   const own = lessons.filter((one) => one.origin === origin);
-  const others = new Map(lessons.map((one) => [familyOf(one), one]));
-  for (const lesson of own) others.delete(familyOf(lesson));
+  const others = new Map(lessons.map((one) => [duplicateGroup(one), one]));
+  for (const lesson of own) others.delete(duplicateGroup(lesson));
   return [...own, ...others.values()];
 }
 

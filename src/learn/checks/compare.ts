@@ -8,7 +8,7 @@ import { clip } from '../../core/text.js';
 import type { Model } from '../agent/model.js';
 import { type Compared, type Lesson, type Related, showPlace } from '../lessons/lesson.js';
 import { patchFaults } from '../lessons/targets.js';
-import { type ExistingRule, keyOf } from '../rule-files/parse-rules.js';
+import { type ExistingRule, existingRuleKey } from '../rule-files/parse-rules.js';
 
 const NEW_PER_TASK = 20;
 const EXISTING_PER_TASK = { rules: 150, chars: 40_000 };
@@ -42,8 +42,8 @@ export function stampOf(compared: Compared): string {
 }
 
 /**
- * The second and third gates. Each lesson comes out covered, contradicting or fit to propose. Nearness only
- * shortlists, since a rule and its opposite lie close together. Gives how many existing rules the agent saw.
+ * Marks each lesson as covered, contradicting or proposed, and returns how many existing rules the agent saw. Embeddings
+ * only narrow the list, since a rule and its opposite lie close together.
  */
 export async function compare(
   model: Model,
@@ -80,7 +80,7 @@ async function relate(
   lessons: readonly Lesson[],
   existing: readonly ExistingRule[],
 ): Promise<{ lesson: Lesson; related: Related }[]> {
-  const byId = new Map(existing.map((rule) => [keyOf(rule), rule]));
+  const byId = new Map(existing.map((rule) => [existingRuleKey(rule), rule]));
   const input = {
     new_rules: lessons.map(({ rule }, index) => ({ number: index + 1, rule })),
     existing_rules: [...byId].map(([existing_id, rule]) => ({

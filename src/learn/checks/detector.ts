@@ -11,7 +11,7 @@ import { validateRule } from '../../core/rules/validate.js';
 import { showValue } from '../../core/shape.js';
 import { oneLine } from '../../core/text.js';
 import { tryCall, tryExample } from '../../scan/example.js';
-import type { Detector, Evidence, Lesson, Proposal } from '../lessons/lesson.js';
+import type { Detector, Lesson, LessonEvidence, Proposal } from '../lessons/lesson.js';
 
 /** A detector as a model gives it. */
 export function proposedDetectorSchema(targets: string) {
@@ -48,12 +48,12 @@ export function toDetector({
 }
 
 /** The evidence that a lesson's detector cites: the one that says most. */
-export function citedEvidenceOf({ evidence }: Lesson): Evidence | undefined {
+export function citedEvidenceOf({ evidence }: Lesson): LessonEvidence | undefined {
   return evidence.toSorted((a, b) => b.quote.length - a.quote.length)[0];
 }
 
 /** The detector as a rule like any other, for the writer, the gate and the seal. */
-export function toRule(lesson: Lesson, proposal: Proposal, detector: Detector, source: Source): Rule {
+export function detectorToRule(lesson: Lesson, proposal: Proposal, detector: Detector, source: Source): Rule {
   const isHook = proposal.target === 'settings-hook';
   const quote = citedEvidenceOf(lesson)?.quote ?? '';
   const range = linesHolding(source.lines, quote);
@@ -93,7 +93,7 @@ export function writerFaults(
     official: false,
     lines: text.split('\n'),
   };
-  const rule = toRule(lesson, proposal, detector, source);
+  const rule = detectorToRule(lesson, proposal, detector, source);
   const { problems } = validateRule(rule, 0, {
     sources: () => source,
     minPrecision: RECOMMENDED_GATE.min_precision,

@@ -2,7 +2,7 @@ import { containsQuote } from '../../core/evidence/quote.js';
 import { sha256 } from '../../core/hash.js';
 import { showValue } from '../../core/shape.js';
 import { clip } from '../../core/text.js';
-import type { Evidence } from '../lessons/lesson.js';
+import type { LessonEvidence } from '../lessons/lesson.js';
 import type { Turn } from '../transcripts/turn.js';
 
 export const LONGEST_RULE = 500;
@@ -11,12 +11,12 @@ const CALL_CHARS_SHOWN = 400;
 /** A rule that one message or finding teaches, before it is known which lesson that is. */
 export interface Teaching {
   rule: string;
-  evidence: Evidence;
+  evidence: LessonEvidence;
   /** The text to store under the evidence's hash. */
   source: string;
 }
 
-export function sourceOf(text: string): string {
+export function toStoredText(text: string): string {
   return `${text}\n`;
 }
 
@@ -27,7 +27,7 @@ export function teachingOf(
   confidence: number,
 ): Teaching {
   const { id, session, at, cwd, rejected } = turn;
-  const source = sourceOf(turn.text);
+  const source = toStoredText(turn.text);
   const evidence = {
     id,
     source_hash: sha256(source),
@@ -41,7 +41,7 @@ export function teachingOf(
   return { rule, source, evidence };
 }
 
-/** The first gate: a rule must rest on words that stand in its source. */
+/** The evidence check: a rule's quote must occur in its source. */
 export function evidenceFault(
   id: string,
   text: string,

@@ -1,11 +1,11 @@
 import { listSome } from '../../core/text.js';
-import type { Desk } from '../agent/session.js';
-import { standingHere } from '../apply/locate.js';
-import { shareStanding } from '../lessons/duplicates.js';
+import type { AgentSession } from '../agent/session.js';
+import { activeHere } from '../apply/locate.js';
+import { shareDecisions } from '../lessons/duplicates.js';
 import { isSettled, type Lesson } from '../lessons/lesson.js';
-import type { Notebook } from '../lessons/store.js';
+import type { LessonStore } from '../lessons/store.js';
 import { readExistingRules } from '../rule-files/find-rules.js';
-import { type ExistingRule, keyOf } from '../rule-files/parse-rules.js';
+import { type ExistingRule, existingRuleKey } from '../rule-files/parse-rules.js';
 import { cluster } from './cluster.js';
 import { compare, type Shortlister, stampOf, uncompared } from './compare.js';
 import type { Teaching } from './evidence.js';
@@ -18,22 +18,22 @@ export interface Comparison {
   compared: number;
 }
 
-/** The gates that all three flows share. Opening them checks the rule files and Ollama, before any model is asked. */
-export class Gates {
+/** The checks that all three flows share. Opening them reads the rule files and tries Ollama, before any model is asked. */
+export class LessonChecks {
   readonly comparison: Comparison;
-  readonly #notebook: Notebook;
-  readonly #desk: Desk;
+  readonly #store: LessonStore;
+  readonly #agentSession: AgentSession;
   readonly #existing: ExistingRule[];
   readonly #shortlist: Shortlister | undefined;
 
-  static async open(notebook: Notebook, desk: Desk, options: EmbeddingOptions): Promise<Gates> {
-    return new Gates(notebook, desk, await openShortlister(options, notebook.dir));
+  static async open(store: LessonStore, agentSession: AgentSession, options: EmbeddingOptions): Promise<LessonChecks> {
+    return new LessonChecks(store, agentSession, await openShortlister(options, store.dir));
   }
 
-  private constructor(notebook: Notebook, desk: Desk, shortlist: Shortlister | undefined) {
-    const { rules, files } = readExistingRules(notebook.roots, notebook.warn);
-    this.#notebook = notebook;
-    this.#desk = desk;
+  private constructor(store: LessonStore, agentSession: AgentSession, shortlist: Shortlister | undefined) {
+    const { rules, files } = readExistingRules(store.roots, store.warn);
+    this.#store = store;
+    this.#agentSession = agentSession;
     this.#shortlist = shortlist;
     this.#existing = rules;
     this.comparison = { existing_rules: rules.length, files, compared: 0 };
@@ -44,44 +44,42 @@ export class Gates {
   }
 
   /** Keeps the evidence that is new, each piece in its lesson. `adoptable` are lessons that are kept only if some joins them. */
-  async gather(
+  async addEvidence(
     origin: Lesson['origin'],
     teachings: readonly Teaching[],
     adoptable: readonly Lesson[] = [],
   ): Promise<Map<string, Lesson>> {
-    const { lessons } = this.#notebook;
+    const { lessons } = this.#store;
     const known = [...lessons, ...adoptable];
     const own = known.filter((lesson) => lesson.origin === origin);
     const held = new Set(own.flatMap(({ evidence }) => evidence.map(({ id }) => id)));
-    for (const { source } of teachings) this.#notebook.keepSource(source);
+    for (const { source } of teachings) this.#store.keepSource(source);
     const placed = await cluster(
-      this.#desk.model,
+      this.#agentSession.model,
       origin,
       teachings.filter(({ evidence }) => !held.has(evidence.id)),
       known,
     );
     for (const lesson of placed.values()) if (!lessons.includes(lesson)) lessons.push(lesson);
-    shareStanding(lessons);
+    shareDecisions(lessons);
     return placed;
   }
 
-  /** Evidence, then what is covered, then what contradicts. What a person has settled is not weighed again. */
-  async weigh(lessons: readonly Lesson[]): Promise<void> {
+  /** Checks each lesson's evidence, then compares it with the existing rules. Lessons that a person decided on are skipped. */
+  async compareWithRules(lessons: readonly Lesson[]): Promise<void> {
     const open = lessons.filter((lesson) => !isSettled(lesson));
-    const elsewhere = lessons.filter(
-      (one) => one.state === 'applied' && standingHere(this.#notebook, one).length === 0,
-    );
+    const elsewhere = lessons.filter((one) => one.state === 'applied' && activeHere(this.#store, one).length === 0);
     if (elsewhere.length > 0)
-      this.#notebook.warn(
+      this.#store.warn(
         'APPLIED_ELSEWHERE',
         `what was applied in another --project is not compared or proposed here: ${listSome(elsewhere.map(({ id }) => id))}. Apply it with --force, or give each project its own --data-dir.`,
       );
-    const compared = { project: this.#notebook.wayTo('project') ?? '', rules: this.#existing.map(keyOf) };
+    const compared = { project: this.#store.pathToRoot('project') ?? '', rules: this.#existing.map(existingRuleKey) };
     const stamp = stampOf(compared);
     const due = uncompared(open, stamp);
-    for (const evidence of due.flatMap((lesson) => lesson.evidence)) this.#notebook.sourceOf(evidence);
-    this.comparison.compared = await compare(this.#desk.model, due, this.#existing, this.#shortlist);
+    for (const evidence of due.flatMap((lesson) => lesson.evidence)) this.#store.evidenceText(evidence);
+    this.comparison.compared = await compare(this.#agentSession.model, due, this.#existing, this.#shortlist);
     for (const lesson of due) lesson.compared = stamp;
-    this.#notebook.comparisons.set(stamp, compared);
+    this.#store.comparisons.set(stamp, compared);
   }
 }

@@ -12,10 +12,10 @@ import { shellWord } from '../../core/text.js';
 import { type ApplicableRule, openManifest } from '../../seal/index.js';
 import { readRequired } from '../../store/files.js';
 import { Waiting } from '../agent/model.js';
-import type { Desk } from '../agent/session.js';
-import type { Detector, Lesson, Measured, Proposal } from '../lessons/lesson.js';
-import type { Notebook } from '../lessons/store.js';
-import { citedEvidenceOf, toRule } from './detector.js';
+import type { AgentSession } from '../agent/session.js';
+import type { Detector, DetectorScore, Lesson, Proposal } from '../lessons/lesson.js';
+import type { LessonStore } from '../lessons/store.js';
+import { citedEvidenceOf, detectorToRule } from './detector.js';
 
 export interface Trial {
   lesson: Lesson;
@@ -23,50 +23,50 @@ export interface Trial {
   detector: Detector;
 }
 
-/** Each detector has an ordinary run, on which `review`, `override`, `report` and `verify` work. Relative to the notebook. */
+/** Each detector has an ordinary run, on which `review`, `override`, `report` and `verify` work. Relative to the store. */
 export function runFolderOf({ lesson, detector }: Pick<Trial, 'lesson' | 'detector'>): string {
   return `runs/${lesson.id}-${digest([detector.description, detector.patterns, detector.evidence]).slice(0, 8)}`;
 }
 
-export function runConfigOf(notebook: Notebook, trial: Pick<Trial, 'lesson' | 'detector'>): string {
-  return notebook.shown(join(notebook.dir, runFolderOf(trial), FILES.config));
+export function runConfigOf(store: LessonStore, trial: Pick<Trial, 'lesson' | 'detector'>): string {
+  return store.shown(join(store.dir, runFolderOf(trial), FILES.config));
 }
 
-export function hasBegun(notebook: Notebook, trial: Trial): boolean {
-  return existsSync(join(notebook.dir, runFolderOf(trial), FILES.config));
+export function hasBegun(store: LessonStore, trial: Trial): boolean {
+  return existsSync(join(store.dir, runFolderOf(trial), FILES.config));
 }
 
-export function hasSeal(notebook: Notebook, trial: Trial): boolean {
-  return existsSync(join(notebook.dir, runFolderOf(trial), FILES.seal));
+export function hasSeal(store: LessonStore, trial: Trial): boolean {
+  return existsSync(join(store.dir, runFolderOf(trial), FILES.seal));
 }
 
 /**
- * The fourth gate: the same sampler, gate and seal as for a guide's rules. `workspace` is needed only to begin.
- * `faultsOf` holds a rewrite to what the first detector had to find.
+ * Measures a detector with the same sampler, gate and seal as a guide's rules. `workspace` is needed only to begin.
+ * `faultsOf` checks that a rewrite still finds what the first detector had to find.
  */
-export async function measure(
-  notebook: Notebook,
-  desk: Desk,
+export async function measureDetector(
+  store: LessonStore,
+  agentSession: AgentSession,
   trial: Trial,
   workspace: string,
   faultsOf: (patterns: readonly WrittenPattern[]) => string[],
 ): Promise<void> {
   const cited = citedEvidenceOf(trial.lesson);
   if (!cited) throw new Error(`${trial.lesson.id} has no evidence`);
-  const beginning = !hasBegun(notebook, trial) && {
-    sources: [notebook.storedSource(cited.source_hash)],
-    workspace: relative(notebook.dir, workspace),
+  const beginning = !hasBegun(store, trial) && {
+    sources: [store.storedSource(cited.source_hash)],
+    workspace: relative(store.dir, workspace),
     agent: 'handoff' as const,
   };
-  notebook.progress(`Measuring the detector of ${trial.lesson.id}`);
-  const result = await runWith({ cwd: notebook.dir, artifactsDir: runFolderOf(trial), ...beginning }, async (context) =>
-    agentFor(trial, desk, context, faultsOf),
+  store.progress(`Measuring the detector of ${trial.lesson.id}`);
+  const result = await runWith({ cwd: store.dir, artifactsDir: runFolderOf(trial), ...beginning }, async (context) =>
+    agentFor(trial, agentSession, context, faultsOf),
   );
-  if (result.needs === 'agent' && desk.hasOpenTasks) throw new Waiting();
-  const unchecked = `no hit with a known answer has checked the judge of ${trial.lesson.id}. To read its verdicts: ruleseal report --run-config ${shellWord(runConfigOf(notebook, trial))}`;
+  if (result.needs === 'agent' && agentSession.hasOpenTasks) throw new Waiting();
+  const unchecked = `no hit with a known answer has checked the judge of ${trial.lesson.id}. To read its verdicts: ruleseal report --run-config ${shellWord(runConfigOf(store, trial))}`;
   for (const { code, message } of result.warnings)
-    if (code !== 'NO_FILES') notebook.warn(code, code === 'JUDGE_UNCHECKED' ? unchecked : message);
-  trial.detector.measured = measuredOf(notebook, trial, result);
+    if (code !== 'NO_FILES') store.warn(code, code === 'JUDGE_UNCHECKED' ? unchecked : message);
+  trial.detector.measured = measuredOf(store, trial, result);
 }
 
 export interface SealedDetector {
@@ -76,18 +76,18 @@ export interface SealedDetector {
 }
 
 /** Undefined while the gate blocks. A run that a person has settled since is sealed here, which takes no model. */
-export async function openSealed(notebook: Notebook, trial: Trial): Promise<SealedDetector | undefined> {
-  const folder = join(notebook.dir, runFolderOf(trial));
-  if (!hasBegun(notebook, trial))
+export async function openSealed(store: LessonStore, trial: Trial): Promise<SealedDetector | undefined> {
+  const folder = join(store.dir, runFolderOf(trial));
+  if (!hasBegun(store, trial))
     fail(
       'INPUT_NOT_FOUND',
-      `${notebook.shown(folder)}, the measurement of ${trial.lesson.id}, is gone. Restore it; for a hook, learn corrections measures it again.`,
+      `${store.shown(folder)}, the measurement of ${trial.lesson.id}, is gone. Restore it; for a hook, learn corrections measures it again.`,
     );
-  const result = await run({ cwd: notebook.dir, artifactsDir: runFolderOf(trial) });
-  if (result.rules.length > 0) trial.detector.measured = measuredOf(notebook, trial, result);
+  const result = await run({ cwd: store.dir, artifactsDir: runFolderOf(trial) });
+  if (result.rules.length > 0) trial.detector.measured = measuredOf(store, trial, result);
   if (result.phase !== 'SEALED') return undefined;
   const manifest = join(folder, FILES.manifest);
-  const [rule] = openManifest(manifest, notebook.shown(manifest), false).rules;
+  const [rule] = openManifest(manifest, store.shown(manifest), false).rules;
   const files = [FILES.manifest, FILES.seal].map((name) => [
     name,
     readRequired(join(folder, name), 'sealed file').toString(),
@@ -96,15 +96,15 @@ export async function openSealed(notebook: Notebook, trial: Trial): Promise<Seal
   return rule && { rule, files: { ...Object.fromEntries(files), '.gitattributes': '* -text\n' } };
 }
 
-function measuredOf(notebook: Notebook, trial: Trial, { rules: [rule] }: RunResult): Measured {
+function measuredOf(store: LessonStore, trial: Trial, { rules: [rule] }: RunResult): DetectorScore {
   if (!rule || rule.status === 'NOT_MEASURED')
     fail(
       'GATE_BLOCKED',
-      `the detector of ${trial.lesson.id} could not be measured. See: ruleseal status --run-config ${runConfigOf(notebook, trial)}`,
+      `the detector of ${trial.lesson.id} could not be measured. See: ruleseal status --run-config ${runConfigOf(store, trial)}`,
     );
   const { status, hits, judged, precision, wilson_95 } = rule;
-  const manifest = join(notebook.dir, runFolderOf(trial), FILES.manifest);
-  const patterns = openManifest(manifest, notebook.shown(manifest), true).rules.flatMap((one) =>
+  const manifest = join(store.dir, runFolderOf(trial), FILES.manifest);
+  const patterns = openManifest(manifest, store.shown(manifest), true).rules.flatMap((one) =>
     one.patterns.map(({ pattern }) => pattern),
   );
   return { patterns, status, hits, judged, precision, wilson_95 };
@@ -113,7 +113,7 @@ function measuredOf(notebook: Notebook, trial: Trial, { rules: [rule] }: RunResu
 /** The reading is done, so this agent gives the detector as its rule, and is the model only to judge and rewrite. */
 function agentFor(
   { lesson, proposal, detector }: Trial,
-  desk: Desk,
+  agentSession: AgentSession,
   context: AgentContext,
   faultsOf: (patterns: readonly WrittenPattern[]) => string[],
 ): Agent {
@@ -126,7 +126,7 @@ function agentFor(
     const faults = [...(isWider ? ['it must keep to the extensions or tools that it had'] : []), ...faultsOf(patterns)];
     return faults.map((fault) => problem('EXAMPLE_FAILED', `${fault}.`));
   };
-  const model = modelAgent(desk.name, desk.transport, { ...context, checkRule });
+  const model = modelAgent(agentSession.name, agentSession.transport, { ...context, checkRule });
   return {
     ...model,
     answer: async (task) => {
@@ -134,7 +134,7 @@ function agentFor(
         for (const extension of task.input.rule.patterns.flatMap(extensionsOf)) stored.add(extension);
       if (task.kind !== 'extract') return model.answer(task);
       return {
-        rules: task.input.sources.map((source) => toRule(lesson, proposal, detector, source)),
+        rules: task.input.sources.map((source) => detectorToRule(lesson, proposal, detector, source)),
         rejected_candidates: [],
         unread: [],
       };

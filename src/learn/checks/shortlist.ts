@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { h16 } from '../../core/hash.js';
 import { collecting } from '../../core/problems.js';
 import { FORMAT_VERSION, formatVersion } from '../../core/shape.js';
-import { jsonOf, readIfPresent, writeIfChanged } from '../../store/files.js';
+import { parseJsonBytes, readIfPresent, writeIfChanged } from '../../store/files.js';
 import type { Shortlister } from './compare.js';
 import { Ollama } from './ollama.js';
 
@@ -30,7 +30,8 @@ export async function openShortlister(
   const path = join(folder, `embeddings-${h16(ollama.model)}.json`);
   return async (rules, texts) => {
     const content = readIfPresent(path);
-    const cached = cacheSchema.safeParse(content && collecting([], () => jsonOf(content, path))).data?.vectors ?? {};
+    const cached =
+      cacheSchema.safeParse(content && collecting([], () => parseJsonBytes(content, path))).data?.vectors ?? {};
     const wanted = [...new Set([...rules, ...texts])];
     const missing = wanted.filter((text) => !cached[h16(text)]);
     for (const [index, vector] of (await ollama.embed(missing)).entries())

@@ -3,19 +3,19 @@ import * as z from 'zod';
 import { collecting, fail, messageOf } from '../../core/problems.js';
 import { parseShape } from '../../core/shape.js';
 import { listSome, plural } from '../../core/text.js';
-import { jsonOf, readRequired } from '../../store/files.js';
-import { Desk } from '../agent/session.js';
-import { Gates } from '../checks/lesson-checks.js';
+import { parseJsonBytes, readRequired } from '../../store/files.js';
+import { AgentSession } from '../agent/session.js';
+import { LessonChecks } from '../checks/lesson-checks.js';
 import { Analysis } from '../formats/chat-arch-files.js';
 import { StatusFile } from '../formats/chat-arch-status.js';
 import { isEncoded } from '../lessons/rank.js';
-import { Notebook } from '../lessons/store.js';
+import { LessonStore } from '../lessons/store.js';
 import { type LearnOptions, type LearnResult, resultOf } from '../result.js';
 import { Transcripts } from '../transcripts/transcripts.js';
-import { type Recall, recall, Shelf } from './find-candidates.js';
-import { Mining, type MiningOptions } from './stages.js';
+import { CandidateBuffer, type CandidateSearch, searchTranscripts } from './find-candidates.js';
+import { CorrectionStages, type StageOptions } from './stages.js';
 
-export interface LearnCorrectionsOptions extends LearnOptions, MiningOptions {
+export interface LearnCorrectionsOptions extends LearnOptions, StageOptions {
   /** Transcripts, exports, chat-arch's candidates, or folders of them. */
   paths: readonly string[];
   /** False stops after the candidates, and asks no agent. */
@@ -29,8 +29,8 @@ export interface LearnCorrectionsOptions extends LearnOptions, MiningOptions {
 }
 
 export interface LearnCorrectionsResult extends LearnResult {
-  read: Recall['read'];
-  candidates: Recall['candidates'] & { file: string };
+  read: CandidateSearch['read'];
+  candidates: CandidateSearch['candidates'] & { file: string };
   /** How many of them are corrections. Null until they are classified. */
   corrections: { file: string; count: number } | null;
 }
@@ -38,57 +38,57 @@ export interface LearnCorrectionsResult extends LearnResult {
 /** Finds the corrections that people keep giving, and proposes how to end them. The same call resumes a handoff. */
 export async function learnCorrections(options: LearnCorrectionsOptions): Promise<LearnCorrectionsResult> {
   checkNumbers(options);
-  const notebook = new Notebook(options);
-  const analysis = new Analysis(notebook);
+  const store = new LessonStore(options);
+  const analysis = new Analysis(store);
   const status = new StatusFile(analysis.dir, options.requestId);
-  const ids = options.candidateIdsFile === undefined ? undefined : readIds(notebook, options.candidateIdsFile);
-  const transcripts = new Transcripts(notebook, options.paths);
-  const desk =
-    options.llm === false ? undefined : await Desk.open(notebook, options, ['corrections', ...options.paths]);
+  const ids = options.candidateIdsFile === undefined ? undefined : readIds(store, options.candidateIdsFile);
+  const transcripts = new Transcripts(store, options.paths);
+  const agentSession =
+    options.llm === false ? undefined : await AgentSession.open(store, options, ['corrections', ...options.paths]);
 
   const work = async (): Promise<LearnCorrectionsResult> => {
     status.enter('starting', `reading ${plural(transcripts.listing.files.length, 'file')}`);
-    const gates = desk && (await Gates.open(notebook, desk, options));
-    const candidates = new Shelf();
+    const checks = agentSession && (await LessonChecks.open(store, agentSession, options));
+    const candidates = new CandidateBuffer();
     const path = analysis.pathOf('candidates');
-    const recalled = await recall(transcripts, ids ? 0 : (options.windowDays ?? 30), path, (one) => {
-      if (desk && (ids?.has(one.id) ?? true)) candidates.put(one);
+    const recalled = await searchTranscripts(transcripts, ids ? 0 : (options.windowDays ?? 30), path, (one) => {
+      if (agentSession && (ids?.has(one.id) ?? true)) candidates.put(one);
     });
     const found = {
       ...recalled,
-      candidates: { file: notebook.shown(path), ...recalled.candidates },
+      candidates: { file: store.shown(path), ...recalled.candidates },
       corrections: null,
     };
-    if (!desk || !gates) {
+    if (!agentSession || !checks) {
       status.complete({ patternCount: 0, alreadyEncodedCount: 0, tokenCost: null });
-      return { ...resultOf(notebook, []), ...found };
+      return { ...resultOf(store, []), ...found };
     }
     const unknown = [...(ids ?? [])].filter((id) => !candidates.has(id));
     if (unknown.length > 0)
-      notebook.drop('CANDIDATE_UNKNOWN', `no candidate in these transcripts has the id ${listSome(unknown)}.`);
-    const mining = new Mining(
-      { notebook, desk, gates, analysis, status, listing: transcripts.listing },
+      store.drop('CANDIDATE_UNKNOWN', `no candidate in these transcripts has the id ${listSome(unknown)}.`);
+    const stages = new CorrectionStages(
+      { store, agentSession, checks, analysis, status, listing: transcripts.listing },
       { ...options, hasIds: !!ids },
     );
-    const waiting = await desk.attend(() => mining.mine(candidates));
+    const waiting = await agentSession.runUntilHandoff(() => stages.run(candidates));
     if (waiting) {
       status.note(`waiting for ${plural(waiting.tasks.length, 'answer')}: see ${waiting.instructions}`);
-      return { ...resultOf(notebook, [], { desk, gates, waiting }), ...found };
+      return { ...resultOf(store, [], { agentSession, checks, waiting }), ...found };
     }
-    desk.clear();
-    const lessons = notebook.lessons.filter(({ origin }) => origin === 'corrections');
+    agentSession.clear();
+    const lessons = store.lessons.filter(({ origin }) => origin === 'corrections');
     const patterns = lessons.filter(({ state }) => state !== 'gathering' && state !== 'contradicts');
-    const { usage } = desk.transport;
+    const { usage } = agentSession.transport;
     const tokenCost = usage ? usage.input_tokens + usage.cached_input_tokens + usage.output_tokens : null;
     status.complete({
       patternCount: patterns.length,
       alreadyEncodedCount: patterns.filter(isEncoded).length,
       tokenCost,
     });
-    const corrections = { file: notebook.shown(analysis.pathOf('corrections')), count: mining.kept };
-    return { ...resultOf(notebook, lessons, { desk, gates }), ...found, corrections };
+    const corrections = { file: store.shown(analysis.pathOf('corrections')), count: stages.kept };
+    return { ...resultOf(store, lessons, { agentSession, checks }), ...found, corrections };
   };
-  return notebook.change(() =>
+  return store.change(() =>
     work().catch((error) => {
       collecting([], () => status.fail(messageOf(error)));
       throw error;
@@ -96,8 +96,8 @@ export async function learnCorrections(options: LearnCorrectionsOptions): Promis
   );
 }
 
-function readIds(notebook: Notebook, file: string): Set<string> {
-  const value = jsonOf(readRequired(resolve(notebook.cwd, file), 'file of candidate ids'), file);
+function readIds(store: LessonStore, file: string): Set<string> {
+  const value = parseJsonBytes(readRequired(resolve(store.cwd, file), 'file of candidate ids'), file);
   return new Set(
     parseShape(z.object({ ids: z.array(z.string()) }), value, 'INPUT_MALFORMED', file, 'Write {"ids": ["cor_..."]}.')
       .ids,

@@ -4,7 +4,7 @@ import { writeCandidates } from './candidates-file.js';
 import { estimateTasks } from './classify.js';
 import { type Candidate, findCandidates } from './cues.js';
 
-export interface Recall {
+export interface CandidateSearch {
   read: ReadSummary & { outside_window: number };
   candidates: {
     count: number;
@@ -20,12 +20,12 @@ const DAY_MS = 86_400_000;
 const EXAMPLES = { count: 5, chars: 200 };
 
 /** The cue stage. It writes the candidates to `path` and shows each to `onCandidate`. A turn without a time counts as recent. */
-export async function recall(
+export async function searchTranscripts(
   transcripts: Transcripts,
   windowDays: number,
   path: string,
   onCandidate: (candidate: Candidate) => void,
-): Promise<Recall> {
+): Promise<CandidateSearch> {
   const since = windowDays === 0 ? -Infinity : nowMs() - windowDays * DAY_MS;
   const isRecent = ({ at }: { at: number | null }) => at === null || at >= since;
   const sessions = new Set<string>();
@@ -57,7 +57,7 @@ export async function recall(
 }
 
 /** Candidates, kept as bytes until one is needed. As objects, tens of thousands would make the heap grow by several times their size. */
-export class Shelf {
+export class CandidateBuffer {
   readonly #packed = new Map<string, Buffer>();
 
   get ids(): string[] {

@@ -12,13 +12,13 @@ import {
 import { showRejected } from '../checks/evidence.js';
 import {
   type Application,
-  type Evidence,
+  activeApplications,
   type FilePlace,
   type Lesson,
+  type LessonEvidence,
   type Proposal,
   recurrencesOf,
   showPlace,
-  standingOf,
   TARGETS,
   type Target,
 } from '../lessons/lesson.js';
@@ -44,13 +44,13 @@ const schema = z.object({ proposals: z.array(proposedSchema) });
 export interface ProposeContext {
   model: Model;
   forks: Forks;
-  sourceOf(evidence: Evidence): string;
+  sourceOf(evidence: LessonEvidence): string;
   /** As they stand in their file now, since a person may have edited them. */
   wordsOf(lesson: Lesson, application: Application): string;
 }
 
-/** The one place where a lesson's words may go, if they stand somewhere already. */
-interface Seat extends FilePlace {
+/** Where a lesson's rule is written already. */
+interface WrittenPlace extends FilePlace {
   target: Target;
   text: string;
   isOurs: boolean;
@@ -63,11 +63,11 @@ export function needsProposals(lesson: Lesson): boolean {
 
 /** Asks how to end a correction. A proposal with a flaw is left out, with a message. */
 export async function propose(lesson: Lesson, context: ProposeContext): Promise<void> {
-  const seat = seatOf(lesson, context);
-  const allowed = allowedTargets(lesson, seat);
+  const written = writtenPlaceOf(lesson, context);
+  const allowed = allowedTargets(lesson, written);
   const again = recurrencesOf(lesson);
   const instances = instancesOf(lesson, again, context.forks);
-  const applied = standingOf(lesson).map((one) => ({
+  const applied = activeApplications(lesson).map((one) => ({
     target: one.target,
     file: showPlace(one),
     text: context.wordsOf(lesson, one),
@@ -80,7 +80,9 @@ export async function propose(lesson: Lesson, context: ProposeContext): Promise<
     sessions: sessionsOf(lesson, context.forks),
     working_directories: [...new Set(lesson.evidence.flatMap(({ cwd }) => cwd ?? []))].slice(0, INSTANCES_SHOWN),
     allowed_targets: allowed,
-    ...(applied.length > 0 ? { applied } : seat && { partly_covered_by: { file: showPlace(seat), text: seat.text } }),
+    ...(applied.length > 0
+      ? { applied }
+      : written && { partly_covered_by: { file: showPlace(written), text: written.text } }),
     instances: instances.map((one) => ({
       id: one.id,
       person_said: clip(context.sourceOf(one).trim(), 1000),
@@ -90,13 +92,13 @@ export async function propose(lesson: Lesson, context: ProposeContext): Promise<
   };
   const check = (all: readonly Proposed[]) =>
     all.slice(0, MOST_PROPOSALS).map((proposed, index) => {
-      const proposal = toProposal(proposed, seat);
+      const proposal = toProposal(proposed, written);
       const flaws = [
         ...(allowed.includes(proposed.target) ? [] : [`its target must be one of ${allowed.join(', ')}`]),
         ...(all.findIndex(({ target }) => target === proposed.target) < index
           ? ['its target has a proposal already']
           : []),
-        ...flawsOf(lesson, proposal, seat, context),
+        ...flawsOf(lesson, proposal, written, context),
       ];
       return { proposal, flaws: flaws.map((flaw) => `proposal ${index + 1}: ${flaw}`) };
     });
@@ -117,8 +119,8 @@ function groundsOf({ evidence, related }: Lesson): string {
   return digest([evidence.map(({ id }) => id), related?.path, related?.under, related?.text]).slice(0, 16);
 }
 
-function seatOf(lesson: Lesson, { wordsOf }: ProposeContext): Seat | undefined {
-  const written = standingOf(lesson).findLast(({ target }) => target !== 'settings-hook');
+function writtenPlaceOf(lesson: Lesson, { wordsOf }: ProposeContext): WrittenPlace | undefined {
+  const written = activeApplications(lesson).findLast(({ target }) => target !== 'settings-hook');
   if (written?.root)
     return { ...written, root: written.root, text: wordsOf(lesson, written).trim(), isOurs: !written.by_viewer };
   const { related } = lesson;
@@ -126,28 +128,29 @@ function seatOf(lesson: Lesson, { wordsOf }: ProposeContext): Seat | undefined {
   return canMerge ? { ...related, target: targetOfPlace(related), isOurs: false } : undefined;
 }
 
-/** Words that stand in one file never get a second copy in another. */
-function allowedTargets(lesson: Lesson, seat: Seat | undefined): Target[] {
-  if (seat) return [seat.target, 'settings-hook'];
-  const isWritten = lesson.state === 'covered' || standingOf(lesson).some(({ target }) => target !== 'settings-hook');
+/** A rule that is written in one file may be changed there or become a hook, but is not copied to another file. */
+function allowedTargets(lesson: Lesson, written: WrittenPlace | undefined): Target[] {
+  if (written) return [written.target, 'settings-hook'];
+  const isWritten =
+    lesson.state === 'covered' || activeApplications(lesson).some(({ target }) => target !== 'settings-hook');
   return isWritten ? ['settings-hook'] : [...TARGETS];
 }
 
-/** Recurrences and refused calls say most. After them, each session gets a turn before any gets two. */
-function instancesOf({ evidence }: Lesson, again: readonly Evidence[], forks: Forks): Evidence[] {
+/** The evidence to show: recurrences first, then refused calls, then one piece from each session. */
+function instancesOf({ evidence }: Lesson, again: readonly LessonEvidence[], forks: Forks): LessonEvidence[] {
   const firsts = new Set(new Map(evidence.map((one) => [forks.rootOf(one.session), one])).values());
-  const weight = (one: Evidence) =>
+  const weight = (one: LessonEvidence) =>
     4 * Number(again.includes(one)) + 2 * Number(!!one.rejected) + Number(firsts.has(one));
   return evidence.toSorted((a, b) => weight(b) - weight(a)).slice(0, INSTANCES_SHOWN);
 }
 
 function toProposal(
   { target, name, headline, patch, rationale, cites, detector }: Proposed,
-  seat: Seat | undefined,
+  written: WrittenPlace | undefined,
 ): Proposal {
   const place =
-    seat?.target === target
-      ? { root: seat.root, path: seat.path, ...(!seat.isOurs && { replaces: seat.text }) }
+    written?.target === target
+      ? { root: written.root, path: written.path, ...(!written.isOurs && { replaces: written.text }) }
       : placeOfTarget(target, slugOf(name ?? '') || slugOf(headline) || 'learned');
   return {
     target,
@@ -161,10 +164,15 @@ function toProposal(
   };
 }
 
-function flawsOf(lesson: Lesson, proposal: Proposal, seat: Seat | undefined, context: ProposeContext): string[] {
+function flawsOf(
+  lesson: Lesson,
+  proposal: Proposal,
+  written: WrittenPlace | undefined,
+  context: ProposeContext,
+): string[] {
   const { target, headline, patch, cites } = proposal;
   const fewest = Math.min(2, lesson.evidence.length);
-  const isSame = seat?.target === target && oneLine(seat.text) === oneLine(patch);
+  const isSame = written?.target === target && oneLine(written.text) === oneLine(patch);
   return [
     ...(headline === '' ? ['it has no headline'] : []),
     ...patchFaults(patch),

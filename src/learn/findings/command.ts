@@ -3,12 +3,12 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { decodeText } from '../../core/decode.js';
 import { collecting, fail, failOn, type Problem } from '../../core/problems.js';
 import { readRequired } from '../../store/files.js';
-import { Desk } from '../agent/session.js';
-import { checkStanding } from '../apply/locate.js';
-import { writeCleared } from '../apply/preconditions.js';
-import { Gates } from '../checks/lesson-checks.js';
+import { AgentSession } from '../agent/session.js';
+import { syncWithFiles } from '../apply/locate.js';
+import { writeChanges } from '../apply/preconditions.js';
+import { LessonChecks } from '../checks/lesson-checks.js';
 import { pageOf } from '../lessons/lesson.js';
-import { Notebook } from '../lessons/store.js';
+import { LessonStore } from '../lessons/store.js';
 import { type LearnOptions, type LearnResult, resultOf } from '../result.js';
 import { Fixes } from './fixes.js';
 import { GitHub } from './github.js';
@@ -53,14 +53,14 @@ export async function learnFindings(options: LearnFindingsOptions): Promise<Lear
   const { paths = [], pr } = options;
   if (paths.length === 0 && pr === undefined)
     fail('USAGE', 'no review is named. Give a findings.toml, saved review comments, or --pr <number>.');
-  const notebook = new Notebook(options);
-  const saved = readSaved(notebook, paths);
-  const desk = await Desk.open(notebook, options, [
+  const store = new LessonStore(options);
+  const saved = readSaved(store, paths);
+  const agentSession = await AgentSession.open(store, options, [
     'findings',
     ...paths,
     ...(pr === undefined ? [] : ['--pr', String(pr)]),
   ]);
-  const repository = new Repository(notebook.roots.project, notebook.dir);
+  const repository = new Repository(store.roots.project, store.dir);
   const github = new GitHub(repository.top, options.repo);
   const pullRequest = pr === undefined ? undefined : github.pullRequest(String(pr));
   const given =
@@ -69,37 +69,43 @@ export async function learnFindings(options: LearnFindingsOptions): Promise<Lear
       : saved;
   const findings = [...new Map(given.map((finding) => [finding.id, finding])).values()];
   const base = repository.base(options.base ?? pullRequest?.baseRefName);
-  const workshop = { notebook, desk, repository, base, fixes: new Fixes(repository, base, pullRequest, options.fix) };
+  const context = {
+    store,
+    agentSession,
+    repository,
+    base,
+    fixes: new Fixes(repository, base, pullRequest, options.fix),
+  };
   const fork = options.openPr ? forkOf(repository, github, options.remote) : undefined;
 
-  return notebook.change(async () => {
-    const gates = await Gates.open(notebook, desk, options);
+  return store.change(async () => {
+    const checks = await LessonChecks.open(store, agentSession, options);
     const skipped = new Map<string, string>();
-    const taught = () => notebook.lessons.filter((lesson) => findings.some((finding) => teaches(finding, lesson)));
-    const waiting = await desk.attend(async () => {
-      checkStanding(notebook);
-      await siftFindings(workshop, gates, findings, skipped);
+    const taught = () => store.lessons.filter((lesson) => findings.some((finding) => teaches(finding, lesson)));
+    const waiting = await agentSession.runUntilHandoff(async () => {
+      syncWithFiles(store);
+      await siftFindings(context, checks, findings, skipped);
       const undrafted = taught().filter((lesson) => !pageOf(lesson) && !lesson.pull_request);
-      await gates.weigh(undrafted);
+      await checks.compareWithRules(undrafted);
       await draftPages(
-        workshop,
+        context,
         undrafted.filter(({ state }) => state === 'proposed'),
       );
     });
-    if (waiting) return { ...resultOf(notebook, [], { desk, gates, waiting }), findings: [], files: [] };
-    notebook.save();
-    desk.clear();
+    if (waiting) return { ...resultOf(store, [], { agentSession, checks, waiting }), findings: [], files: [] };
+    store.save();
+    agentSession.clear();
     const lessons = taught();
     const files: string[] = [];
     for (const lesson of lessons.filter(({ state, pull_request }) => state === 'proposed' && !pull_request)) {
       const [proposal] = lesson.proposals;
-      if (proposal && fork) await openPullRequest(workshop, github, fork, lesson, proposal);
+      if (proposal && fork) await openPullRequest(context, github, fork, lesson, proposal);
       else if (proposal?.target === 'rule-proposal') {
-        const changes = await pageChanges(notebook, lesson, proposal, notebook.roots);
-        writeCleared(notebook, changes);
+        const changes = await pageChanges(store, lesson, proposal, store.roots);
+        writeChanges(store, changes);
         files.push(...changes.map(({ path }) => path));
       }
-      notebook.save();
+      store.save();
     }
     const outcomes = findings.map((finding) => {
       const { id, review_id, severity, files: named } = finding;
@@ -112,14 +118,14 @@ export async function learnFindings(options: LearnFindingsOptions): Promise<Lear
         skipped: skipped.get(id) ?? null,
       };
     });
-    return { ...resultOf(notebook, lessons, { desk, gates }), findings: outcomes, files };
+    return { ...resultOf(store, lessons, { agentSession, checks }), findings: outcomes, files };
   });
 }
 
-function readSaved(notebook: Notebook, paths: readonly string[]): ReviewFinding[] {
+function readSaved(store: LessonStore, paths: readonly string[]): ReviewFinding[] {
   const problems: Problem[] = [];
   const read = (given: string) => {
-    const path = resolve(notebook.cwd, given);
+    const path = resolve(store.cwd, given);
     const findings = parseFindings(decodeText(readRequired(path, 'review')), given);
     if (findings.length === 0 && existsSync(join(dirname(path), `.${basename(path)}.synthetic`)))
       fail(

@@ -5,7 +5,7 @@ import { extensionOf } from '../../scan/batch.js';
 import { tryExample } from '../../scan/example.js';
 import type { Model } from '../agent/model.js';
 import { citedEvidenceOf, proposedDetectorSchema, toDetector, writerFaults } from '../checks/detector.js';
-import type { Evidence, Lesson, Proposal } from '../lessons/lesson.js';
+import type { Lesson, LessonEvidence, Proposal } from '../lessons/lesson.js';
 import { toHeadline } from '../lessons/targets.js';
 import { type RuleDraft, ruleDraftSchema } from './rule-draft.js';
 import { type Change, showChange } from './triage.js';
@@ -49,7 +49,11 @@ export function fixFaults(patterns: readonly WrittenPattern[], files: readonly F
 export async function draftRule(
   model: Model,
   lesson: Lesson,
-  { change, files, sourceOf }: { change: Change; files: readonly FixedFile[]; sourceOf(evidence: Evidence): string },
+  {
+    change,
+    files,
+    sourceOf,
+  }: { change: Change; files: readonly FixedFile[]; sourceOf(evidence: LessonEvidence): string },
 ): Promise<{ draft: RuleDraft; proposal: Proposal }> {
   const toProposal = ({ title, why }: Answer): Proposal => ({
     target: 'rule-proposal',

@@ -16,7 +16,7 @@ export class Fixes {
   readonly #base: Base;
   readonly #pullRequest: PullRequest | undefined;
   readonly #named: Fix | undefined;
-  /** All that these hold is merged. A squashed pull request's own commits are in no branch. */
+  /** Every ancestor of these commits counts as merged. A squashed pull request's own commits are in no branch. */
   readonly #tips: string[];
 
   constructor(repository: Repository, base: Base, pullRequest: PullRequest | undefined, named: string | undefined) {
@@ -70,7 +70,7 @@ export class Fixes {
     return number ? Number(number[1] ?? number[2]) : null;
   }
 
-  /** The first few that build on the review, ahead of what went on beside it; or if its commit is not known, the latest few. */
+  /** Commits that touch the files: the first few after the reviewed commit, its descendants first; or else the latest few. */
   #touching(files: readonly string[], seen: string | undefined): Fix[] {
     const list = (...range: string[]) =>
       this.#repository

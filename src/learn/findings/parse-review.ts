@@ -9,7 +9,7 @@ import { maskText } from '../../core/secrets.js';
 import { nonBlank, parseShape } from '../../core/shape.js';
 import { oneLine } from '../../core/text.js';
 import { timeOf } from '../transcripts/utterance.js';
-import { severityMarked, severityNamed, wordsOf } from './severity-markers.js';
+import { plainWords, severityMarked, severityNamed } from './severity-markers.js';
 
 export type Severity = 'CRITICAL' | 'HIGH' | 'MEDIUM' | 'LOW';
 
@@ -156,13 +156,13 @@ function fromComments(values: unknown[], where: string): ReviewFinding[] {
       reviewed: original_commit_id ?? commit_id ?? null,
       replies: comments
         .filter(({ in_reply_to_id }) => in_reply_to_id === id)
-        .map((reply) => maskText(wordsOf(reply.body ?? ''))),
+        .map((reply) => maskText(plainWords(reply.body ?? ''))),
     }));
 }
 
 function identified(raw: string, paths: readonly string[]): Pick<ReviewFinding, 'id' | 'body' | 'text' | 'files'> {
   const body = maskText(normaliseNewlines(raw).replaceAll('\0', '')).trim();
-  const text = wordsOf(body);
+  const text = plainWords(body);
   const files = [...new Set(paths.map((path) => path.replaceAll('\\', '/').replace(/^\.\//, '')))];
   return { id: `fnd_${sha256([oneLine(text.normalize()), ...files].join('\0')).slice(0, 12)}`, body, text, files };
 }

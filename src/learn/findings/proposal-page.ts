@@ -1,14 +1,19 @@
 import { FILES } from '../../core/artifact-names.js';
 import { codeBlock, codeSpan, inlineText, paragraphs } from '../../core/markdown-output.js';
 import { clip, oneLine, slugOf, withoutComments } from '../../core/text.js';
-import { type Case, type Lesson, type Measured, showMeasured } from '../lessons/lesson.js';
+import { type DetectorScore, type FixedFinding, type Lesson, showDetectorScore } from '../lessons/lesson.js';
 import { withoutImports } from '../rule-files/imports.js';
 import type { RuleDraft } from './rule-draft.js';
 
 export const INDEX_LINE = /^\d{3,}\|[^|]+\|/;
 
 /** The six sections, under front matter that names the findings. The evidence and the figures come from code. */
-export function toRuleProposal(lesson: Lesson, draft: RuleDraft, measured: Measured | undefined, now: string): string {
+export function toRuleProposal(
+  lesson: Lesson,
+  draft: RuleDraft,
+  measured: DetectorScore | undefined,
+  now: string,
+): string {
   const cases = lesson.evidence.flatMap((evidence) => {
     const own = lesson.cases?.[evidence.id];
     return own ? { ...own, ...evidence } : [];
@@ -55,14 +60,14 @@ export function toRuleProposal(lesson: Lesson, draft: RuleDraft, measured: Measu
   );
 }
 
-export function caseWords({ finding_id, severity, url, files, fix }: Case): string {
+export function caseWords({ finding_id, severity, url, files, fix }: FixedFinding): string {
   const link = url && /^https:\/\/[\w./#-]+$/.test(url) ? ` (<${url}>)` : '';
   const place = files.length > 0 ? ` in ${files.slice(0, 5).map(codeSpan).join(', ')}` : '';
   return `Finding ${codeSpan(finding_id)}${link}, ${severity}, was fixed${place} by ${fix.after.slice(0, 8)}.`;
 }
 
-function detectorWords(measured: Measured): string {
-  const figures = showMeasured(measured);
+function detectorWords(measured: DetectorScore): string {
+  const figures = showDetectorScore(measured);
   if (measured.status !== 'PASS' && measured.status !== 'OVERRIDDEN')
     return `A detector was tried on the code before the fix, and did not pass the gate: ${figures}.`;
   const where = `A detector is sealed in the folder of this file's name: give its \`${FILES.manifest}\` to \`ruleseal check --manifest\``;

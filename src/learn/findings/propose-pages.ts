@@ -5,12 +5,12 @@ import { normaliseExtensions } from '../../core/rules/detector.js';
 import { slugOf } from '../../core/text.js';
 import { now } from '../../store/environment.js';
 import { writeIfChanged } from '../../store/files.js';
-import type { Desk } from '../agent/session.js';
+import type { AgentSession } from '../agent/session.js';
 import { changeOf } from '../apply/editors/editor.js';
-import { hasBegun, measure, openSealed, runFolderOf } from '../checks/measure-detector.js';
-import type { Case, Lesson, Proposal } from '../lessons/lesson.js';
+import { hasBegun, measureDetector, openSealed, runFolderOf } from '../checks/measure-detector.js';
+import type { FixedFinding, Lesson, Proposal } from '../lessons/lesson.js';
 import { pageOf } from '../lessons/lesson.js';
-import type { Notebook } from '../lessons/store.js';
+import type { LessonStore } from '../lessons/store.js';
 import { updateFor } from '../lessons/targets.js';
 import type { FileChange, Files } from '../rule-files/roots.js';
 import { draftRule, type FixedFile, fixFaults } from './draft.js';
@@ -19,27 +19,27 @@ import { toRuleProposal } from './proposal-page.js';
 import type { Base, Repository } from './repository.js';
 import { PROPOSALS_FOLDER, type RuleDraft } from './rule-draft.js';
 
-export interface Workshop {
-  notebook: Notebook;
-  desk: Desk;
+export interface FindingsContext {
+  store: LessonStore;
+  agentSession: AgentSession;
   repository: Repository;
   base: Base;
   fixes: Fixes;
 }
 
-export function firstCaseOf({ id, evidence, cases }: Lesson): Case {
+export function firstCaseOf({ id, evidence, cases }: Lesson): FixedFinding {
   const found = cases?.[evidence[0]?.id ?? ''];
   if (!found) throw new Error(`${id} has no finding`);
   return found;
 }
 
 /** Gives each lesson its proposal: a new page, or an update of the rule that covers a part of it. */
-export async function draftPages(workshop: Workshop, lessons: readonly Lesson[]): Promise<void> {
+export async function draftPages(context: FindingsContext, lessons: readonly Lesson[]): Promise<void> {
   const drafts = await settleAll(
     lessons.map(async (lesson) => {
       const update = updateFor(lesson);
       if (update) lesson.proposals = [update];
-      return update ? [] : { lesson, ...(await draftOne(workshop, lesson)) };
+      return update ? [] : { lesson, ...(await draftOne(context, lesson)) };
     }),
   );
   // In turn, since each takes the next number.
@@ -47,7 +47,7 @@ export async function draftPages(workshop: Workshop, lessons: readonly Lesson[])
     lesson.proposals = [
       {
         ...proposal,
-        path: nextPath(workshop, draft),
+        path: nextPath(context, draft),
         patch: toRuleProposal(lesson, draft, proposal.detector?.measured, now()),
       },
     ];
@@ -55,16 +55,16 @@ export async function draftPages(workshop: Workshop, lessons: readonly Lesson[])
 
 /** The page, and beside it the detector if that is sealed and measured. A page that is there stays as it is. */
 export async function pageChanges(
-  notebook: Notebook,
+  store: LessonStore,
   lesson: Lesson,
   proposal: Proposal,
   files: Files,
 ): Promise<FileChange[]> {
   const { root, path, detector } = proposal;
-  const sealed = detector && (await openSealed(notebook, { lesson, proposal, detector }));
+  const sealed = detector && (await openSealed(store, { lesson, proposal, detector }));
   const beside = Object.entries((detector?.measured?.status !== 'NO_POPULATION' && sealed?.files) || {});
   const texts = [
-    [path, notebook.roots.read(proposal) ?? proposal.patch],
+    [path, store.roots.read(proposal) ?? proposal.patch],
     ...beside.map(([name, text]) => [`${path.replace(/\.md$/, '')}/${name}`, text]),
   ];
   return texts
@@ -72,39 +72,39 @@ export async function pageChanges(
     .filter(({ before }) => before === undefined);
 }
 
-async function draftOne({ notebook, desk, repository, fixes }: Workshop, lesson: Lesson) {
+async function draftOne({ store, agentSession, repository, fixes }: FindingsContext, lesson: Lesson) {
   const { fix, files: paths } = firstCaseOf(lesson);
   const files: FixedFile[] = paths.map((path) => ({
     path,
     before: repository.show(fix.before, path) ?? '',
     after: repository.show(fix.after, path) ?? '',
   }));
-  const { draft, proposal } = await draftRule(desk.model, lesson, {
+  const { draft, proposal } = await draftRule(agentSession.model, lesson, {
     change: fixes.changeOf(fix, paths),
     files,
-    sourceOf: notebook.sourceOf,
+    sourceOf: store.evidenceText,
   });
   const { detector } = proposal;
   if (!detector) return { draft, proposal };
   const trial = { lesson, proposal, detector };
-  const tree = join(notebook.dir, 'trees', posix.basename(runFolderOf(trial)));
-  if (!hasBegun(notebook, trial)) {
+  const tree = join(store.dir, 'trees', posix.basename(runFolderOf(trial)));
+  if (!hasBegun(store, trial)) {
     // A copy of the code is nothing to commit or to check.
     writeIfChanged(join(tree, '../.gitignore'), '*\n');
     rmSync(tree, { recursive: true, force: true });
     repository.export(fix.before, normaliseExtensions(detector.patterns.flatMap(({ targets }) => targets)), tree);
   }
-  await measure(notebook, desk, trial, tree, (patterns) => fixFaults(patterns, files));
+  await measureDetector(store, agentSession, trial, tree, (patterns) => fixFaults(patterns, files));
   return { draft, proposal };
 }
 
 /** One above the highest number in the work tree, in the base branch, and in our proposals that are still on their way. */
-function nextPath({ notebook, repository, base }: Workshop, { language, slug }: RuleDraft): string {
+function nextPath({ store, repository, base }: FindingsContext, { language, slug }: RuleDraft): string {
   const folder = { root: 'project', path: `${PROPOSALS_FOLDER}/${slugOf(language)}` } as const;
-  const ours = notebook.lessons
+  const ours = store.lessons
     .flatMap((lesson) => pageOf(lesson)?.path ?? [])
     .filter((path) => posix.dirname(path) === folder.path);
-  const names = [notebook.roots, ...base.tips.map((tip) => repository.filesAt(tip))].flatMap((files) =>
+  const names = [store.roots, ...base.tips.map((tip) => repository.filesAt(tip))].flatMap((files) =>
     files.list(folder),
   );
   const highest = Math.max(

@@ -6,12 +6,12 @@ import { editorFor } from '../apply/editors/choose.js';
 import { type Lesson, type Proposal, showPlace } from '../lessons/lesson.js';
 import type { GitHub } from './github.js';
 import { caseWords } from './proposal-page.js';
-import { firstCaseOf, pageChanges, type Workshop } from './propose-pages.js';
+import { type FindingsContext, firstCaseOf, pageChanges } from './propose-pages.js';
 import type { Remote } from './remotes.js';
 
 /** Commits the proposal on a branch of its own, pushes that and opens the pull request. After a failure, it goes on from there. */
 export async function openPullRequest(
-  { notebook, repository, base }: Workshop,
+  { store, repository, base }: FindingsContext,
   github: GitHub,
   fork: Remote,
   lesson: Lesson,
@@ -21,11 +21,11 @@ export async function openPullRequest(
   const isPage = proposal.target === 'rule-proposal';
   const files = repository.filesAt(parent);
   const changes = isPage
-    ? await pageChanges(notebook, lesson, proposal, files)
+    ? await pageChanges(store, lesson, proposal, files)
     : collecting([], () => editorFor(proposal, true).apply(lesson, proposal, files).changes);
   if (!changes) {
-    const instead = notebook.command('apply', lesson.id);
-    return notebook.drop(
+    const instead = store.command('apply', lesson.id);
+    return store.drop(
       'NO_PULL_REQUEST',
       `${lesson.id} updates a rule in ${showPlace(proposal)} that ${base.name} lacks. Run: ${instead}`,
     );

@@ -40,7 +40,7 @@ export function severityMarked(body: string): Severity | null {
 }
 
 /** The reviewer's words, without the badges, the folded blocks and what a bot appends later. */
-export function wordsOf(body: string): string {
+export function plainWords(body: string): string {
   let text = withoutComments(body);
   const innermost = /<details>(?:(?!<details>)[\s\S])*?<\/details>/g;
   while (text.search(innermost) >= 0) text = text.replace(innermost, '');

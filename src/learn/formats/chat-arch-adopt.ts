@@ -2,9 +2,9 @@ import { isAbsolute, relative } from 'node:path';
 import { sha256 } from '../../core/hash.js';
 import { maskText } from '../../core/secrets.js';
 import { isInside, withSlashes } from '../../store/paths.js';
-import { sourceOf } from '../checks/evidence.js';
-import { type Application, type Evidence, type Lesson, newLesson, TARGETS } from '../lessons/lesson.js';
-import type { Notebook } from '../lessons/store.js';
+import { toStoredText } from '../checks/evidence.js';
+import { type Application, type Lesson, type LessonEvidence, newLesson, TARGETS } from '../lessons/lesson.js';
+import type { LessonStore } from '../lessons/store.js';
 import type { AppliedFile, Correction, CorrectionPattern, CorrectionsFile, Upgrade } from './chat-arch.js';
 
 /**
@@ -12,14 +12,14 @@ import type { AppliedFile, Correction, CorrectionPattern, CorrectionsFile, Upgra
  * lessons yet, in the form of lessons: each stays untouched unless a new correction joins it.
  */
 export function adopt(
-  notebook: Notebook,
+  store: LessonStore,
   file: CorrectionsFile | undefined,
   entries: AppliedFile['entries'],
 ): Lesson[] {
   const corrections = new Map(file?.corrections.map((one) => [one.id, one]));
   return (file?.patterns ?? []).flatMap((pattern) => {
-    const known = notebook.lessons.find(({ pattern_id }) => pattern_id === pattern.id);
-    const lesson = known ?? toLesson(notebook, pattern, corrections);
+    const known = store.lessons.find(({ pattern_id }) => pattern_id === pattern.id);
+    const lesson = known ?? toLesson(store, pattern, corrections);
     if (!lesson) return [];
     const recorded = [
       ...entries
@@ -32,7 +32,7 @@ export function adopt(
       ...(pattern.proposedUpgrades ?? []).filter(({ applied }) => applied),
     ];
     for (const upgrade of recorded) {
-      const application = toApplication(notebook, lesson, upgrade);
+      const application = toApplication(store, lesson, upgrade);
       const isKnown = lesson.applications.some(
         ({ target, patch }) => target === application.target && patch === application.patch,
       );
@@ -40,25 +40,25 @@ export function adopt(
     }
     if (known) return [];
     if (lesson.state !== 'applied') return lesson;
-    notebook.lessons.push(lesson);
+    store.lessons.push(lesson);
     return [];
   });
 }
 
 function toLesson(
-  notebook: Notebook,
+  store: LessonStore,
   { id, canonicalRule, instanceIds = [], topic }: CorrectionPattern,
   corrections: Map<string, Correction>,
 ): Lesson | undefined {
-  const evidence = instanceIds.flatMap((instance): Evidence | [] => {
+  const evidence = instanceIds.flatMap((instance): LessonEvidence | [] => {
     const { excerpt = '', sessionId = '', classification, ruleseal } = corrections.get(instance) ?? {};
     const quote = maskText(excerpt).trim();
     if (!/[\p{L}\d]/u.test(quote)) return [];
-    notebook.keepSource(sourceOf(quote));
+    store.keepSource(toStoredText(quote));
     const { at = null, cwd = null } = ruleseal ?? {};
     return {
       id: instance,
-      source_hash: sha256(sourceOf(quote)),
+      source_hash: sha256(toStoredText(quote)),
       quote,
       session: sessionId,
       at,
@@ -73,12 +73,12 @@ function toLesson(
 }
 
 function toApplication(
-  notebook: Notebook,
+  store: LessonStore,
   lesson: Lesson,
   { target: named, targetPath, patch, appliedAt }: Partial<Upgrade>,
 ): Application {
   const target = TARGETS.find((known) => known === named) ?? 'project-claude-md';
-  const place = placeOf(notebook, targetPath ?? '');
+  const place = placeOf(store, targetPath ?? '');
   return {
     target,
     ...place,
@@ -89,7 +89,7 @@ function toApplication(
   };
 }
 
-function placeOf({ roots }: Notebook, given: string): Pick<Application, 'root' | 'path'> {
+function placeOf({ roots }: LessonStore, given: string): Pick<Application, 'root' | 'path'> {
   if (given.startsWith('~/.claude/')) return { root: 'config', path: given.slice('~/.claude/'.length) };
   const path = given.replace(/^<[^>]*>\//, '');
   if (!isAbsolute(path)) return { root: /^[^~].*\.\w+$/.test(path) ? 'project' : null, path };

@@ -4,8 +4,8 @@ import { digest } from '../../core/hash.js';
 import { toJsonText } from '../../core/json.js';
 import { FORMAT_VERSION, parseShape } from '../../core/shape.js';
 import { nowMs } from '../../store/environment.js';
-import { jsonOf, readIfPresent, writeIfChanged } from '../../store/files.js';
-import type { Notebook } from '../lessons/store.js';
+import { parseJsonBytes, readIfPresent, writeIfChanged } from '../../store/files.js';
+import type { LessonStore } from '../lessons/store.js';
 import {
   ANALYSIS_FILES,
   type AppliedFile,
@@ -26,11 +26,11 @@ export const NO_PIPELINE = {
 /** The files that ruleseal shares with chat-arch. Each write keeps what this run did not touch. */
 export class Analysis {
   readonly dir: string;
-  readonly #notebook: Notebook;
+  readonly #store: LessonStore;
 
-  constructor(notebook: Notebook) {
-    this.#notebook = notebook;
-    this.dir = join(notebook.dataDir, 'analysis');
+  constructor(store: LessonStore) {
+    this.#store = store;
+    this.dir = join(store.dataDir, 'analysis');
   }
 
   pathOf(file: keyof typeof ANALYSIS_FILES): string {
@@ -45,11 +45,11 @@ export class Analysis {
     return this.#read('applied', appliedFileSchema)?.entries ?? [];
   }
 
-  /** Without `found`, only the patterns' standing is brought up to date, and only if there is such a file. */
+  /** Without `found`, it only updates the state of the patterns, and only if the file exists. */
   writeCorrections(found?: readonly Correction[]): void {
     const present = this.corrections();
     if (!present && !found) return;
-    const { lessons, forks } = this.#notebook;
+    const { lessons, forks } = this.#store;
     const steps = found && { llmClassification: true, claudeMdCrossCheck: true };
     const content = {
       corrections: mergeCorrections(present?.corrections ?? [], found ?? []),
@@ -66,8 +66,8 @@ export class Analysis {
   #read<File>(file: keyof typeof ANALYSIS_FILES, schema: z.ZodType<File>): File | undefined {
     const content = readIfPresent(this.pathOf(file));
     if (!content) return undefined;
-    const where = this.#notebook.shown(this.pathOf(file));
-    const value = jsonOf(content, where);
+    const where = this.#store.shown(this.pathOf(file));
+    const value = parseJsonBytes(content, where);
     parseShape(schema, value, 'INPUT_MALFORMED', where, 'Correct it, or move it away.');
     return value as File;
   }

@@ -1,6 +1,6 @@
 import { clip } from '../../core/text.js';
 import type { Candidate } from '../corrections/cues.js';
-import { type Lesson, type Proposal, recurrencesOf, showPlace, standingOf } from '../lessons/lesson.js';
+import { activeApplications, type Lesson, type Proposal, recurrencesOf, showPlace } from '../lessons/lesson.js';
 import { confidenceOf, isEncoded, ranked, sessionsOf } from '../lessons/rank.js';
 import type { Forks } from '../transcripts/forks.js';
 import {
@@ -73,7 +73,7 @@ export function mergePatterns(present: readonly CorrectionPattern[], lessons: re
   };
 }
 
-/** Another tool's pattern that was applied, and about which there is no news. */
+/** Whether this is another tool's pattern that was applied and has no new evidence. It is then left as it is. */
 function isOnlyWatched({ state, evidence }: Lesson, present: CorrectionPattern | undefined): boolean {
   return (
     !!present &&
@@ -124,8 +124,8 @@ function toPattern(
 function upgradesOf(lesson: Lesson, present: readonly Upgrade[]): Upgrade[] {
   const isSame = (one: { target: string; patch?: string | undefined }) => (other: typeof one) =>
     one.target === other.target && one.patch === other.patch;
-  const withStanding = (upgrade: Upgrade): Upgrade => {
-    const applied = standingOf(lesson).findLast(isSame(upgrade));
+  const withAppliedState = (upgrade: Upgrade): Upgrade => {
+    const applied = activeApplications(lesson).findLast(isSame(upgrade));
     return applied || upgrade.ruleseal || lesson.applications.some(isSame(upgrade))
       ? { ...upgrade, applied: !!applied, appliedAt: applied?.at ?? null }
       : upgrade;
@@ -137,7 +137,7 @@ function upgradesOf(lesson: Lesson, present: readonly Upgrade[]): Upgrade[] {
   const earlier = present.filter(
     (one) => !proposed.some(isSame(one)) && (!one.ruleseal || lesson.applications.some(isSame(one))),
   );
-  return [...proposed, ...earlier].map(withStanding);
+  return [...proposed, ...earlier].map(withAppliedState);
 }
 
 function toUpgrade({ target, root, path, headline, patch, rationale, cites, replaces, detector }: Proposal): Upgrade {

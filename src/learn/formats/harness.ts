@@ -24,7 +24,7 @@ const fileSchema = z.looseObject({
 type HarnessFile = z.infer<typeof fileSchema>;
 export type HarnessRule = NonNullable<HarnessFile['rules']>[number];
 
-export interface Reflected extends Lesson {
+export interface ReflectedLesson extends Lesson {
   reflection: Reflection;
 }
 
@@ -47,7 +47,7 @@ export function withRules(text: string | undefined, where: string, rules: readon
   return keepingForm(text ?? '', () => toJsonText({ version: 3, ...file, lastUpdated: now, metadata, rules }));
 }
 
-export function toHarnessRule(id: string, lesson: Reflected, description: string, now: string): HarnessRule {
+export function toHarnessRule(id: string, lesson: ReflectedLesson, description: string, now: string): HarnessRule {
   const { title, category, scope, confidence, tags, file_patterns, correct, incorrect } = lesson.reflection;
   const [first] = lesson.evidence;
   return {
@@ -78,7 +78,7 @@ export function toHarnessRule(id: string, lesson: Reflected, description: string
 /** The form of a migrated project. The rule's words go between its markers. */
 export function toHarnessPage(
   id: string,
-  lesson: Reflected,
+  lesson: ReflectedLesson,
   now: string,
 ): { name: string; text: string; link: string } {
   const { confidence, correct, incorrect } = lesson.reflection;

@@ -67,7 +67,7 @@ export async function hook(options: HookOptions): Promise<HookResult> {
   return { decision: outcomes[0]?.decision ?? 'none', messages: outcomes.map(({ message }) => message) };
 }
 
-/** A pattern is written from masked calls, so it can name the mask. No other sees one, which also hides what makes a call right. */
+/** Only a pattern that names the mask is tried on the masked call. Masking could hide what makes another call correct. */
 function namesMask({ pattern }: { pattern: string }): boolean {
   return pattern.includes(MASK.slice(1, -1));
 }

@@ -7,21 +7,21 @@ import { isInside, withoutLinks, withSlashes } from '../../store/paths.js';
 import type { Edit } from '../apply/editors/editor.js';
 import { unblockedCalls } from '../checks/detector.js';
 import { openSealed, runConfigOf } from '../checks/measure-detector.js';
-import { type Lesson, type Proposal, showMeasured } from '../lessons/lesson.js';
-import type { Notebook } from '../lessons/store.js';
+import { type Lesson, type Proposal, showDetectorScore } from '../lessons/lesson.js';
+import type { LessonStore } from '../lessons/store.js';
 import { HOOK_RULES_FOLDER, hookCommandIn } from './settings.js';
 
 /** How we start ruleseal: by its path in the project, or else by its absolute path. */
 const OUR_START = /^node (?:"\$\{CLAUDE_PROJECT_DIR:-\.\}"\/'?(.*?)'?|'?(?:[A-Za-z]:)?\/.*?)(?= hook --rules )/;
 
 /** What installing a hook takes. Its seal and the refused calls are checked once more. */
-export async function hookOf(notebook: Notebook, lesson: Lesson, proposal: Proposal): Promise<Edit['hook']> {
+export async function prepareHook(store: LessonStore, lesson: Lesson, proposal: Proposal): Promise<Edit['hook']> {
   const { detector } = proposal;
   if (!detector) throw new Error(`the hook of ${lesson.id} has no detector`);
-  const sealed = await openSealed(notebook, { lesson, proposal, detector });
+  const sealed = await openSealed(store, { lesson, proposal, detector });
   if (!sealed) {
-    const config = shellWord(runConfigOf(notebook, { lesson, detector }));
-    const figures = detector.measured ? ` (${showMeasured(detector.measured)})` : '';
+    const config = shellWord(runConfigOf(store, { lesson, detector }));
+    const figures = detector.measured ? ` (${showDetectorScore(detector.measured)})` : '';
     fail(
       'GATE_BLOCKED',
       `the detector of ${lesson.id} did not pass the gate${figures}. Choose another --target, or settle it with: ruleseal review --run-config ${config}`,
@@ -32,12 +32,12 @@ export async function hookOf(notebook: Notebook, lesson: Lesson, proposal: Propo
       problem('PROPOSAL_OUTDATED', `${fault}. Run learn corrections again.`),
     ),
   );
-  const present = hookCommandIn(notebook.roots.read(proposal), proposal.path);
-  return { command: hookCommand(notebook, present), files: sealed.files };
+  const present = hookCommandIn(store.roots.read(proposal), proposal.path);
+  return { command: hookCommand(store, present), files: sealed.files };
 }
 
 /** `node` and a path, since a hook that cannot be started lets every call through, and `npx` takes too long for each. */
-function hookCommand({ roots: { project }, warn }: Notebook, present: string | undefined): string {
+function hookCommand({ roots: { project }, warn }: LessonStore, present: string | undefined): string {
   const [isOurs, shared] = OUR_START.exec(present ?? '') ?? [];
   if (present !== undefined && (!isOurs || (shared && existsSync(join(project, shared))))) return present;
   const installed = join(project, 'node_modules/ruleseal/dist/cli/main.js');

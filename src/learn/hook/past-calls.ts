@@ -5,11 +5,11 @@ import { h16 } from '../../core/hash.js';
 import { callsExtensionOf, type Tool, toolsAmong, toToolCall } from '../../core/rules/tool-calls.js';
 import { plural } from '../../core/text.js';
 import { failToWrite, makeFolder } from '../../store/files.js';
-import type { Desk } from '../agent/session.js';
+import type { AgentSession } from '../agent/session.js';
 import { unblockedCalls } from '../checks/detector.js';
-import { hasBegun, hasSeal, measure, runFolderOf, type Trial } from '../checks/measure-detector.js';
+import { hasBegun, hasSeal, measureDetector, runFolderOf, type Trial } from '../checks/measure-detector.js';
 import type { Lesson } from '../lessons/lesson.js';
-import type { Notebook } from '../lessons/store.js';
+import type { LessonStore } from '../lessons/store.js';
 import { fingerprintOf } from '../transcripts/copies.js';
 import type { Listing } from '../transcripts/files.js';
 import { Forks } from '../transcripts/forks.js';
@@ -19,8 +19,8 @@ const FILE_CHARS = 1024 * 1024;
 
 /** Measures each hook that is not sealed yet, on the calls in the transcripts. */
 export async function measureHooks(
-  notebook: Notebook,
-  desk: Desk,
+  store: LessonStore,
+  agentSession: AgentSession,
   lessons: readonly Lesson[],
   listing: Listing,
 ): Promise<void> {
@@ -30,17 +30,19 @@ export async function measureHooks(
         proposal.detector ? { lesson, proposal, detector: proposal.detector } : [],
       ),
     )
-    .filter((trial) => !trial.detector.measured || !hasSeal(notebook, trial));
+    .filter((trial) => !trial.detector.measured || !hasSeal(store, trial));
   // A run keeps the calls that it began with, so that a transcript which grows does not outdate its verdicts.
-  const fresh = trials.filter((trial) => !hasBegun(notebook, trial));
-  const folder = join(notebook.dir, 'calls', h16(...fresh.map(runFolderOf)).slice(0, 8));
+  const fresh = trials.filter((trial) => !hasBegun(store, trial));
+  const folder = join(store.dir, 'calls', h16(...fresh.map(runFolderOf)).slice(0, 8));
   if (fresh.length > 0 && !existsSync(folder)) {
     const tools = toolsAmong(fresh.flatMap(({ detector }) => detector.patterns.flatMap(({ targets }) => targets)));
-    const stored = await storeCalls(listing, tools, folder, notebook.dir);
-    notebook.progress(`Stored ${plural(stored, 'past call')} of ${tools.join(', ')}`);
+    const stored = await storeCalls(listing, tools, folder, store.dir);
+    store.progress(`Stored ${plural(stored, 'past call')} of ${tools.join(', ')}`);
   }
   await settleAll(
-    trials.map((trial) => measure(notebook, desk, trial, folder, (patterns) => unblockedCalls(patterns, trial.lesson))),
+    trials.map((trial) =>
+      measureDetector(store, agentSession, trial, folder, (patterns) => unblockedCalls(patterns, trial.lesson)),
+    ),
   );
 }
 

@@ -39,7 +39,7 @@ const evidenceSchema = z.strictObject({
   confidence: z.number(),
   rejected: toolCallSchema.optional(),
 });
-export type Evidence = z.infer<typeof evidenceSchema>;
+export type LessonEvidence = z.infer<typeof evidenceSchema>;
 
 const measuredSchema = z.strictObject({
   /** As they were measured: a rewrite may have changed them. */
@@ -50,7 +50,7 @@ const measuredSchema = z.strictObject({
   precision: z.number().nullable(),
   wilson_95: z.tuple([z.number(), z.number()]).nullable(),
 });
-export type Measured = z.infer<typeof measuredSchema>;
+export type DetectorScore = z.infer<typeof measuredSchema>;
 
 const detectorSchema = z.strictObject({
   /** What a true hit is. */
@@ -83,7 +83,7 @@ const applicationSchema = z.strictObject({
   target: targetSchema,
   /** Null for a file outside the folders that were named. */
   root: placeShape.root.nullable(),
-  /** The way from the data directory to that root, since one data directory can serve several projects. */
+  /** The relative path from the data directory to that root, since one data directory can serve several projects. */
   root_path: z.string().optional(),
   path: z.string(),
   patch: z.string(),
@@ -140,7 +140,7 @@ const caseSchema = z.strictObject({
   files: z.array(z.string()),
   fix: fixSchema,
 });
-export type Case = z.infer<typeof caseSchema>;
+export type FixedFinding = z.infer<typeof caseSchema>;
 
 const stateSchema = z.enum(['gathering', 'covered', 'contradicts', 'proposed', 'applied', 'rejected', 'retired']);
 
@@ -152,9 +152,9 @@ const lessonSchema = z.strictObject({
   evidence: z.array(evidenceSchema),
   /** The id of the lesson from another flow that first said the same. */
   same_as: z.string().optional(),
-  /** Set while it is rejected or retired only because such a twin is: the state to go back to. */
+  /** Set while it is rejected or retired only because such a duplicate is: the state to go back to. */
   own_state: stateSchema.optional(),
-  /** When a twin was applied, if that still stands. */
+  /** When a duplicate was applied, if that still stands. */
   twin_applied_at: z.number().optional(),
   /** The ids of the lessons that say the opposite. */
   opposes: z.array(z.string()).optional(),
@@ -177,7 +177,7 @@ const lessonSchema = z.strictObject({
 export type Lesson = z.infer<typeof lessonSchema>;
 
 const comparedSchema = z.strictObject({
-  /** The way from the data directory to the project. */
+  /** The relative path from the data directory to the project. */
   project: z.string(),
   /** The key of each existing rule, and of each that a lesson has added since. */
   rules: z.array(z.string()),
@@ -199,23 +199,27 @@ export const lessonsFileSchema = z.strictObject({
 export type LessonsFile = z.infer<typeof lessonsFileSchema>;
 
 /** A lesson is known by the first message or finding that taught it, never by a model's words. */
-export function newLesson(origin: Lesson['origin'], rule: string, first: Pick<Evidence, 'id' | 'source_hash'>): Lesson {
+export function newLesson(
+  origin: Lesson['origin'],
+  rule: string,
+  first: Pick<LessonEvidence, 'id' | 'source_hash'>,
+): Lesson {
   const id = `lsn_${sha256([origin, first.id, first.source_hash].join('\0')).slice(0, 12)}`;
   return { id, origin, rule, state: 'gathering', evidence: [], proposals: [], applications: [] };
 }
 
-/** Whether a person has had their say. */
+/** Whether a person has decided on the lesson. */
 export function isSettled({ state }: Lesson): boolean {
   return state === 'applied' || state === 'rejected' || state === 'retired';
 }
 
-export function standingOf({ applications }: Lesson): Application[] {
+export function activeApplications({ applications }: Lesson): Application[] {
   return applications.filter(({ ended }) => !ended);
 }
 
-/** The corrections that came although the lesson, or its twin, had been applied. */
-export function recurrencesOf(lesson: Lesson): Evidence[] {
-  const last = standingOf(lesson).at(-1);
+/** The corrections that came although the lesson, or its duplicate, had been applied. */
+export function recurrencesOf(lesson: Lesson): LessonEvidence[] {
+  const last = activeApplications(lesson).at(-1);
   const since = last?.at ?? (isSettled(lesson) ? undefined : lesson.twin_applied_at) ?? Infinity;
   return lesson.evidence.slice(last?.evidence).filter(({ at }) => at !== null && at > since);
 }
@@ -228,7 +232,7 @@ export function showPlace({ root, path }: { root: FilePlace['root'] | null; path
   return root === 'config' ? `<config-root>/${path}` : path;
 }
 
-export function showMeasured({ status, hits, judged, precision, wilson_95 }: Measured): string {
+export function showDetectorScore({ status, hits, judged, precision, wilson_95 }: DetectorScore): string {
   if (status === 'NO_POPULATION') return 'no hits, so its precision is not measured';
   const score =
     precision === null ? '' : `, precision ${showShare(precision)} (95% interval ${showInterval(wilson_95)})`;

@@ -6,16 +6,16 @@ import { toJsonText } from '../../core/json.js';
 import { fail, type Warning } from '../../core/problems.js';
 import { FORMAT_VERSION, parseShape } from '../../core/shape.js';
 import { listSome, shellWord } from '../../core/text.js';
-import { jsonOf, readIfPresent, writeAtomically, writeIfChanged } from '../../store/files.js';
+import { parseJsonBytes, readIfPresent, writeAtomically, writeIfChanged } from '../../store/files.js';
 import { acquireLock } from '../../store/lock.js';
 import { repositoryAround, shown, withoutLinks } from '../../store/paths.js';
 import { type RootOptions, Roots } from '../rule-files/roots.js';
 import { Forks } from '../transcripts/forks.js';
 import {
   type Compared,
-  type Evidence,
   type FilePlace,
   type Lesson,
+  type LessonEvidence,
   type LessonsFile,
   lessonsFileSchema,
 } from './lesson.js';
@@ -23,13 +23,13 @@ import {
 const DEFAULT_DATA_DIR = '.ruleseal';
 const OUR_FOLDERS = ['analysis', 'learn'];
 
-export interface NotebookOptions extends RootOptions {
+export interface LessonStoreOptions extends RootOptions {
   /** Where what is learned is kept. `.ruleseal` in the project by default. */
   dataDir?: string | undefined;
 }
 
 /** All that has been learned, opened. Nothing but evidence reaches the disk before `save`. */
-export class Notebook {
+export class LessonStore {
   readonly cwd: string;
   readonly roots: Roots;
   readonly dataDir: string;
@@ -44,10 +44,10 @@ export class Notebook {
   comparisons = new Map<string, Compared>();
   /** Set once something was left out, which makes the command exit with 1. */
   isIncomplete = false;
-  readonly #options: NotebookOptions;
+  readonly #options: LessonStoreOptions;
   readonly #unsaved = new Map<string, string>();
 
-  constructor(options: NotebookOptions) {
+  constructor(options: LessonStoreOptions) {
     this.#options = options;
     this.cwd = withoutLinks(resolve(options.cwd ?? '.'));
     this.roots = new Roots(options);
@@ -64,8 +64,8 @@ export class Notebook {
       );
   }
 
-  /** From the data directory to a root that was named. It tells one project from another, and lasts when both are moved. */
-  wayTo(root: FilePlace['root']): string | undefined {
+  /** The relative path from the data directory to a root. It identifies a project, also after both have moved. */
+  pathToRoot(root: FilePlace['root']): string | undefined {
     const folder = this.roots[root];
     return folder && relative(this.dataDir, folder);
   }
@@ -80,7 +80,7 @@ export class Notebook {
     const where = this.shown(this.#path);
     const file = parseShape(
       lessonsFileSchema,
-      jsonOf(content, where),
+      parseJsonBytes(content, where),
       'STATE_CORRUPT',
       where,
       'Restore it, or use another --data-dir.',
@@ -145,8 +145,8 @@ export class Notebook {
     return name;
   }
 
-  /** The first gate, checked again each time that the text is used. */
-  readonly sourceOf = ({ id, source_hash, quote }: Evidence): string => {
+  /** The stored text of the evidence. Its hash and its quote are checked on each use. */
+  readonly evidenceText = ({ id, source_hash, quote }: LessonEvidence): string => {
     const path = join(this.dir, `evidence/${source_hash}.txt`);
     const text = this.#unsaved.get(source_hash) ?? readIfPresent(path)?.toString();
     if (text === undefined || sha256(text) !== source_hash)

@@ -1,16 +1,16 @@
 import { runConfigOf } from '../checks/measure-detector.js';
 import { oppositesOf } from './duplicates.js';
 import {
+  activeApplications,
+  type DetectorScore,
   type Lesson,
-  type Measured,
   type Related,
   recurrencesOf,
   showPlace,
-  standingOf,
   type Target,
 } from './lesson.js';
 import { confidenceOf, ranked, sessionsOf } from './rank.js';
-import type { Notebook } from './store.js';
+import type { LessonStore } from './store.js';
 
 export interface ProposalSummary {
   target: Target;
@@ -22,7 +22,7 @@ export interface ProposalSummary {
   cites: string[];
   /** The existing rule whose place it takes. */
   replaces: string | null;
-  detector: (Measured & { run_config: string }) | null;
+  detector: (DetectorScore & { run_config: string }) | null;
 }
 
 export interface LessonSummary extends Pick<Lesson, 'id' | 'origin' | 'state' | 'rule'> {
@@ -45,19 +45,19 @@ export interface LessonSummary extends Pick<Lesson, 'id' | 'origin' | 'state' | 
 }
 
 /** In order of rank. */
-export function summarise(notebook: Notebook, lessons: readonly Lesson[]): LessonSummary[] {
-  return ranked(lessons, notebook.forks).map((lesson) => summariseOne(notebook, lesson));
+export function summarise(store: LessonStore, lessons: readonly Lesson[]): LessonSummary[] {
+  return ranked(lessons, store.forks).map((lesson) => summariseOne(store, lesson));
 }
 
-export function summariseOne(notebook: Notebook, lesson: Lesson): LessonSummary {
+export function summariseOne(store: LessonStore, lesson: Lesson): LessonSummary {
   const { id, origin, state, rule, related } = lesson;
   return {
     id,
     origin,
     state,
     rule,
-    sessions: sessionsOf(lesson, notebook.forks),
-    confidence: confidenceOf(lesson, notebook.forks),
+    sessions: sessionsOf(lesson, store.forks),
+    confidence: confidenceOf(lesson, store.forks),
     level: lesson.reflection?.confidence ?? null,
     recurrences: recurrencesOf(lesson).length,
     topic: lesson.topic ?? null,
@@ -76,7 +76,7 @@ export function summariseOne(notebook: Notebook, lesson: Lesson): LessonSummary 
           reason: related.reason,
         }
       : null,
-    opposes: oppositesOf(lesson, notebook.lessons).map((one) => ({ id: one.id, rule: one.rule })),
+    opposes: oppositesOf(lesson, store.lessons).map((one) => ({ id: one.id, rule: one.rule })),
     proposals: lesson.proposals.map(
       ({ target, headline, patch, rationale, cites, replaces = null, detector, ...place }) => ({
         target,
@@ -87,11 +87,11 @@ export function summariseOne(notebook: Notebook, lesson: Lesson): LessonSummary 
         cites,
         replaces,
         detector: detector?.measured
-          ? { ...detector.measured, run_config: runConfigOf(notebook, { lesson, detector }) }
+          ? { ...detector.measured, run_config: runConfigOf(store, { lesson, detector }) }
           : null,
       }),
     ),
-    applied: standingOf(lesson).map((one) => ({ target: one.target, file: showPlace(one) })),
+    applied: activeApplications(lesson).map((one) => ({ target: one.target, file: showPlace(one) })),
     pull_request: lesson.pull_request?.url ?? null,
   };
 }

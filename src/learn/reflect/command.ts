@@ -2,17 +2,17 @@ import { own } from '../../core/json.js';
 import { fail, RulesealError } from '../../core/problems.js';
 import { countBy, listSome, plural } from '../../core/text.js';
 import { nowMs } from '../../store/environment.js';
-import { Desk } from '../agent/session.js';
-import { checkStanding } from '../apply/locate.js';
+import { AgentSession } from '../agent/session.js';
+import { syncWithFiles } from '../apply/locate.js';
 import { planApplying } from '../apply/plan.js';
 import { type Preview, previewOf } from '../apply/preview.js';
-import { sourceOf } from '../checks/evidence.js';
-import { Gates } from '../checks/lesson-checks.js';
+import { toStoredText } from '../checks/evidence.js';
+import { LessonChecks } from '../checks/lesson-checks.js';
 import { HARNESS, harnessRulesPath, type ReflectionConfig, readReflectionConfig } from '../formats/harness-config.js';
 import { oppositesOf } from '../lessons/duplicates.js';
 import type { Lesson } from '../lessons/lesson.js';
 import { ranked } from '../lessons/rank.js';
-import { Notebook } from '../lessons/store.js';
+import { LessonStore } from '../lessons/store.js';
 import { type LearnOptions, type LearnResult, resultOf } from '../result.js';
 import { Transcripts } from '../transcripts/transcripts.js';
 import type { Turn } from '../transcripts/turn.js';
@@ -48,41 +48,41 @@ export interface LearnReflectResult extends LearnResult {
 /** Draws rules from one conversation, for claude-harness. The same call resumes a handoff. */
 export async function learnReflect(options: LearnReflectOptions): Promise<LearnReflectResult> {
   const since = options.since === undefined ? -Infinity : parseSince(options.since);
-  const notebook = new Notebook(options);
-  const transcripts = new Transcripts(notebook, [options.transcript]);
-  const config = readReflectionConfig(notebook.roots);
+  const store = new LessonStore(options);
+  const transcripts = new Transcripts(store, [options.transcript]);
+  const config = readReflectionConfig(store.roots);
   const nothing = { enabled: config.enabled, turns: 0, passed_over: {}, files: [] };
-  if (!config.enabled) return { ...resultOf(notebook, []), ...nothing };
-  const desk = await Desk.open(notebook, options, ['reflect', options.transcript]);
-  return notebook.change(async () => {
-    const gates = await Gates.open(notebook, desk, options);
-    const turns = (await conversationIn(notebook, transcripts, options)).filter(({ at }) => at === null || at >= since);
+  if (!config.enabled) return { ...resultOf(store, []), ...nothing };
+  const agentSession = await AgentSession.open(store, options, ['reflect', options.transcript]);
+  return store.change(async () => {
+    const checks = await LessonChecks.open(store, agentSession, options);
+    const turns = (await conversationIn(store, transcripts, options)).filter(({ at }) => at === null || at >= since);
     const ids = new Set(turns.map(({ id }) => id));
     const taught = () =>
-      notebook.lessons.filter(({ origin, evidence }) => origin === 'reflect' && evidence.some(({ id }) => ids.has(id)));
-    const waiting = await desk.attend(async () => {
-      checkStanding(notebook);
-      await gather(notebook, desk, gates, turns, taught());
-      await gates.weigh(taught());
+      store.lessons.filter(({ origin, evidence }) => origin === 'reflect' && evidence.some(({ id }) => ids.has(id)));
+    const waiting = await agentSession.runUntilHandoff(async () => {
+      syncWithFiles(store);
+      await gather(store, agentSession, checks, turns, taught());
+      await checks.compareWithRules(taught());
     });
-    if (waiting) return { ...resultOf(notebook, [], { desk, gates, waiting }), ...nothing, turns: turns.length };
-    const open = ranked(taught(), notebook.forks).filter(({ state }) => state === 'proposed');
-    for (const lesson of open) lesson.proposals = reflectionProposals(lesson, harnessRulesPath(notebook.roots));
-    if (open.length > 0 && notebook.roots.list({ root: 'project', path: HARNESS.folder }).length === 0)
-      notebook.warn(
+    if (waiting) return { ...resultOf(store, [], { agentSession, checks, waiting }), ...nothing, turns: turns.length };
+    const open = ranked(taught(), store.forks).filter(({ state }) => state === 'proposed');
+    for (const lesson of open) lesson.proposals = reflectionProposals(lesson, harnessRulesPath(store.roots));
+    if (open.length > 0 && store.roots.list({ root: 'project', path: HARNESS.folder }).length === 0)
+      store.warn(
         'NO_HARNESS',
-        `the project has no ${HARNESS.folder}, and only claude-harness reads rules there. To put one in CLAUDE.md, run: ${notebook.applyCommand('--target', 'project-claude-md')}`,
+        `the project has no ${HARNESS.folder}, and only claude-harness reads rules there. To put one in CLAUDE.md, run: ${store.applyCommand('--target', 'project-claude-md')}`,
       );
     // A dry run keeps its answers, so that the real one need not ask again.
     if (!options.dryRun) {
-      notebook.save();
-      desk.clear();
+      store.save();
+      agentSession.clear();
     }
-    const files = options.dryRun ? [] : await settle(notebook, open, config, options);
-    const result = resultOf(notebook, taught(), { desk, gates });
+    const files = options.dryRun ? [] : await settle(store, open, config, options);
+    const result = resultOf(store, taught(), { agentSession, checks });
     const isUnasked = !options.dryRun && !options.auto && !options.decide && open.length > 0;
     const passed_over = countBy(
-      turns.flatMap(({ id }) => notebook.passedOver.get(id) ?? []),
+      turns.flatMap(({ id }) => store.passedOver.get(id) ?? []),
       String,
     );
     return { ...result, ok: result.ok && !isUnasked, enabled: true, turns: turns.length, passed_over, files };
@@ -90,7 +90,7 @@ export async function learnReflect(options: LearnReflectOptions): Promise<LearnR
 }
 
 async function conversationIn(
-  notebook: Notebook,
+  store: LessonStore,
   transcripts: Transcripts,
   { session, transcript }: LearnReflectOptions,
 ): Promise<Turn[]> {
@@ -98,7 +98,7 @@ async function conversationIn(
   await transcripts.read((turns) => {
     for (const turn of turns) all.push(turn);
   });
-  const rootOf = (one: string) => notebook.forks.rootOf(one);
+  const rootOf = (one: string) => store.forks.rootOf(one);
   const sessions = [...new Set(all.map((turn) => rootOf(turn.session)))];
   if (session === undefined ? sessions.length > 1 : !sessions.includes(rootOf(session))) {
     const cause =
@@ -111,20 +111,20 @@ async function conversationIn(
   return all.filter((turn) => session === undefined || rootOf(turn.session) === rootOf(session));
 }
 
-/** Each message is read once. A rule that was rejected takes in its repetitions, and so stays rejected. */
+/** Each message is read once. Repetitions of a rejected rule join its lesson, so it stays rejected. */
 async function gather(
-  notebook: Notebook,
-  desk: Desk,
-  gates: Gates,
+  store: LessonStore,
+  agentSession: AgentSession,
+  checks: LessonChecks,
   turns: readonly Turn[],
   taught: readonly Lesson[],
 ): Promise<void> {
   const held = new Set(taught.flatMap(({ evidence }) => evidence.map(({ id }) => id)));
-  const unread = turns.filter(({ id }) => !held.has(id) && !notebook.passedOver.has(id));
-  for (const { id, text } of turns) if (held.has(id)) notebook.keepSource(sourceOf(text));
-  const { teachings, passedOver } = await reflect(desk.model, desk.batchesOf(unread));
-  for (const [id, nature] of passedOver) notebook.passedOver.set(id, nature);
-  const placed = await gates.gather('reflect', teachings);
+  const unread = turns.filter(({ id }) => !held.has(id) && !store.passedOver.has(id));
+  for (const { id, text } of turns) if (held.has(id)) store.keepSource(toStoredText(text));
+  const { teachings, passedOver } = await reflect(agentSession.model, agentSession.batchesOf(unread));
+  for (const [id, nature] of passedOver) store.passedOver.set(id, nature);
+  const placed = await checks.addEvidence('reflect', teachings);
   for (const { evidence, reflection } of teachings) {
     const lesson = placed.get(evidence.id);
     if (!lesson) continue;
@@ -134,30 +134,30 @@ async function gather(
 }
 
 async function settle(
-  notebook: Notebook,
+  store: LessonStore,
   open: readonly Lesson[],
   config: ReflectionConfig,
   { auto, decide }: LearnReflectOptions,
 ): Promise<string[]> {
   const files = new Set<string>();
   if (auto && !config.autoApproveHighConfidence && open.length > 0)
-    notebook.warn('AUTO_IS_OFF', `${HARNESS.config} sets autoApproveHighConfidence to false, so --auto saves nothing.`);
+    store.warn('AUTO_IS_OFF', `${HARNESS.config} sets autoApproveHighConfidence to false, so --auto saves nothing.`);
   for (const lesson of open) {
     const [proposal] = lesson.proposals;
-    if (!proposal || (auto ? !isTrusted(notebook, lesson, config) : !decide)) continue;
+    if (!proposal || (auto ? !isTrusted(store, lesson, config) : !decide)) continue;
     // A rule that cannot be written holds up no other.
     const plan = (text?: string) =>
-      planApplying(notebook, lesson, proposal, { text }).catch((error) => {
+      planApplying(store, lesson, proposal, { text }).catch((error) => {
         if (!(error instanceof RulesealError)) throw error;
-        for (const { code, message } of error.problems) notebook.drop(code, message);
+        for (const { code, message } of error.problems) store.drop(code, message);
       });
     const proposed = await plan();
     if (!proposed) continue;
-    const decision = auto ? 'approve' : await decide?.(await previewOf(notebook, lesson, proposed.changes));
+    const decision = auto ? 'approve' : await decide?.(await previewOf(store, lesson, proposed.changes));
     if (decision === 'quit') break;
     if (decision === 'reject') {
       lesson.state = 'rejected';
-      notebook.save();
+      store.save();
     }
     const approved = typeof decision === 'object' ? await plan(decision.text) : decision === 'approve' && proposed;
     if (!approved) continue;
@@ -168,13 +168,13 @@ async function settle(
 }
 
 /** It is left to a person to change a rule outside the harness, to redo what they undid, and to choose between opposites. */
-function isTrusted(notebook: Notebook, lesson: Lesson, config: ReflectionConfig): boolean {
+function isTrusted(store: LessonStore, lesson: Lesson, config: ReflectionConfig): boolean {
   return (
     config.autoApproveHighConfidence &&
     (config.minConfidenceForAuto !== 'high' || lesson.reflection?.confidence === 'high') &&
     lesson.proposals[0]?.target === 'harness-rule' &&
     lesson.applications.length === 0 &&
-    oppositesOf(lesson, notebook.lessons).length === 0
+    oppositesOf(lesson, store.lessons).length === 0
   );
 }
 

@@ -16,7 +16,7 @@ const LIST_ITEM = /^\s*(?:[-*+]|\d+[.)])\s/;
 const FRONT_MATTER = /^---\n([\s\S]*?)\n---[ \t]*(?:\n|$)/;
 
 /** The same as long as the rule keeps its words, its file and its headings. */
-export function keyOf({ root, path, under, text }: ExistingRule): string {
+export function existingRuleKey({ root, path, under, text }: ExistingRule): string {
   return h16(root, path, under, text).slice(0, 8);
 }
 

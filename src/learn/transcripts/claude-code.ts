@@ -1,6 +1,6 @@
 import { type JsonObject, objectOf, objectsOf, own } from '../../core/json.js';
 import { toToolCall } from '../../core/rules/tool-calls.js';
-import { type Form, isForm, mergeQueued, type Recorded } from './queue.js';
+import { isForm, mergeQueued, type QueuedForm, type Recorded } from './queue.js';
 import { speechIn } from './speech.js';
 import type { Channel } from './turn.js';
 import {
@@ -126,7 +126,7 @@ export class ClaudeCodeReader implements RecordReader {
     if (isForm(form) && record.isSidechain !== true && isByPerson(record)) this.#say(record, form, 'queued', blocks);
   }
 
-  #say(record: JsonObject, form: Form, channel: Channel, blocks: readonly string[], stop?: Stop): boolean {
+  #say(record: JsonObject, form: QueuedForm, channel: Channel, blocks: readonly string[], stop?: Stop): boolean {
     const spoken = blocks.flatMap((block) => speechIn(block) ?? []);
     if (spoken.length === 0) return false;
     const utterance = {

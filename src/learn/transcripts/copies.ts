@@ -32,7 +32,7 @@ export class Copies {
     return earlier !== undefined;
   };
 
-  /** Holds another tool's candidates back. One whose message is read as well gives that its id. */
+  /** Keeps another tool's candidates until the end. If the same message is read from a transcript, it takes the candidate's id. */
   hold(turns: readonly Turn[]): void {
     for (const turn of turns) {
       if (this.#importedIds.has(turn.id)) continue;

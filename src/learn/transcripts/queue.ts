@@ -3,10 +3,10 @@ import type { Utterance } from './utterance.js';
 
 /** The records in which one message can stand, the most telling first. */
 const FORMS = ['message', 'attachment', 'enqueue', 'remove', 'popAll'] as const;
-export type Form = (typeof FORMS)[number];
+export type QueuedForm = (typeof FORMS)[number];
 
 export interface Recorded {
-  form: Form;
+  form: QueuedForm;
   utterance: Utterance;
   /** Taken out of the queue to be edited. If it then comes back longer, it is one message. */
   isTakenBack?: boolean;
@@ -15,7 +15,7 @@ export interface Recorded {
 /** A queued message waits for as long as the agent works. */
 const NEARBY_MS = 60 * 60_000;
 
-export function isForm(name: unknown): name is Form {
+export function isForm(name: unknown): name is QueuedForm {
   return FORMS.some((form) => form === name);
 }
 
@@ -24,7 +24,7 @@ export function mergeQueued(recorded: readonly Recorded[]): Recorded[] {
   const queuedTexts = new Set(
     recorded.flatMap(({ form, utterance }) => (form === 'message' ? [] : oneLine(utterance.text))),
   );
-  const byText = new Map<string, { entry: Recorded; seenAs: Set<Form> }[]>();
+  const byText = new Map<string, { entry: Recorded; seenAs: Set<QueuedForm> }[]>();
   const kept = new Set<Recorded>();
   for (const entry of FORMS.flatMap((wanted) => recorded.filter(({ form }) => form === wanted))) {
     const { form, utterance } = entry;

@@ -13,7 +13,7 @@ import type { Turn } from './turn.js';
 import { isListedTurn, TurnListReader } from './turn-list.js';
 import type { Listener, Utterance } from './utterance.js';
 
-export interface ReadOptions {
+export interface TranscriptOptions {
   /** Learns here which sessions are one. */
   forks: Forks;
   /** Given the new turns of a file or a conversation, in their order. */
@@ -36,7 +36,7 @@ export interface ReadStats extends Omit<Listing, 'files'> {
 }
 
 /** Streams every file, holding no more than one conversation's turns at a time. */
-export async function readTranscripts(listing: Listing, options: ReadOptions): Promise<ReadStats> {
+export async function readTranscripts(listing: Listing, options: TranscriptOptions): Promise<ReadStats> {
   const reading = new Reading(listing, options);
   const layouts = listing.files.flatMap((file) => ({ file, layout: reading.layoutOf(file) }));
   const ordered = LAYOUTS.flatMap((wanted) => layouts.filter(({ layout }) => layout === wanted));
@@ -48,12 +48,12 @@ export async function readTranscripts(listing: Listing, options: ReadOptions): P
 }
 
 class Reading {
-  readonly #options: ReadOptions;
+  readonly #options: TranscriptOptions;
   readonly #copies: Copies;
   readonly #listener: Listener;
   readonly #stats: ReadStats;
 
-  constructor({ others, unread }: Listing, options: ReadOptions) {
+  constructor({ others, unread }: Listing, options: TranscriptOptions) {
     this.#options = options;
     this.#copies = new Copies(options.forks);
     this.#stats = {

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { fail } from '../../core/problems.js';
 import { listSome, plural } from '../../core/text.js';
 import { isInside, withoutLinks } from '../../store/paths.js';
-import type { Notebook } from '../lessons/store.js';
+import type { LessonStore } from '../lessons/store.js';
 import { type Listing, listTranscripts } from './files.js';
 import { readTranscripts } from './read.js';
 import type { Turn } from './turn.js';
@@ -27,27 +27,26 @@ const FORMATS =
 /** The transcripts in the paths that the user named. A path that is not there is refused at once. */
 export class Transcripts {
   readonly listing: Listing;
-  readonly #notebook: Notebook;
+  readonly #store: LessonStore;
   readonly #named: string[];
 
-  constructor(notebook: Notebook, paths: readonly string[]) {
+  constructor(store: LessonStore, paths: readonly string[]) {
     if (paths.length === 0 || paths.some((path) => path.trim() === ''))
       fail('USAGE', `no transcript is named. Give ${FORMATS}.`);
-    this.#notebook = notebook;
-    this.#named = paths.map((path) => resolve(notebook.cwd, path));
-    this.listing = listTranscripts(this.#named, notebook.dir);
+    this.#store = store;
+    this.#named = paths.map((path) => resolve(store.cwd, path));
+    this.listing = listTranscripts(this.#named, store.dir);
   }
 
   /** Streams their turns, and says what could not be read. */
   async read(onTurns: (turns: Turn[]) => void): Promise<ReadSummary> {
-    const [notebook, named] = [this.#notebook, this.#named];
+    const [store, named] = [this.#store, this.#named];
     const sessions = new Set<string>();
     let turns = 0;
     const stats = await readTranscripts(this.listing, {
-      forks: notebook.forks,
-      isNamed: (path) =>
-        [notebook.dataDir, ...named].some((folder) => isInside(withoutLinks(folder), withoutLinks(path))),
-      onFile: (done, total) => notebook.progress(`Reading: ${done} of ${plural(total, 'file')}`, true),
+      forks: store.forks,
+      isNamed: (path) => [store.dataDir, ...named].some((folder) => isInside(withoutLinks(folder), withoutLinks(path))),
+      onFile: (done, total) => store.progress(`Reading: ${done} of ${plural(total, 'file')}`, true),
       onTurns(some) {
         turns += some.length;
         for (const { session } of some) sessions.add(session);
@@ -57,7 +56,7 @@ export class Transcripts {
     const { files, copies, unknown_records, damaged, foreign, unread } = stats;
     const show = (list: readonly string[]) =>
       listSome(
-        list.map((path) => notebook.shown(path)),
+        list.map((path) => store.shown(path)),
         3,
       );
     if (files === 0) {
@@ -69,18 +68,17 @@ export class Transcripts {
     }
     const damaged_lines = [...damaged.values()].reduce((sum, lines) => sum + lines, 0);
     if (damaged_lines > 0)
-      notebook.warn(
+      store.warn(
         'DAMAGED_LINES',
         `skipped ${plural(damaged_lines, 'damaged line')} in ${show([...damaged.keys()])}. Whole records on such a line are kept.`,
       );
-    if (foreign.length > 0)
-      notebook.warn('NOT_A_TRANSCRIPT', `no record of a known format stands in ${show(foreign)}.`);
+    if (foreign.length > 0) store.warn('NOT_A_TRANSCRIPT', `no record of a known format stands in ${show(foreign)}.`);
     for (const { file, reason } of unread)
-      notebook.drop('TRANSCRIPT_UNREAD', `${notebook.shown(file)} was not read whole: ${reason}.`);
+      store.drop('TRANSCRIPT_UNREAD', `${store.shown(file)} was not read whole: ${reason}.`);
     const other_files = stats.others + foreign.length;
     return {
       files,
-      sessions: notebook.forks.count([...sessions]),
+      sessions: store.forks.count([...sessions]),
       turns,
       copies,
       damaged_lines,

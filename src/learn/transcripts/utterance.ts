@@ -24,13 +24,13 @@ export interface Listener {
 export interface RecordReader {
   /** False for a kind of record that this format is not known to have. */
   read(record: JsonObject): boolean;
-  /** Gives up the turns that no later record can change: the older half if many are held, and at the end all. */
+  /** Returns the turns that no later record can change: the older half if many are buffered, and at the end all. */
   take(isEnd: boolean): Utterance[];
 }
 
 const MOST_HELD = 1000;
 
-/** How many of the turns that a reader holds it gives up. */
+/** How many of its buffered turns a reader returns. */
 export function ripeCount(held: number, isEnd: boolean): number {
   if (isEnd) return held;
   return held < MOST_HELD ? 0 : held >> 1;

@@ -1,11 +1,11 @@
 import { formatRange } from '../../core/evidence/citation.js';
 import { listSome, plural, withCommas } from '../../core/text.js';
-import { leftOutPhrases, type RunView, type SourceView, unreadLinesOf } from '../view.js';
+import { leftOutPhrases, type ReportView, type SourceView, unreadLinesOf } from '../view.js';
 import { type Content, type Html, html } from './html.js';
 import { sourceLink } from './rule-row.js';
 
 /** What the rules say nothing about. */
-export function leftOut(view: RunView): Html {
+export function leftOut(view: ReportView): Html {
   const { sources, skipped, unreadFiles } = view;
   const candidates = sources
     .flatMap(({ rejected_candidates }) => rejected_candidates)

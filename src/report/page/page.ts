@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { SEVERITIES } from '../../core/rules/rule.js';
 import { plural, withCommas } from '../../core/text.js';
-import { byAttention, countGroups, GROUPS, leftOutPhrases, type RunView, sealLabel } from '../view.js';
+import { byAttention, countGroups, GROUPS, leftOutPhrases, type ReportView, sealLabel } from '../view.js';
 import { behave } from './behaviour.js';
 import { hitAllowance } from './hits.js';
 import { type Content, Html, html } from './html.js';
@@ -13,7 +13,7 @@ import { STYLE } from './style.js';
 export const PAGE_START = '<!doctype html><!-- ruleseal report -->';
 
 /** One file that asks for nothing else. Its policy lets only its own script and style run, should escaping ever fail. */
-export function reportPage(view: RunView): string {
+export function reportPage(view: ReportView): string {
   const script = `(${behave.toString()})()`;
   const allow = (text: string) => `'sha256-${hash('sha256', text, 'base64')}'`;
   const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src ${allow(STYLE)}; script-src ${allow(script)}`;
@@ -39,7 +39,7 @@ export function reportPage(view: RunView): string {
   return `${PAGE_START}\n${page.markup}\n`;
 }
 
-function header(view: RunView): Html {
+function header(view: ReportView): Html {
   const { seal, policy, problems, sourceVersion, targetVersion } = view;
   const judged = view.rules.reduce((sum, { hits }) => sum + hits.length, 0);
   const facts: Content[] = [
@@ -66,7 +66,7 @@ function header(view: RunView): Html {
   </header>`;
 }
 
-function filters({ rules: all, policy }: RunView): Html {
+function filters({ rules: all, policy }: ReportView): Html {
   const counts = countGroups(all);
   const tile = (value: string, count: number, words: string) =>
     html`<label class="${value || 'all'}${count === 0 && ' none'}"><input type="radio" name="group" value="${value}"${!value && html` checked`}><b>${withCommas(count)}</b>${words}</label>`;
@@ -84,7 +84,7 @@ function filters({ rules: all, policy }: RunView): Html {
   </form>`;
 }
 
-function rules({ rules: all, policy }: RunView): Html {
+function rules({ rules: all, policy }: ReportView): Html {
   if (all.length === 0) return html`<p class="callout">The manifest has no rules.</p>`;
   const allowance = hitAllowance(all);
   return html`${legend(policy.min_precision)}

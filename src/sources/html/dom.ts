@@ -2,6 +2,6 @@ export function select(root: ParentNode, selector: string): Element[] {
   return Array.from(root.querySelectorAll(selector));
 }
 
-export function textOf(node: Node): string {
+export function trimmedText(node: Node): string {
   return (node.textContent ?? '').trim();
 }

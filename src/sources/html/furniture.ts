@@ -1,4 +1,4 @@
-import { select, textOf } from './dom.js';
+import { select, trimmedText } from './dom.js';
 
 const NEVER_TEXT = 'script, style, noscript, svg, iframe, canvas, select, input, link, meta';
 const FURNITURE = 'nav, footer, button, [role=navigation], [role=banner], [role=contentinfo], [role=search]';
@@ -18,7 +18,7 @@ export function removeFurniture(body: HTMLElement): void {
     ...select(body, '.footer, #footer').filter((element) => element.nodeName === 'DIV'),
     ...select(body, 'ul').filter((list) => firstHeading && precedes(list, firstHeading) && isMostlyLinks(list)),
     ...select(body, 'a').filter(
-      (link) => /^[#¶§🔗\u200b]$/u.test(textOf(link)) && link.getAttribute('href')?.startsWith('#'),
+      (link) => /^[#¶§🔗\u200b]$/u.test(trimmedText(link)) && link.getAttribute('href')?.startsWith('#'),
     ),
     ...select(body, 'pre button, pre .linenos, pre .lineno'),
   ];
@@ -32,7 +32,7 @@ function isNamedAsFurniture(element: Element): boolean {
 }
 
 function isMostlyLinks(element: Element): boolean {
-  const letters = (node: Node) => textOf(node).replace(/\s+/g, '').length;
+  const letters = (node: Node) => trimmedText(node).replace(/\s+/g, '').length;
   return select(element, 'a').reduce((sum, link) => sum + letters(link), 0) >= letters(element) * 0.8;
 }
 

@@ -12,7 +12,7 @@ export function hookFoldersIn(files: Files): string[] {
   return files.list(all).filter((name) => files.list(inFolder(all, name)).length > 0);
 }
 
-export const hook: Editor = {
+export const hookEditor: Editor = {
   apply(lesson, edit, files) {
     if (!edit.hook) throw new Error('a hook needs its sealed files');
     const { command, files: sealed } = edit.hook;

@@ -16,7 +16,7 @@ import { rulesInMarkdown } from '../../rule-files/parse-rules.js';
 
 import { changeOf, type Edit, type Editor, outdated } from './editor.js';
 
-/** Words that stand without their markers still stand. Words in a comment do not, since no agent sees them. */
+/** Whether the rule is still in the text, with or without its markers. Text in an HTML comment does not count. */
 export function holds(text: string | undefined, lesson: Lesson, patch: string): boolean {
   const visible = (some = '') => oneLine(withoutComments(some));
   const words = visible(patch).replace(/^[-*+] /, '');
