@@ -1,4 +1,4 @@
-// Prints the table of docs/gate.md, computed exactly over the gate's own code.
+// Prints the gate's table in docs/figures.md, computed exactly over the gate's own code.
 import { operatingFigures, worstFalsePass } from '../dist/core/gate/operating-figures.js';
 import { policyOf, RECOMMENDED_GATE } from '../dist/core/gate/policy.js';
 
