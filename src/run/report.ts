@@ -1,9 +1,10 @@
 import { FILES } from '../core/artifact-names.js';
+import { blocksSeal } from '../core/gate/decide.js';
 import { isBlocked, REASONS } from '../core/gate/decision.js';
 import { digest } from '../core/hash.js';
 import { differences, omit, own } from '../core/json.js';
 import { overridesOf } from '../core/ledger/policy-record.js';
-import { blockedRules, type Report, type RuleScore, reportSchema } from '../core/precision/report.js';
+import { type Report, type RuleScore, reportSchema } from '../core/precision/report.js';
 import { buildReport, type ScoreInput } from '../core/precision/score.js';
 import { fail, failOn, type Problem, problem } from '../core/problems.js';
 import { describeDifferences, parseShape } from '../core/shape.js';
@@ -84,8 +85,8 @@ export function confirmReport(run: Run, stored: StoredDraft, claimed: Report, wh
 }
 
 export function blockers(run: Run, report: Report): Problem[] {
-  if (report.policy.on_reject === 'withhold') return [];
-  return blockedRules(report).map(([id, score]) => {
+  const blocking = Object.entries(report.rules).filter(([, { status }]) => blocksSeal(status, report.policy));
+  return blocking.map(([id, score]) => {
     const next =
       score.next_action === 'REWRITE_PATTERN' ? `Rewrite it in ${run.pathOf(FILES.extractedRules)}, then` : 'Next';
     return problem(

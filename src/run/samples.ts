@@ -4,7 +4,7 @@ import type { Ledger } from '../core/ledger/ledger.js';
 import { overridesOf } from '../core/ledger/policy-record.js';
 import { checkJudge, type JudgeCheck } from '../core/precision/judges.js';
 import { type Sample, sampleSchema } from '../core/precision/sample.js';
-import type { JudgedMeasurement, ScoreInput } from '../core/precision/score.js';
+import type { JudgedDraw, ScoreInput } from '../core/precision/score.js';
 import { checkVerdicts, unjudged, type Verdict, verdictsOf, verdictsSchema } from '../core/precision/verdicts.js';
 import { collecting, type ErrorCode, fail, failOn, type Problem } from '../core/problems.js';
 import { listSome, plural } from '../core/text.js';
@@ -56,7 +56,7 @@ export function readVerdicts(run: Run, { sample, sampleHash }: StoredSample): Ve
   return verdictsOf(file);
 }
 
-export function readJudgedSample(run: Run, tracked: TrackedRule): JudgedMeasurement {
+export function readJudgedSample(run: Run, tracked: TrackedRule): JudgedDraw {
   const stored = readSample(run, tracked);
   const { hits, rule_id } = stored.sample;
   if (hits.length === 0) return { ...stored, verdicts: [], verdictsHash: null };

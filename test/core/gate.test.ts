@@ -1,8 +1,11 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { canPassBySampling, decide } from '../../src/core/gate/decide.js';
 import { operatingFigures, worstFalsePass } from '../../src/core/gate/operating-figures.js';
 import { policyOf, RECOMMENDED_GATE, weakenings } from '../../src/core/gate/policy.js';
 import { eValue } from '../../src/core/gate/sequential.js';
+import { ROOT } from '../support/folder.js';
 
 const recommended = policyOf(RECOMMENDED_GATE);
 
@@ -92,4 +95,45 @@ test.each([
   [{ min_precision: 0.9, risk_limit: 0.01, on_reject: 'withhold', max_sample_size: 20 }, false],
 ])('%j weakens the policy: %s', (change, weakens) => {
   expect(weakenings(recommended, { ...recommended, ...change })).toHaveLength(Number(weakens));
+});
+
+describe('the table in docs/gate.md', () => {
+  const textOf = (name) => readFileSync(join(ROOT, name), 'utf8');
+  const rows = [...textOf('docs/gate.md').matchAll(/^\| (\d+) \| (.*?) \| (.*?) \| (.*?) \|$/gm)];
+  const policy = { ...recommended, min_recall: 0.5 };
+  const weak = [{ truths: 0, falses: 10, undecidable: 0 }];
+  // Each example also meets later rows, so it shows the order too.
+  const examples = [
+    ['OVERRIDE', 0, 0, { isOverridden: true, timedOut: true }],
+    ['PATTERN_TIMEOUT', 0, 0, { timedOut: true, judgeFailed: true }],
+    ['JUDGE_FAILED', 0, 0, { judgeFailed: true, population: 0, missesUses: true }],
+    ['BROKEN_PATTERN', 0, 0, { population: 0, missesUses: true, recall: 0 }],
+    ['LOW_RECALL', 30, 0, { recall: 0.4, undecidable: 30 }],
+    ['NO_HITS', 0, 0, { population: 0 }],
+    ['UNDECIDABLE_HITS', 90, 10, { undecidable: 30, perPattern: weak }],
+    ['WEAK_PATTERN', 90, 10, { population: 100, perPattern: weak }],
+    ['CENSUS', 7, 3, { population: 10, revision: 5 }],
+    ['BELOW_THRESHOLD', 55, 25, {}],
+    ['REVISIONS_SPENT', 30, 0, { revision: 5 }],
+    ['SAMPLE', 30, 0, {}],
+    ['TOO_FEW_VERDICTS', 8, 2, {}],
+  ];
+
+  test('has the numbered checks of decide as its rows', () => {
+    const plain = (text) => text.replace(/\]\(.*?\)|[[`]/g, '');
+    const checks = [...textOf('src/core/gate/decide.ts').matchAll(/^ {2}\/\/ (\d+\. .*)/gm)].map(([, text]) => text);
+    expect(rows.map(([, number, condition]) => `${number}. ${plain(condition)}`)).toEqual(checks);
+    expect(rows).toHaveLength(examples.length);
+  });
+
+  test.each(examples.map((example, index) => [index + 1, ...example]))(
+    'row %d decides for %s',
+    (number, reason, truths, falses, rest) => {
+      const decision = decided(policy, truths, falses, rest);
+      const [, , , status, action] = rows[number - 1];
+      expect(decision.reason).toBe(reason);
+      expect(status).toContain(decision.status);
+      if (decision.next_action !== 'NONE') expect(action).toContain(decision.next_action);
+    },
+  );
 });

@@ -1,6 +1,6 @@
 import { LIMITS } from '../limits.js';
 import { wilson } from '../precision/wilson.js';
-import type { GateDecision, Reason } from './decision.js';
+import { type GateDecision, isBlocked, type Reason, type Status } from './decision.js';
 import type { Policy } from './policy.js';
 import { eValue } from './sequential.js';
 
@@ -10,62 +10,116 @@ export interface Tally {
   undecidable: number;
 }
 
-/** All that the gate knows about one rule. */
+/** All that the gate knows about one rule. The tally counts the verdicts on its sample. */
 export interface Measurement extends Tally {
+  /** All its hits in the workspace. */
   population: number;
   threshold: number;
   revision: number;
   contextLines: number;
   perPattern: readonly Tally[];
+  isOverridden?: boolean;
+  timedOut?: boolean;
+  judgeFailed?: boolean;
+  /** Whether the code has uses that the patterns are known to miss. */
+  missesUses?: boolean;
+  /** The share of the resolved uses that it finds, if there are any. */
+  recall?: number | undefined;
 }
+
+/** The gate. Each numbered check is a row of the table in docs/gate.md, and the first that applies decides. */
+export function decide(rule: Measurement, policy: Policy): GateDecision {
+  const { population, threshold } = rule;
+  const test = sampleTestFor(policy);
+  const judged = countVerdicts(rule);
+  const [low, high] = intervalOf(rule);
+  const reject = (reason: Reason): GateDecision =>
+    rule.revision > policy.max_revisions
+      ? { status: 'ABANDONED', next_action: 'HUMAN_DECISION', reason }
+      : { status: 'REJECTED', next_action: 'REWRITE_PATTERN', reason };
+
+  // 1. A person overrode the rule
+  if (rule.isOverridden) return { status: 'OVERRIDDEN', next_action: 'NONE', reason: 'OVERRIDE' };
+  // 2. A pattern ran out of time
+  if (rule.timedOut) return reject('PATTERN_TIMEOUT');
+  // 3. Its judge failed
+  if (rule.judgeFailed) return { status: 'INCONCLUSIVE', next_action: 'HUMAN_DECISION', reason: 'JUDGE_FAILED' };
+  // 4. No hits, though there are uses that it misses
+  if (population === 0 && rule.missesUses) return reject('BROKEN_PATTERN');
+  // 5. Its recall is below min_recall
+  if ((rule.recall ?? 1) < (policy.min_recall ?? 0)) return reject('LOW_RECALL');
+  // 6. No hits
+  if (population === 0) return { status: 'NO_POPULATION', next_action: 'NONE', reason: 'NO_HITS' };
+  // 7. Too many hits are undecidable
+  if (rule.undecidable / judged > policy.undecidable_max_ratio) return rejudge(rule);
+  // 8. One pattern's own interval lies below the threshold, and the others hide that
+  if (high >= threshold && rule.perPattern.some((own) => intervalOf(own)[1] < threshold)) return reject('WEAK_PATTERN');
+  // 9. Every hit was judged
+  if (judged === population) {
+    const counted = test.countsUndecidableAsFalse ? population : rule.truths + rule.falses;
+    if (rule.truths / counted >= threshold) return { status: 'PASS', next_action: 'NONE', reason: 'CENSUS' };
+    const couldPass = (rule.truths + rule.undecidable) / population >= threshold;
+    return couldPass && (test.countsUndecidableAsFalse || counted === 0) ? rejudge(rule) : reject('BELOW_THRESHOLD');
+  }
+  // 10. The interval lies below the threshold, or more verdicts would be futile
+  if (high < threshold || test.isFutile(rule)) return reject('BELOW_THRESHOLD');
+  // 11. The risk limit is spent
+  if (rule.revision > test.mostRevisions) return reject('REVISIONS_SPENT');
+  // 12. The interval lies above the threshold, and the risk limit is met
+  if (low > threshold && test.isConvinced(rule)) return { status: 'PASS', next_action: 'NONE', reason: 'SAMPLE' };
+  // 13. Otherwise
+  const open = { status: 'INCONCLUSIVE', reason: 'TOO_FEW_VERDICTS' } as const;
+  if (judged >= policy.max_sample_size) return { ...open, next_action: 'HUMAN_DECISION' };
+  const next_sample_size = Math.min(test.nextSize(judged, population), policy.max_sample_size);
+  return { ...open, next_action: 'ENLARGE_SAMPLE', next_sample_size };
+}
+
+/** Whether a rule with this status keeps the run from being sealed. A blocked rule that is withheld does not. */
+export function blocksSeal(status: Status, policy: Policy): boolean {
+  return isBlocked(status) && policy.on_reject !== 'withhold';
+}
+
+/** What differs between a gate with a risk limit and one without. */
+interface SampleTest {
+  /** Its name in a seal. */
+  algorithm: string;
+  countsUndecidableAsFalse: boolean;
+  mostRevisions: number;
+  isFutile(rule: Measurement): boolean;
+  isConvinced(rule: Measurement): boolean;
+  nextSize(judged: number, population: number): number;
+}
+
+export function sampleTestFor({ risk_limit, max_revisions }: Policy): SampleTest {
+  return risk_limit === null ? WILSON_ONLY : sequentialTest(risk_limit, max_revisions + 1);
+}
+
+const WILSON_ONLY: SampleTest = {
+  algorithm: 'wilson-table-v1',
+  countsUndecidableAsFalse: false,
+  mostRevisions: Infinity,
+  isFutile: () => false,
+  isConvinced: () => true,
+  nextSize: (judged) => judged * 2,
+};
 
 const GROWTH_STEP = 10;
 const FUTILITY_VERDICTS = 80;
 
-/** The gate. The first check that applies decides. */
-export function decide(measured: Measurement, policy: Policy): GateDecision {
-  const judged = judgedOf(measured);
-  if (measured.population === 0) return { status: 'NO_POPULATION', next_action: 'NONE', reason: 'NO_HITS' };
-  if (measured.undecidable / judged > policy.undecidable_max_ratio) return rejudge(measured);
-  if (measured.perPattern.some((tally) => intervalOf(tally)[1] < measured.threshold) && isPooled(measured)) {
-    return reject('WEAK_PATTERN', measured.revision, policy);
-  }
-  return judged === measured.population ? decideCensus(measured, policy) : decideSample(measured, policy);
-}
-
-function decideCensus(measured: Measurement, policy: Policy): GateDecision {
-  const { truths, falses, undecidable, population, threshold } = measured;
-  const counted = policy.risk_limit === null ? truths + falses : population;
-  if (truths / counted >= threshold) return { status: 'PASS', next_action: 'NONE', reason: 'CENSUS' };
-  const undecidableHitsMatter = (truths + undecidable) / population >= threshold;
-  const canBeMended = undecidableHitsMatter && (policy.risk_limit !== null || counted === 0);
-  return canBeMended ? rejudge(measured) : reject('BELOW_THRESHOLD', measured.revision, policy);
-}
-
-function decideSample(measured: Measurement, policy: Policy): GateDecision {
-  const { truths, falses, threshold, revision } = measured;
-  const [low, high] = intervalOf(measured);
-  const limit = policy.risk_limit;
-  const futile = limit !== null && judgedOf(measured) >= FUTILITY_VERDICTS && truths / (truths + falses) < threshold;
-  if (high < threshold || futile) return reject('BELOW_THRESHOLD', revision, policy);
-  // The risk limit is shared out among max_revisions + 1 tries; one more try would overspend it.
-  if (limit !== null && revision > policy.max_revisions + 1) return reject('REVISIONS_SPENT', revision, policy);
-  if (low > threshold && passesSequentialTest(measured, policy)) {
-    return { status: 'PASS', next_action: 'NONE', reason: 'SAMPLE' };
-  }
-  return enlarge(measured, policy);
-}
-
-function passesSequentialTest(measured: Measurement, policy: Policy): boolean {
-  if (policy.risk_limit === null) return true;
-  const evidence = eValue(measured.population, judgedOf(measured), measured.truths, measured.threshold);
-  return evidence >= (policy.max_revisions + 1) / policy.risk_limit;
-}
-
-export function reject(reason: Reason, revision: number, policy: Policy): GateDecision {
-  return revision > policy.max_revisions
-    ? { status: 'ABANDONED', next_action: 'HUMAN_DECISION', reason }
-    : { status: 'REJECTED', next_action: 'REWRITE_PATTERN', reason };
+/** The risk limit is shared out among the tries, so one more try would overspend it. */
+function sequentialTest(riskLimit: number, tries: number): SampleTest {
+  return {
+    algorithm: 'wilson-and-e-value-v1',
+    countsUndecidableAsFalse: true,
+    mostRevisions: tries,
+    isFutile: (rule) =>
+      countVerdicts(rule) >= FUTILITY_VERDICTS && rule.truths / (rule.truths + rule.falses) < rule.threshold,
+    isConvinced: (rule) =>
+      eValue(rule.population, countVerdicts(rule), rule.truths, rule.threshold) >= tries / riskLimit,
+    // If few hits would be left, all are judged: a census needs no test.
+    nextSize: (judged, population) =>
+      population - (judged + GROWTH_STEP) < judged / 10 ? population : judged + GROWTH_STEP,
+  };
 }
 
 function rejudge({ contextLines }: Measurement): GateDecision {
@@ -75,27 +129,12 @@ function rejudge({ contextLines }: Measurement): GateDecision {
     : { ...inconclusive, next_action: 'REJUDGE_WITH_MORE_CONTEXT', next_context_lines: LIMITS.contextLines };
 }
 
-function enlarge(measured: Measurement, policy: Policy): GateDecision {
-  const judged = judgedOf(measured);
-  const inconclusive = { status: 'INCONCLUSIVE', reason: 'TOO_FEW_VERDICTS' } as const;
-  if (judged >= policy.max_sample_size) return { ...inconclusive, next_action: 'HUMAN_DECISION' };
-  const grown = policy.risk_limit === null ? judged * 2 : judged + GROWTH_STEP;
-  const censusIsNear = policy.risk_limit !== null && measured.population - grown < judged / 10;
-  const size = Math.min(censusIsNear ? measured.population : grown, policy.max_sample_size);
-  return { ...inconclusive, next_action: 'ENLARGE_SAMPLE', next_sample_size: size };
-}
-
-function judgedOf(tally: Tally): number {
+function countVerdicts(tally: Tally): number {
   return tally.truths + tally.falses + tally.undecidable;
 }
 
 function intervalOf(tally: Tally): [number, number] {
   return wilson(tally.truths, tally.truths + tally.falses);
-}
-
-/** Whether good patterns could be hiding a bad one. If the whole rule is below the threshold, that is the reason. */
-function isPooled(measured: Measurement): boolean {
-  return intervalOf(measured)[1] >= measured.threshold;
 }
 
 /** Whether a rule with more hits than `max_sample_size` could pass even with every verdict true. */

@@ -1,6 +1,6 @@
 import { FILES, sampleFile, verdictsFile } from '../artifact-names.js';
-import { decide, reject, type Tally } from '../gate/decide.js';
-import { type GateDecision, isBlocked, type Status } from '../gate/decision.js';
+import { decide, type Tally } from '../gate/decide.js';
+import { isBlocked, type Status } from '../gate/decision.js';
 import type { Approval, Policy } from '../gate/policy.js';
 import { ruleHashOf } from '../rules/identity.js';
 import type { DraftRule } from '../rules/rule.js';
@@ -13,7 +13,7 @@ import { UNNAMED_AUTHOR, type Verdict } from './verdicts.js';
 import { round4, wilson } from './wilson.js';
 
 /** A sample that the ledger vouches for, with a verdict on each of its hits. */
-export interface JudgedMeasurement {
+export interface JudgedDraw {
   sample: Sample;
   sampleHash: string;
   verdicts: readonly Verdict[];
@@ -31,7 +31,7 @@ export type ScoreInput = {
   wasRejected: boolean;
   /** Those who gave its verdicts, but for `builtin`. */
   judges: Record<string, JudgeCheck>;
-} & ({ override: Approval; measured?: JudgedMeasurement } | { override?: undefined; measured: JudgedMeasurement });
+} & ({ override: Approval; measured?: JudgedDraw } | { override?: undefined; measured: JudgedDraw });
 
 export type JudgedHit = SampledHit & Verdict;
 
@@ -68,9 +68,25 @@ export function scoreRule(input: ScoreInput, policy: Policy): RuleScore {
   const tally = tallyOf(hits);
   const threshold = Math.max(policy.min_precision, rule.min_pattern_precision ?? 0);
   const perPattern = rule.patterns.map((_, index) => hits.filter((hit) => hit.pattern_index === index));
-  const decision = decisionOf(input, policy, threshold, tally, perPattern.map(tallyOf));
+
   const falseHits = hits.filter((hit) => hit.verdict === 'FALSE_POSITIVE');
-  const { population, recall, lost_true_hits } = measured?.sample ?? {};
+  const { status, sampling, population, recall, lost_true_hits } = measured?.sample ?? {};
+  const decision = decide(
+    {
+      ...tally,
+      population: population?.total_hits ?? 0,
+      threshold,
+      revision: rule.pattern_revision,
+      contextLines: sampling?.context_lines ?? 0,
+      perPattern: perPattern.map(tallyOf),
+      isOverridden: override !== undefined,
+      timedOut: status === 'INCOMPLETE',
+      judgeFailed: Object.values(input.judges).some((check) => check.status === 'judge failed'),
+      missesUses: Boolean(recall?.missed || lost_true_hits),
+      recall: recall?.found || recall?.missed ? recall.found / (recall.found + recall.missed) : undefined,
+    },
+    policy,
+  );
   return {
     ...decision,
     queue_eligible: !isBlocked(decision.status),
@@ -101,30 +117,8 @@ export function scoreRule(input: ScoreInput, policy: Policy): RuleScore {
   };
 }
 
-function decisionOf(
-  input: ScoreInput,
-  policy: Policy,
-  threshold: number,
-  tally: Tally,
-  perPattern: Tally[],
-): GateDecision {
-  if (input.override) return { status: 'OVERRIDDEN', next_action: 'NONE', reason: 'OVERRIDE' };
-  const { status, population, sampling, recall, lost_true_hits } = input.measured.sample;
-  const revision = input.rule.pattern_revision;
-  if (status === 'INCOMPLETE') return reject('PATTERN_TIMEOUT', revision, policy);
-  if (Object.values(input.judges).some((check) => check.status === 'judge failed')) {
-    return { status: 'INCONCLUSIVE', next_action: 'HUMAN_DECISION', reason: 'JUDGE_FAILED' };
-  }
-  if (population.total_hits === 0 && (recall?.missed || lost_true_hits))
-    return reject('BROKEN_PATTERN', revision, policy);
-  if (recall && recall.found / (recall.found + recall.missed) < (policy.min_recall ?? 0))
-    return reject('LOW_RECALL', revision, policy);
-  const context = { population: population.total_hits, contextLines: sampling.context_lines };
-  return decide({ ...tally, ...context, threshold, revision, perPattern }, policy);
-}
-
 /** Each sampled hit with its verdict, by file and line. */
-export function judgedHitsOf(measured: Pick<JudgedMeasurement, 'sample' | 'verdicts'> | undefined): JudgedHit[] {
+export function judgedHitsOf(measured: Pick<JudgedDraw, 'sample' | 'verdicts'> | undefined): JudgedHit[] {
   const byHit = new Map(measured?.verdicts.map((verdict) => [verdict.hit_id, verdict]));
   return (measured?.sample.hits ?? [])
     .flatMap((hit) => {

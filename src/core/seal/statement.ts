@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { isArtifactName } from '../artifact-names.js';
 import { QUOTE_ALGORITHM } from '../evidence/quote.js';
 import type { SourceEntry } from '../evidence/source.js';
+import { sampleTestFor } from '../gate/decide.js';
 import { statusSchema } from '../gate/decision.js';
 import { approvalSchema, type Policy, policySchema } from '../gate/policy.js';
 import { own } from '../json.js';
@@ -138,7 +139,7 @@ function algorithmsOf(policy: Policy, { rules }: Draft): Record<string, string> 
     judges: JUDGE_CHECK_ALGORITHM,
     recall: 'resolved-references-v1',
     interval: 'wilson-95-v1',
-    gate: policy.risk_limit === null ? 'wilson-table-v1' : 'wilson-and-e-value-v1',
+    gate: sampleTestFor(policy).algorithm,
     ...(rules.some(({ patterns }) => patterns.some(({ target_tools }) => target_tools)) && {
       tool_calls: CALL_LINE_ALGORITHM,
     }),
