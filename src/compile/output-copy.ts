@@ -3,7 +3,7 @@ import type * as z from 'zod';
 import { FILES } from '../core/artifact-names.js';
 import { collecting, fail } from '../core/problems.js';
 import type { Run } from '../run/run-view.js';
-import { makeFolder, parseJsonBytes, readIfPresent, writeAtomically } from '../store/files.js';
+import { makeFolder, parseJsonBytes, readIfPresent, writeAtomically, writeTarget } from '../store/files.js';
 import { isInside, withoutLinks } from '../store/paths.js';
 
 /**
@@ -11,7 +11,7 @@ import { isInside, withoutLinks } from '../store/paths.js';
  * run's own files or of the code that is measured. `own` is where the run keeps this content itself.
  */
 export function writeCopy(run: Run, output: string, own: string, text: string, kind: z.ZodType): void {
-  const path = withoutLinks(resolve(run.place.cwd, output));
+  const path = withoutLinks(writeTarget(resolve(run.place.cwd, output)));
   const dir = withoutLinks(run.place.dir);
   if (path === join(dir, own)) return;
   const refuse = (why: string) => fail('OUTPUT_REFUSED', `--output ${output} ${why}. Choose another path.`);

@@ -1,5 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import {
+  chmodSync,
   closeSync,
+  existsSync,
+  fchmodSync,
   fsyncSync,
   mkdirSync,
   openSync,
@@ -9,11 +13,13 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname } from 'node:path';
+import { basename, dirname, relative } from 'node:path';
 import { decodeText } from '../core/decode.js';
 import { LIMITS, mebibytes } from '../core/limits.js';
 import { parseJson } from '../core/parse-json.js';
 import { type ErrorCode, fail, messageOf, RulesealError, systemCodeOf } from '../core/problems.js';
+import { runGit } from './git.js';
+import { isInside, isLink, repositoryAround, withoutLinks } from './paths.js';
 
 /** Undefined when there is no such file. Any other failure is an error, never an absence. */
 export function readIfPresent(path: string): Buffer | undefined {
@@ -40,14 +46,53 @@ export function parseJsonBytes(content: Buffer, where: string): unknown {
   return parseJson(decodeText(content), where);
 }
 
-export function writeSynced(path: string, content: string | Uint8Array): void {
-  const descriptor = openSync(path, 'w');
+/** Writes and syncs what will replace `target`. It has the target's mode from the start, so private content is never exposed. */
+export function writeSynced(path: string, content: string | Uint8Array, target: string): void {
+  const mode = modeOf(target);
+  const descriptor = openSync(path, 'wx', mode);
   try {
+    if (mode !== undefined) fchmodSync(descriptor, mode);
     writeFileSync(descriptor, content);
     fsyncSync(descriptor);
   } finally {
     closeSync(descriptor);
   }
+}
+
+function modeOf(path: string): number | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats && stats.mode & 0o777;
+}
+
+/**
+ * The file that a write to `path` lands in. A link is followed, unless it may have come with a clone and leads out of
+ * the work tree or into its `.git`: the repository's author could then choose any file to overwrite. Outside a
+ * repository, `project` stands in for the work tree.
+ */
+export function writeTarget(path: string, project?: string): string {
+  if (!isLink(path)) return path;
+  const [folder, target] = [withoutLinks(dirname(path)), withoutLinks(path)];
+  const top = repositoryAround(folder) ?? (project && withoutLinks(project));
+  if (top === undefined || (isInside(top, target) && !/(?:^|[/\\])\.git(?:[/\\]|$)/i.test(relative(top, target))))
+    return target;
+  const { output, refusal } = runGit(folder, ['--literal-pathspecs', 'ls-files', '--', basename(path)]);
+  if (output === '' && refusal === undefined) return target;
+  return fail(
+    'OUTPUT_REFUSED',
+    `${path} is a link that leads out of the project's files, to ${target}. Remove the link, or name that file itself.`,
+  );
+}
+
+/** Moves a finished file onto `target`, whose mode stays. A link may have led to another file system, which no rename reaches. */
+export function moveIntoPlace(finished: string, target: string): void {
+  if (statSync(finished).dev !== statSync(dirname(target)).dev) {
+    writeAtomically(target, readFileSync(finished));
+    rmSync(finished);
+    return;
+  }
+  const mode = modeOf(target);
+  if (mode !== undefined) chmodSync(finished, mode);
+  renameSync(finished, target);
 }
 
 /** Makes the renames in a folder durable. Windows cannot open a folder, and needs no such step. */
@@ -61,15 +106,16 @@ export function syncFolder(path: string): void {
   }
 }
 
-/** Replaces one file outside a run's transaction: a reader sees the old content or the new, never a part. */
+/** Replaces one file: a reader sees the old content or the new, never a part. Its mode stays, and so does a link to it. */
 export function writeAtomically(path: string, content: string | Uint8Array): void {
-  const temporary = `${path}.${process.pid}.tmp`;
+  const target = writeTarget(path);
+  const temporary = `${target}.${randomUUID().slice(0, 8)}.tmp`;
   try {
-    writeSynced(temporary, content);
-    renameSync(temporary, path);
-    syncFolder(dirname(path));
+    writeSynced(temporary, content, target);
+    renameSync(temporary, target);
+    syncFolder(dirname(target));
   } catch (error) {
-    if (systemCodeOf(error) !== 'ENOTDIR') rmSync(temporary, { force: true });
+    if (existsSync(temporary)) rmSync(temporary);
     failToWrite(path, error);
   }
 }

@@ -3,6 +3,7 @@ import {
   existsSync,
   mkdirSync,
   readdirSync,
+  readFileSync,
   renameSync,
   rmdirSync,
   rmSync,
@@ -11,8 +12,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { hostname } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { CommonOptions } from '../core/api.js';
 import { h16 } from '../core/hash.js';
 import { fail, systemCodeOf } from '../core/problems.js';
 import { failToWrite } from './files.js';
@@ -20,14 +22,34 @@ import { failToWrite } from './files.js';
 export const LOCK_FOLDER = '.ruleseal-lock';
 
 const HEARTBEAT_MS = 5000;
-/** For a holder whose process cannot be looked up, or whose number another process has taken since. */
+/** For a holder on another machine, whose process cannot be looked up. */
 const STALE_AFTER_MS = 120_000;
 const PATIENCE_MS = 150_000;
 
-export interface Lock {
-  /** Fails if the lock was taken over, as after a long suspension. */
-  confirm(): void;
-  release(): void;
+/** Throws if another process has taken the lock over. Call it right before each write. */
+export type ConfirmLock = () => void;
+
+/** Holds the lock on a folder while `work` goes on. Folders that were made only for the lock are removed afterwards. */
+export async function withLock<T>(
+  dir: string,
+  { onProgress, patienceMs = PATIENCE_MS }: CommonOptions & { patienceMs?: number },
+  work: (confirm: ConfirmLock) => T | Promise<T>,
+): Promise<T> {
+  const made: string[] = [];
+  for (let folder = dir; !existsSync(folder) && folder !== dirname(folder); folder = dirname(folder)) made.push(folder);
+  const own = await take(dir, patienceMs, (holder) =>
+    onProgress?.(`Waiting for process ${holder}, which works in ${dir}`),
+  );
+  const heartbeat = setInterval(() => ignoring(() => utimesSync(own, new Date(), new Date())), HEARTBEAT_MS).unref();
+  try {
+    return await work(() => {
+      if (!existsSync(own)) fail('RUN_LOCKED', `another process took over ${dir}. Run the command again.`);
+    });
+  } finally {
+    clearInterval(heartbeat);
+    ignoring(() => rmSync(own));
+    for (const folder of [dirname(own), ...made]) ignoring(() => rmdirSync(folder));
+  }
 }
 
 /**
@@ -36,13 +58,9 @@ export interface Lock {
  * processes that both find it dead cannot remove each other's. A lock that waits out a timer instead would delay
  * every resume after a kill.
  */
-export async function acquireLock(
-  dir: string,
-  onWait: (holder: string) => void,
-  patienceMs = PATIENCE_MS,
-): Promise<Lock> {
+async function take(dir: string, patienceMs: number, onWait: (holder: string) => void): Promise<string> {
   const folder = join(dir, LOCK_FOLDER);
-  const name = `${process.pid}.${h16(hostname())}.${randomUUID()}`;
+  const name = `${process.pid}.${h16(hostname())}.${startOf(process.pid) ?? ''}.${randomUUID()}`;
   const started = Date.now();
   for (let told = false; !tryToTake(dir, name); await sleep(10 + Math.random() * 30)) {
     const holder = clearDeadHolders(folder);
@@ -59,18 +77,7 @@ export async function acquireLock(
     }
   }
   clearDeadPreparations(dir);
-  const own = join(folder, name);
-  const heartbeat = setInterval(() => ignoring(() => utimesSync(own, new Date(), new Date())), HEARTBEAT_MS).unref();
-  return {
-    confirm() {
-      if (!existsSync(own)) fail('RUN_LOCKED', `another process took over ${dir}. Run the command again.`);
-    },
-    release() {
-      clearInterval(heartbeat);
-      ignoring(() => rmSync(own));
-      ignoring(() => rmdirSync(folder));
-    },
-  };
+  return join(folder, name);
 }
 
 function tryToTake(dir: string, name: string): boolean {
@@ -106,16 +113,26 @@ function clearDeadPreparations(dir: string): void {
   }
 }
 
+/** A process on this machine is alive for as long as it exists, however long it has been stopped. */
 function isAlive(name: string, path: string): boolean {
-  const [pid, host] = name.split('.');
-  if (Date.now() - (ignoring(() => statSync(path).mtimeMs) ?? 0) > STALE_AFTER_MS) return false;
-  if (host !== h16(hostname())) return true;
+  const [pid, host, started = ''] = name.split('.');
+  if (host !== h16(hostname())) return Date.now() - (ignoring(() => statSync(path).mtimeMs) ?? 0) <= STALE_AFTER_MS;
+  const present = startOf(Number(pid));
+  if (present !== undefined && /^\d+$/.test(started)) return present === started;
   try {
     process.kill(Number(pid), 0);
     return true;
   } catch (error) {
     return systemCodeOf(error) === 'EPERM';
   }
+}
+
+/** When a process started, which tells it from a later one with its number. Only Linux says. */
+function startOf(pid: number): string | undefined {
+  const fields = ignoring(() => readFileSync(`/proc/${pid}/stat`, 'latin1'))
+    ?.replace(/^.*\) /s, '')
+    .split(' ');
+  return fields?.[0] === 'Z' ? 'ended' : fields?.[19];
 }
 
 /** For steps that another process may have done first. */

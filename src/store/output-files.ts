@@ -2,7 +2,7 @@ import { basename, dirname, resolve } from 'node:path';
 import type { CommonOptions } from '../core/api.js';
 import { FILES } from '../core/artifact-names.js';
 import { failOn, problem } from '../core/problems.js';
-import { makeFolder, readIfPresent, writeAtomically } from './files.js';
+import { makeFolder, readIfPresent, writeAtomically, writeTarget } from './files.js';
 
 export interface OutputFile {
   /** As the user gave it. */
@@ -17,7 +17,7 @@ export function writeOutputs(
   { cwd = '.' }: CommonOptions,
 ): void {
   const objection = (path: string) => {
-    const name = basename(path);
+    const name = basename(writeTarget(resolve(cwd, path)));
     if (/^0(?:0|1|1\.[59])-.*\.(?:jsonl?|txt)$/.test(name) || Object.values<string>(FILES).includes(name))
       return "is named like one of a run's own files";
     const present = readIfPresent(resolve(cwd, path))?.toString();

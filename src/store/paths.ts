@@ -26,8 +26,7 @@ export function repositoryAround(folder: string): string | undefined {
 export function withoutLinks(path: string, depth = 0): string {
   if (existsSync(path)) return realpathSync(path);
   const own = join(withoutLinks(dirname(path), depth), basename(path));
-  const isLink = existsSync(`${dirname(own)}/.`) && lstatSync(own, { throwIfNoEntry: false })?.isSymbolicLink();
-  return isLink && depth < 8 ? withoutLinks(resolve(dirname(own), readlinkSync(own)), depth + 1) : own;
+  return isLink(own) && depth < 8 ? withoutLinks(resolve(dirname(own), readlinkSync(own)), depth + 1) : own;
 }
 
 export function isFolder(path: string): boolean {
@@ -36,4 +35,8 @@ export function isFolder(path: string): boolean {
   } catch {
     return false;
   }
+}
+
+export function isLink(path: string): boolean {
+  return isFolder(dirname(path)) && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink() === true;
 }

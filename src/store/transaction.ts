@@ -1,9 +1,18 @@
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { isArtifactName } from '../core/artifact-names.js';
 import { FORMAT_VERSION, formatVersion, parseShape } from '../core/shape.js';
-import { failToWrite, parseJsonBytes, readIfPresent, syncFolder, writeAtomically, writeSynced } from './files.js';
+import {
+  failToWrite,
+  moveIntoPlace,
+  parseJsonBytes,
+  readIfPresent,
+  syncFolder,
+  writeAtomically,
+  writeSynced,
+  writeTarget,
+} from './files.js';
 
 /** New content by file name; null removes the file. */
 export type Changes = ReadonlyMap<string, Buffer | null>;
@@ -35,7 +44,7 @@ export function commitChanges(dir: string, changes: Changes): void {
     mkdirSync(stage);
     for (const [position, [name, content]] of entries.entries()) {
       if (name.includes('/')) mkdirSync(dirname(join(dir, name)), { recursive: true });
-      if (content) writeSynced(join(stage, String(position)), content);
+      if (content) writeSynced(join(stage, String(position)), content, writeTarget(join(dir, name), dirname(dir)));
     }
     writeAtomically(join(stage, JOURNAL), JSON.stringify(journal));
   } catch (error) {
@@ -56,7 +65,7 @@ export function finishInterruptedCommit(dir: string): void {
     for (const { name, remove } of anyMoved ? [] : changes) if (remove) rmSync(join(dir, name), { force: true });
     for (const [position, { name, remove }] of changes.entries()) {
       const staged = join(stage, String(position));
-      if (!remove && existsSync(staged)) renameSync(staged, join(dir, name));
+      if (!remove && existsSync(staged)) moveIntoPlace(staged, writeTarget(join(dir, name), dirname(dir)));
     }
     for (const folder of new Set(changes.map(({ name }) => dirname(join(dir, name))))) syncFolder(folder);
     rmSync(stage, { recursive: true, force: true });

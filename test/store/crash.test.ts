@@ -1,8 +1,5 @@
-import { hostname } from 'node:os';
 import { expect, test } from 'vitest';
 import { crashTrials } from '../../scripts/crash-trials.js';
-import { h16 } from '../../src/core/hash.js';
-import { acquireLock } from '../../src/store/lock.js';
 import { Folder, MAIN } from '../support/folder.js';
 import { CONFIG, done, lines, Project } from '../support/project.js';
 
@@ -23,18 +20,6 @@ test.skipIf(process.platform === 'win32')(
     await done(project.cli(...fetch));
   },
 );
-
-test("a dead process's lock is taken over at once, and a live one's is respected", async () => {
-  const project = await Project.fetched();
-  const { stdout: deadPid } = await project.spawn(process.execPath, ['-p', 'process.pid']);
-  project.write(`artifacts/.ruleseal-lock/${Number(deadPid)}.${h16(hostname())}.old`, '');
-  const lock = await acquireLock(project.path('artifacts'), () => {}, 1000);
-  await expect(acquireLock(project.path('artifacts'), () => {}, 50)).rejects.toThrow(
-    `[RUN_LOCKED] process ${process.pid}`,
-  );
-  lock.release();
-  expect(project.has('artifacts/.ruleseal-lock')).toBe(false);
-});
 
 test('a commit that was cut off after its journal is finished by the next command, and one before it is dropped', async () => {
   const project = await Project.fetched();

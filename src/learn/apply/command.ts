@@ -12,7 +12,7 @@ import { summariseOne } from '../lessons/summary.js';
 import { withIndexLine } from './editors/index-line.js';
 import { syncWithFiles } from './locate.js';
 import { type EditPlan, planApplying, planEdit, planUndoing } from './plan.js';
-import { checkProject } from './preconditions.js';
+import { checkProject, writeChanges } from './preconditions.js';
 import { type Preview, previewOf } from './preview.js';
 
 export interface LearnApplyOptions extends LessonStoreOptions {
@@ -151,5 +151,5 @@ function planIndexing(
     fail('INPUT_MALFORMED', `${path} is no proposal. Name a file NNN-slug.md with a "## Core Requirement" section.`);
   if (lesson) return planEdit(store, lesson, { ...INDEX, target: 'rule-proposal', headline: lesson.rule, patch: line });
   const changes = [withIndexLine(INDEX, line, store.roots)].filter(({ before, after }) => before !== after);
-  return { changes, commit: () => store.roots.write(changes) };
+  return { changes, commit: () => writeChanges(store, changes) };
 }

@@ -66,6 +66,7 @@ export function writeChanges(store: LessonStore, changes: readonly FileChange[])
   // A damaged file of rules must not keep a person from undoing.
   const keys = () => collecting([], () => new Set(existingIn(store).map(existingRuleKey)));
   const before = keys();
+  store.confirmLock();
   store.roots.write(changes);
   const added = before ? [...(keys() ?? [])].filter((key) => !before.has(key)) : [];
   for (const compared of store.comparisons.values()) compared.rules = [...new Set([...compared.rules, ...added])];

@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
-import { closeSync, existsSync, fsyncSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, fsyncSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isObject, omit } from '../../core/json.js';
 import { FORMAT_VERSION, parseShape } from '../../core/shape.js';
 import { nowMs } from '../../store/environment.js';
-import { failToWrite, makeFolder } from '../../store/files.js';
+import { failToWrite, makeFolder, moveIntoPlace, writeTarget } from '../../store/files.js';
+import type { ConfirmLock } from '../../store/lock.js';
 import { type CorrectionsFile, correctionsFileSchema } from '../formats/chat-arch.js';
 import { NO_PIPELINE } from '../formats/chat-arch-files.js';
 import { toCorrection } from '../formats/chat-arch-patterns.js';
@@ -22,6 +23,7 @@ export interface Scanned {
  */
 export async function writeCandidates<Result extends Scanned>(
   path: string,
+  confirmLock: ConfirmLock,
   scan: (add: (found: readonly Candidate[]) => void) => Promise<Result>,
 ): Promise<Result> {
   const value = existsSync(path) ? await readCandidatesFile(path, false) : { corrections: [] };
@@ -70,7 +72,8 @@ export async function writeCandidates<Result extends Scanned>(
     };
     put(`\n  ],${JSON.stringify(rest, null, 2).slice(1)}\n`);
     writing(() => fsyncSync(descriptor));
-    writing(() => renameSync(scratch, path));
+    confirmLock();
+    writing(() => moveIntoPlace(scratch, writeTarget(path)));
     return result;
   } finally {
     closeSync(descriptor);

@@ -51,9 +51,15 @@ export async function learnCorrections(options: LearnCorrectionsOptions): Promis
     const checks = agentSession && (await LessonChecks.open(store, agentSession, options));
     const candidates = new CandidateBuffer();
     const path = analysis.pathOf('candidates');
-    const recalled = await searchTranscripts(transcripts, ids ? 0 : (options.windowDays ?? 30), path, (one) => {
-      if (agentSession && (ids?.has(one.id) ?? true)) candidates.put(one);
-    });
+    const recalled = await searchTranscripts(
+      transcripts,
+      ids ? 0 : (options.windowDays ?? 30),
+      path,
+      store.confirmLock,
+      (one) => {
+        if (agentSession && (ids?.has(one.id) ?? true)) candidates.put(one);
+      },
+    );
     const found = {
       ...recalled,
       candidates: { file: store.shown(path), ...recalled.candidates },

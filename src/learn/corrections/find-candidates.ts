@@ -1,4 +1,5 @@
 import { nowMs } from '../../store/environment.js';
+import type { ConfirmLock } from '../../store/lock.js';
 import type { ReadSummary, Transcripts } from '../transcripts/transcripts.js';
 import { writeCandidates } from './candidates-file.js';
 import { estimateTasks } from './classify.js';
@@ -24,6 +25,7 @@ export async function searchTranscripts(
   transcripts: Transcripts,
   windowDays: number,
   path: string,
+  confirmLock: ConfirmLock,
   onCandidate: (candidate: Candidate) => void,
 ): Promise<CandidateSearch> {
   const since = windowDays === 0 ? -Infinity : nowMs() - windowDays * DAY_MS;
@@ -32,7 +34,7 @@ export async function searchTranscripts(
   const bySignal = new Map<string, number>();
   let best: Candidate[] = [];
   let [count, outside_window] = [0, 0];
-  const { stats } = await writeCandidates(path, async (add) => {
+  const { stats } = await writeCandidates(path, confirmLock, async (add) => {
     const summary = await transcripts.read((turns) => {
       const recent = turns.filter(isRecent);
       const found = recent.length > 0 ? findCandidates(turns).filter(isRecent) : [];

@@ -59,6 +59,7 @@ export class Analysis {
     // A run that finds nothing new leaves the file as it is, to the byte.
     if (present && digest({ ...present, ...content }) === digest(present)) return;
     const stamp = { schema_version: FORMAT_VERSION, generatedAt: nowMs() };
+    this.#store.confirmLock();
     writeIfChanged(this.pathOf('corrections'), toJsonText({ ...stamp, ...present, ...content, ...stamp }));
   }
 

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { containsQuote } from '../../core/evidence/quote.js';
 import { sha256 } from '../../core/hash.js';
@@ -7,7 +7,7 @@ import { fail, type Warning } from '../../core/problems.js';
 import { FORMAT_VERSION, parseShape } from '../../core/shape.js';
 import { listSome, shellWord } from '../../core/text.js';
 import { parseJsonBytes, readIfPresent, writeAtomically, writeIfChanged } from '../../store/files.js';
-import { acquireLock } from '../../store/lock.js';
+import { type ConfirmLock, withLock } from '../../store/lock.js';
 import { repositoryAround, shown, withoutLinks } from '../../store/paths.js';
 import { type RootOptions, Roots } from '../rule-files/roots.js';
 import { Forks } from '../transcripts/forks.js';
@@ -44,6 +44,10 @@ export class LessonStore {
   comparisons = new Map<string, Compared>();
   /** Set once something was left out, which makes the command exit with 1. */
   isIncomplete = false;
+  /** Everything that writes what was read under the lock calls this first. */
+  confirmLock: ConfirmLock = () => {
+    throw new Error('the lessons were opened for reading only');
+  };
   readonly #options: LessonStoreOptions;
   readonly #unsaved = new Map<string, string>();
 
@@ -95,16 +99,13 @@ export class LessonStore {
 
   /** Holds the lock while `work` goes on. */
   async change<T>(work: () => Promise<T>): Promise<T> {
-    const made = [this.dir, this.dataDir].filter((folder) => !existsSync(folder));
-    const lock = await acquireLock(this.dir, (holder) =>
-      this.progress(`Waiting for process ${holder}, which works in ${this.shown(this.dataDir)}`),
-    );
     try {
-      this.load();
-      return await work();
+      return await withLock(this.dir, this.#options, (confirm) => {
+        this.confirmLock = confirm;
+        this.load();
+        return work();
+      });
     } finally {
-      lock.release();
-      for (const folder of made) if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
       this.#keepOutOfGit();
     }
   }
@@ -118,6 +119,7 @@ export class LessonStore {
   }
 
   save(): void {
+    this.confirmLock();
     for (const hash of this.#unsaved.keys()) this.storedSource(hash);
     const file: LessonsFile = {
       schema_version: FORMAT_VERSION,

@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { chmodSync, readdirSync, realpathSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { CommonOptions } from '../../core/api.js';
 import { fail } from '../../core/problems.js';
@@ -112,9 +112,8 @@ export class Roots implements Files {
         rmdirSync(folder);
       return;
     }
-    const mode = statSync(path, { throwIfNoEntry: false })?.mode;
+
     makeFolder(dirname(path));
     writeAtomically(path, text);
-    if (mode !== undefined) chmodSync(path, mode);
   }
 }
