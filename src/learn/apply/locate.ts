@@ -5,6 +5,7 @@ import { maskText } from '../../core/secrets.js';
 import { withoutComments } from '../../core/text.js';
 import { shareDecisions } from '../lessons/duplicates.js';
 import { type Application, activeApplications, type Lesson } from '../lessons/lesson.js';
+import { moveLesson } from '../lessons/states.js';
 import type { LessonStore } from '../lessons/store.js';
 import { blockIn } from '../rule-files/managed-section.js';
 import type { Files } from '../rule-files/roots.js';
@@ -67,8 +68,8 @@ export function syncWithFiles(store: LessonStore, lessons: readonly Lesson[] = s
       if (stands !== undefined) application.ended = stands ? undefined : 'edited out';
     }
     const isRetiring = lesson.state === 'applied' && activeApplications(lesson).length === 0;
-    if (isRetiring) lesson.state = 'retired';
-    else if (activeApplications(lesson).length > 0) lesson.state = 'applied';
+    if (isRetiring) moveLesson(lesson, 'edited out');
+    else if (activeApplications(lesson).length > 0) moveLesson(lesson, 'written');
     return isRetiring;
   });
   shareDecisions(store.lessons);

@@ -4,6 +4,7 @@ import { runGit } from '../../store/git.js';
 import { HARNESS, harnessRulesPath } from '../formats/harness-config.js';
 import { prepareHook } from '../hook/install.js';
 import { type Application, activeApplications, type Lesson, type Proposal, showPlace } from '../lessons/lesson.js';
+import { moveLesson } from '../lessons/states.js';
 import type { LessonStore } from '../lessons/store.js';
 import { patchFaults } from '../lessons/targets.js';
 import { inFormOf } from '../rule-files/managed-section.js';
@@ -92,7 +93,7 @@ export function planEdit(store: LessonStore, lesson: Lesson, edit: Edit): EditPl
         ...undoing,
       });
     }
-    lesson.state = 'applied';
+    moveLesson(lesson, 'written');
   };
   for (const change of changes) warnOfLength(store, change);
   return planOf(store, lesson, changes, record);
@@ -123,7 +124,7 @@ export function planUndoing(store: LessonStore, lesson: Lesson, target: string |
       // Undoing a hook removes it whole, so all its earlier applications end too.
       for (const one of lesson.applications.filter((some) => isInThisProject(store, some)))
         if (one === last || (one.target === 'settings-hook' && one.target === last.target)) one.ended = 'undone';
-      if (lesson.state === 'applied' && activeApplications(lesson).length === 0) lesson.state = 'proposed';
+      if (lesson.state === 'applied' && activeApplications(lesson).length === 0) moveLesson(lesson, 'undone');
     },
   );
 }

@@ -7,6 +7,7 @@ import { maskText } from '../../core/secrets.js';
 import { clip } from '../../core/text.js';
 import type { Model } from '../agent/model.js';
 import { type Compared, type Lesson, type Related, showPlace } from '../lessons/lesson.js';
+import { moveLesson } from '../lessons/states.js';
 import { patchFaults } from '../lessons/targets.js';
 import { type ExistingRule, existingRuleKey } from '../rule-files/parse-rules.js';
 
@@ -15,7 +16,11 @@ const EXISTING_PER_TASK = { rules: 150, chars: 40_000 };
 const LONGEST_SHOWN = 4000;
 /** Covered comes before contradicted, and a rule that contradicts one is not merged into another. */
 const RELATIONS = ['exact', 'contradicts', 'partial'] as const;
-const STATES = { exact: 'covered', contradicts: 'contradicts', partial: 'proposed' } as const;
+const EVENTS = {
+  exact: 'a rule covers it',
+  contradicts: 'a rule contradicts it',
+  partial: 'no rule is in its way',
+} as const;
 
 /** For each rule, the positions of the texts that are nearest to it. */
 export type Shortlister = (rules: string[], texts: string[]) => Promise<number[][]>;
@@ -69,7 +74,8 @@ export async function compare(
   for (const lesson of lessons) {
     const own = found.filter((one) => one.lesson === lesson).map(({ related }) => related);
     const [related] = RELATIONS.flatMap((relation) => own.filter((one) => one.relation === relation));
-    Object.assign(lesson, { related, state: related ? STATES[related.relation] : 'proposed' });
+    lesson.related = related;
+    moveLesson(lesson, related ? EVENTS[related.relation] : 'no rule is in its way');
     if (lesson.state !== 'proposed') Object.assign(lesson, { proposals: [], proposed_from: undefined });
   }
   return seen.size;

@@ -13,8 +13,9 @@ import type { Analysis } from '../formats/chat-arch-files.js';
 import { toCorrection } from '../formats/chat-arch-patterns.js';
 import type { StatusFile } from '../formats/chat-arch-status.js';
 import { measureHooks } from '../hook/past-calls.js';
-import { type Application, isSettled, type Lesson, type Proposal, recurrencesOf } from '../lessons/lesson.js';
+import { type Application, type Lesson, type Proposal, recurrencesOf } from '../lessons/lesson.js';
 import { sessionsOf } from '../lessons/rank.js';
+import { isSettled, moveLesson } from '../lessons/states.js';
 import type { LessonStore } from '../lessons/store.js';
 import type { Listing } from '../transcripts/files.js';
 import { classify, estimateTasks, isKept } from './classify.js';
@@ -137,8 +138,10 @@ export class CorrectionStages {
       isSettled(one) ||
       recurrencesOf(one).length > 0 ||
       sessionsOf(one, this.#parts.store.forks) >= (this.#options.minSessions ?? 3);
-    for (const lesson of lessons.filter((one) => !isEnough(one)))
-      Object.assign(lesson, { state: 'gathering', proposals: [], proposed_from: undefined, related: undefined });
+    for (const lesson of lessons.filter((one) => !isEnough(one))) {
+      moveLesson(lesson, 'too few sessions');
+      Object.assign(lesson, { proposals: [], proposed_from: undefined, related: undefined });
+    }
     return lessons.filter(isEnough);
   }
 

@@ -4,6 +4,7 @@ import { maskText } from '../../core/secrets.js';
 import { isInside, withSlashes } from '../../store/paths.js';
 import { toStoredText } from '../checks/evidence.js';
 import { type Application, type Lesson, type LessonEvidence, newLesson, TARGETS } from '../lessons/lesson.js';
+import { moveLesson } from '../lessons/states.js';
 import type { LessonStore } from '../lessons/store.js';
 import type { AppliedFile, Correction, CorrectionPattern, CorrectionsFile, Upgrade } from './chat-arch.js';
 
@@ -36,7 +37,9 @@ export function adopt(
       const isKnown = lesson.applications.some(
         ({ target, patch }) => target === application.target && patch === application.patch,
       );
-      if (!isKnown) Object.assign(lesson, { state: 'applied', applications: [...lesson.applications, application] });
+      if (isKnown) continue;
+      lesson.applications.push(application);
+      moveLesson(lesson, 'written');
     }
     if (known) return [];
     if (lesson.state !== 'applied') return lesson;

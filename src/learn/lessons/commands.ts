@@ -6,6 +6,7 @@ import { syncWithFiles } from '../apply/locate.js';
 import { Analysis } from '../formats/chat-arch-files.js';
 import { type LearnResult, resultOf } from '../result.js';
 import { activeApplications, pageOf, showPlace } from './lesson.js';
+import { moveLesson } from './states.js';
 import { LessonStore, type LessonStoreOptions } from './store.js';
 
 export interface LearnListResult extends LearnResult {
@@ -43,7 +44,7 @@ export function learnReject(options: LessonStoreOptions & { id: string }): Promi
         'PROPOSAL_REMAINS',
         `${left} still proposes it. ${lesson.pull_request ? 'Close that' : 'Delete that, and any folder of its name'}.`,
       );
-    Object.assign(lesson, { state: 'rejected', own_state: undefined });
+    moveLesson(lesson, 'rejected');
     store.save();
     if (lesson.origin === 'corrections') new Analysis(store).writeCorrections();
     return resultOf(store, [lesson]);

@@ -1,4 +1,5 @@
-import { activeApplications, isSettled, type Lesson } from './lesson.js';
+import { activeApplications, type Lesson } from './lesson.js';
+import { isSettled, leaveBorrowedState, moveLesson } from './states.js';
 
 /** Each flow keeps its own lesson for a rule. Lessons that say the same share this id. */
 export function duplicateGroup({ id, same_as }: Lesson): string {
@@ -11,16 +12,16 @@ export function duplicatesOf(lesson: Lesson, lessons: readonly Lesson[]): Lesson
 
 /** While a lesson is rejected or retired, so are its duplicates from other flows. They also learn when it was applied. */
 export function shareDecisions(lessons: readonly Lesson[]): void {
-  const isRefused = ({ state }: Lesson) => state === 'rejected' || state === 'retired';
-  for (const lesson of lessons) {
-    if (lesson.own_state && isRefused(lesson)) lesson.state = lesson.own_state;
-    lesson.own_state = undefined;
-  }
-  const refused = new Map(lessons.filter(isRefused).map((one) => [duplicateGroup(one), one.state]));
+  lessons.forEach(leaveBorrowedState);
+  const refused = new Map(
+    lessons.flatMap((one) =>
+      one.state === 'rejected' || one.state === 'retired' ? [[duplicateGroup(one), one.state]] : [],
+    ),
+  );
   const applied = new Map(lessons.flatMap((one) => activeApplications(one).map(({ at }) => [duplicateGroup(one), at])));
   for (const lesson of lessons.filter((one) => !isSettled(one))) {
     const state = refused.get(duplicateGroup(lesson));
-    if (state) Object.assign(lesson, { own_state: lesson.state, state });
+    if (state) moveLesson(lesson, `duplicate ${state}`);
     if (lesson.origin === 'corrections') lesson.twin_applied_at = applied.get(duplicateGroup(lesson));
   }
 }

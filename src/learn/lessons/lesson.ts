@@ -6,6 +6,7 @@ import { count, formatVersion, sha256Hex } from '../../core/shape.js';
 import { plural } from '../../core/text.js';
 import { classificationSchema } from '../formats/chat-arch.js';
 import { toolCallSchema } from '../transcripts/turn.js';
+import { isSettled } from './states.js';
 
 /** Where a rule from corrections can go. */
 export const TARGETS = [
@@ -206,11 +207,6 @@ export function newLesson(
 ): Lesson {
   const id = `lsn_${sha256([origin, first.id, first.source_hash].join('\0')).slice(0, 12)}`;
   return { id, origin, rule, state: 'gathering', evidence: [], proposals: [], applications: [] };
-}
-
-/** Whether a person has decided on the lesson. */
-export function isSettled({ state }: Lesson): boolean {
-  return state === 'applied' || state === 'rejected' || state === 'retired';
 }
 
 export function activeApplications({ applications }: Lesson): Application[] {

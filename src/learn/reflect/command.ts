@@ -12,6 +12,7 @@ import { HARNESS, harnessRulesPath, type ReflectionConfig, readReflectionConfig 
 import { oppositesOf } from '../lessons/duplicates.js';
 import type { Lesson } from '../lessons/lesson.js';
 import { ranked } from '../lessons/rank.js';
+import { moveLesson } from '../lessons/states.js';
 import { LessonStore } from '../lessons/store.js';
 import { type LearnOptions, type LearnResult, resultOf } from '../result.js';
 import { Transcripts } from '../transcripts/transcripts.js';
@@ -156,7 +157,7 @@ async function settle(
     const decision = auto ? 'approve' : await decide?.(await previewOf(store, lesson, proposed.changes));
     if (decision === 'quit') break;
     if (decision === 'reject') {
-      lesson.state = 'rejected';
+      moveLesson(lesson, 'rejected');
       store.save();
     }
     const approved = typeof decision === 'object' ? await plan(decision.text) : decision === 'approve' && proposed;
