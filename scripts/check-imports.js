@@ -4,26 +4,37 @@ import { posix } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Lang, parse } from '@ast-grep/napi';
 
-/** What each part may import, besides itself. */
-const MAY_IMPORT = {
-  'index.ts': ['pipeline', 'agents', 'core'],
-  cli: ['pipeline', 'outputs', 'core'],
-  learn: ['agents', 'scan', 'core'],
-  pipeline: ['learn', 'agents', 'sources', 'scan', 'outputs', 'store', 'core'],
-  agents: ['scan', 'core'],
-  sources: ['core'],
-  scan: ['core'],
-  outputs: ['core'],
-  store: ['core'],
-  core: [],
+/** Lowest first. Each may import those before it. */
+const LAYERS = ['core', 'store', 'scan', 'sources', 'languages', 'agents', 'run'];
+/** A feature may import every layer, and the features that it lists, but only their index.ts. */
+const FEATURES = {
+  seal: [],
+  compile: ['seal'],
+  check: ['seal'],
+  report: ['seal', 'compile'],
+  learn: ['seal', 'compile', 'check'],
 };
+/** These may import any file, so that a command loads only what it needs. Nothing may import them. */
+const ENTRY_POINTS = ['cli', 'index.ts'];
+
+function mayImport(part, path) {
+  const [target] = path.split('/');
+  if (target === part) return true;
+  if (LAYERS.includes(part)) return LAYERS.slice(0, LAYERS.indexOf(part)).includes(target);
+  if (LAYERS.includes(target)) return true;
+  return ENTRY_POINTS.includes(part)
+    ? target in FEATURES
+    : FEATURES[part].includes(target) && path === `${target}/index.js`;
+}
+
 const PURE_PACKAGES = ['zod', 'seedrandom', 'jsonc-parser', '@eslint-community/regexpp', 'node:crypto', 'node:buffer'];
 const IMPURE_NAMES = ['Date', 'process', 'fetch', 'performance', 'setTimeout', 'setInterval', 'Math.random'];
 
 function faultsOf(file, text) {
   const root = parse(Lang.TypeScript, text).root();
   const [part] = file.split('/');
-  if (!MAY_IMPORT[part]) return [`${part} is not a known part; add it to the table in this script`];
+  if (![...LAYERS, ...Object.keys(FEATURES), ...ENTRY_POINTS].includes(part))
+    return [`${part} is not a known part; add it to a table in this script`];
   const loader = {
     any: [
       { kind: 'import_statement' },
@@ -34,8 +45,7 @@ function faultsOf(file, text) {
   const specifiers = root.findAll({ rule: { kind: 'string', inside: loader } }).map((node) => node.text().slice(1, -1));
   const outward = specifiers.filter((specifier) => {
     if (!specifier.startsWith('.')) return part === 'core' && !PURE_PACKAGES.includes(specifier);
-    const [target] = posix.join(posix.dirname(file), specifier).split('/');
-    return target !== part && !MAY_IMPORT[part].includes(target);
+    return !mayImport(part, posix.join(posix.dirname(file), specifier));
   });
   const impure = part === 'core' ? IMPURE_NAMES.filter((name) => root.find(name)) : [];
   return [

@@ -24,6 +24,7 @@ export {
   type WriteManifestResult,
   writeManifest,
 } from './compile/commands/write-manifest.js';
+export type { StatusResult } from './compile/status-note.js';
 export type { AgentName } from './core/agent-names.js';
 export type { NextAction, Status } from './core/gate/decision.js';
 export type { Report, RuleScore } from './core/precision/report.js';
@@ -64,6 +65,5 @@ export {
 } from './learn/reflect/command.js';
 export type { LearnResult } from './learn/result.js';
 export { type ReportOptions, type ReportResult, report } from './report/report.js';
-export type { StatusResult } from './run/status-note.js';
 export type { RuleSummary } from './run/summaries.js';
 export { type VerifyOptions, type VerifyResult, verify } from './seal/verify.js';

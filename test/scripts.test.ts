@@ -6,14 +6,20 @@ import { Folder, ROOT } from './support/folder.js';
 test('the import check names each import that points outward, and each impurity of the core', async () => {
   const folder = new Folder({
     'core/a.ts': "import fs from 'node:fs';\nimport { b } from './b.js';\nexport const time = Date.now();",
-    'scan/a.ts': "import { b } from '../core/b.js';\nawait import('../pipeline/run.js');",
+    'scan/a.ts': "import { b } from '../core/b.js';\nawait import('../run/phase.js');",
+    'seal/a.ts': "import '../run/phase.js';\nimport '../compile/index.js';",
+    'compile/a.ts': "import '../seal/index.js';\nimport '../seal/checks.js';\nimport '../cli/main.js';",
+    'cli/a.ts': "import '../compile/machine.js';",
   });
   const { exit, stderr } = await folder.spawn(process.execPath, [join(ROOT, 'scripts/check-imports.js'), '.']);
   expect(exit).toBe(1);
   expect(stderr.trim().split('\n').sort()).toEqual([
+    'compile/a.ts: compile may not import ../cli/main.js',
+    'compile/a.ts: compile may not import ../seal/checks.js',
     'core/a.ts: core may not import node:fs',
     'core/a.ts: core may not use Date',
-    'scan/a.ts: scan may not import ../pipeline/run.js',
+    'scan/a.ts: scan may not import ../run/phase.js',
+    'seal/a.ts: seal may not import ../compile/index.js',
   ]);
 });
 

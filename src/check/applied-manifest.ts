@@ -4,7 +4,7 @@ import type { CommonOptions } from '../core/api.js';
 import { FILES } from '../core/artifact-names.js';
 import { citationSchema } from '../core/evidence/citation.js';
 import { statusSchema } from '../core/gate/decision.js';
-import { fail } from '../core/problems.js';
+import { fail, failOn } from '../core/problems.js';
 import { clip, oneLine } from '../core/text.js';
 import { type ApplicableRule, checkSignature, type OpenedManifest, openManifest } from '../seal/index.js';
 import { readKey } from '../store/keys.js';
@@ -30,7 +30,7 @@ export function openApplied(options: ManifestOptions, mend?: string): AppliedMan
     fail('USAGE', 'a draft has no signature. Give --public-key or --unsealed, not both.');
   const path = resolve(cwd, manifest);
   const opened = openManifest(path, manifest, unsealed, mend);
-  if (opened.seal) checkSignature(opened.seal.envelope, readKey(options.publicKey, 'public', options));
+  if (opened.seal) failOn(checkSignature(opened.seal.envelope, readKey(options.publicKey, 'public', options)));
   return { ...opened, path };
 }
 

@@ -46,7 +46,7 @@ export interface CheckResult extends Result {
   baseline?: { known: number; gone: number; written?: string };
 }
 
-export interface Inspection {
+export interface CheckOutcome {
   result: CheckResult & { findings: SpannedFinding[] };
   manifest: AppliedManifest;
   /** The checked folder, with links resolved. */
@@ -59,12 +59,12 @@ const MAX_LINE_CHARS = 400;
 
 /** Applies a sealed manifest to a tree, with the walker and the matcher that measured it. */
 export async function check(options: CheckOptions = {}): Promise<CheckResult> {
-  const { result } = await inspect(options, options.since !== undefined);
+  const { result } = await applyManifest(options, options.since !== undefined);
   if (options.since === undefined) return result;
   return { ...result, findings: result.findings.map(({ end: _end, ...finding }: SpannedFinding) => finding) };
 }
 
-export async function inspect(options: CheckOptions, ends: boolean): Promise<Inspection> {
+export async function applyManifest(options: CheckOptions, ends: boolean): Promise<CheckOutcome> {
   const failOn = checkUsage(options);
   const manifest = openApplied(options);
   const tree = treeOf(manifest, options);

@@ -10,11 +10,11 @@ import { fail } from '../core/problems.js';
 import type { RunConfig } from '../core/run-config.js';
 import { FORMAT_VERSION } from '../core/shape.js';
 import { listSome } from '../core/text.js';
-import type { Run } from '../run/run-view.js';
 import { sourceEntries, wasRead } from '../run/sources.js';
 import { isUrl } from '../sources/address.js';
 import type { SourceRequest } from '../sources/read-source.js';
 import { shown } from '../store/paths.js';
+import type { Run } from './run.js';
 import { type AgentSettings, agentConfigOf } from './run-agent.js';
 import { checkRequest } from './steps/read-sources.js';
 import { UNSPECIFIED } from './steps/write-rules.js';
@@ -161,5 +161,4 @@ export function editConfig(run: Run, path: readonly string[], value: unknown): v
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length };
   run.useConfig(applyEdits(text, modify(text, [...path], value, { formattingOptions })));
-  run.configWasEdited = true;
 }

@@ -1,9 +1,9 @@
 import { EXTRACT_INSTRUCTIONS, JUDGE_INSTRUCTIONS } from '../agents/instructions.js';
 import { FILES, sampleFile, verdictsFile } from '../core/artifact-names.js';
 import { blockedRules, type Report } from '../core/precision/report.js';
-import type { Run } from '../run/run-view.js';
 import { readSources, sourceEntries, wasRead } from '../run/sources.js';
 import { awaitingRules, awaitingVerdicts } from './awaiting-agent.js';
+import type { Run } from './run.js';
 import { isOurInstructions } from './save.js';
 import type { Judged } from './steps/judge-samples.js';
 import { identityOf } from './steps/write-rules.js';

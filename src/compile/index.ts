@@ -2,6 +2,8 @@
 
 export { type RunResult, run, runWith } from './commands/run.js';
 export { syncOverrides } from './policy-sync.js';
+export { Run } from './run.js';
 export { type AgentSettings, agentConfigOf, usageLine } from './run-agent.js';
-export { summariseRun } from './run-status.js';
+export { readPhase, summariseRun } from './run-status.js';
+export { toStatus } from './status-note.js';
 export { UNSPECIFIED } from './steps/write-rules.js';

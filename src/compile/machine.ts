@@ -2,17 +2,22 @@ import type { KeyObject } from 'node:crypto';
 import type { Agent } from '../agents/agent.js';
 import { FILES } from '../core/artifact-names.js';
 import { blockedRules } from '../core/precision/report.js';
+import { failOn } from '../core/problems.js';
 import { foldReport } from '../core/rules/manifest.js';
 import type { Halt, Phase } from '../core/run-state.js';
+import type { Statement } from '../core/seal/statement.js';
 import { plural } from '../core/text.js';
 import { readDraft, type StoredDraft } from '../run/draft.js';
-import { hasNewRulesInput, standingSeal } from '../run/phase.js';
+import { tamperingIn } from '../run/inspect.js';
+import type { DerivedPhase } from '../run/phase.js';
 import { blockers } from '../run/report.js';
-import type { Run } from '../run/run-view.js';
+import { hasNewRulesInput } from '../run/rules-input.js';
 import { Sampler } from '../run/sampler.js';
 import { sourceEntries, wasRead } from '../run/sources.js';
+import { inspectSeal } from '../seal/index.js';
 import { askForRules, askForVerdicts } from './handoff.js';
 import { warnOfSettings } from './policy-sync.js';
+import type { Run } from './run.js';
 import { save } from './save.js';
 import { extractRules } from './steps/extract.js';
 import { makeSeal } from './steps/make-seal.js';
@@ -32,6 +37,7 @@ export interface AdvanceOptions extends FetchSettings {
 interface Outcome {
   message: string;
   stop?: Halt | 'BLOCKED';
+  seal?: Statement;
 }
 
 /**
@@ -45,26 +51,30 @@ const TRANSITIONS: { to: Phase; step(run: Run, options: AdvanceOptions): Promise
   { to: 'SEALED', step: sealRules },
 ];
 
-/** Takes the run as far as it can go. */
-export async function advance(run: Run, options: AdvanceOptions): Promise<void> {
-  if (!options.remeasure && (await staysSealed(run, options))) {
+/** Takes the run as far as it can go, and says where that is. */
+export async function advance(run: Run, options: AdvanceOptions): Promise<DerivedPhase | undefined> {
+  const held = options.remeasure ? undefined : await sealThatStays(run, options);
+  if (held) {
     run.progress('The run is sealed already. To measure the code again, pass --remeasure');
-    if (options.key) await makeSeal(run, options.key);
-    await save(run, { message: 'sealed', halt: null });
-    return;
+    return save(run, { message: 'sealed', halt: null, seal: options.key ? await makeSeal(run, options.key) : held });
   }
+  let reached: DerivedPhase | undefined;
   for (const { to, step } of TRANSITIONS) {
-    const { message, stop } = await step(run, options);
+    const { stop, ...note } = await step(run, options);
     const halt = stop === 'BLOCKED' || to === 'SEALED' ? null : stop;
-    await save(run, { message, ...(halt !== undefined && { halt }) });
-    if (stop) return;
+    reached = await save(run, { ...note, ...(halt !== undefined && { halt }) });
+    if (stop) break;
   }
+  return reached;
 }
 
-async function staysSealed(run: Run, options: AdvanceOptions): Promise<boolean> {
-  if (!standingSeal(run) || (await hasNewRulesInput(run, []))) return false;
+/** A stale seal is replaced, but a tampered one stops the run: going on would seal the edit. */
+async function sealThatStays(run: Run, options: AdvanceOptions): Promise<Statement | undefined> {
+  const seal = await inspectSeal(run);
+  failOn(tamperingIn(seal));
+  if (!seal.value || hasNewRulesInput(run)) return undefined;
   await syncSources(run, 'missing', options);
-  return !run.artifacts.changed.includes(FILES.sourceIndex);
+  return run.artifacts.changed.includes(FILES.sourceIndex) ? undefined : seal.value;
 }
 
 async function gatherSources(run: Run, options: AdvanceOptions): Promise<Outcome> {
@@ -121,6 +131,5 @@ async function measureRules(run: Run, options: AdvanceOptions): Promise<Outcome>
 
 async function sealRules(run: Run, options: AdvanceOptions): Promise<Outcome> {
   run.progress('Checking everything again before sealing');
-  await makeSeal(run, options.key);
-  return { message: options.key ? 'sealed and signed' : 'sealed' };
+  return { message: options.key ? 'sealed and signed' : 'sealed', seal: await makeSeal(run, options.key) };
 }

@@ -2,9 +2,9 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type * as z from 'zod';
 import { FILES } from '../core/artifact-names.js';
 import { collecting, fail } from '../core/problems.js';
-import type { Run } from '../run/run-view.js';
 import { makeFolder, parseJsonBytes, readIfPresent, writeAtomically, writeTarget } from '../store/files.js';
 import { isInside, withoutLinks } from '../store/paths.js';
+import type { Run } from './run.js';
 
 /**
  * Writes the copy that `--output` asks for. It replaces only an earlier file of the same kind, and never one of the

@@ -1,7 +1,7 @@
 import { canPassBySampling } from '../core/gate/decide.js';
 import { type Approval, precisionGateSchema } from '../core/gate/policy.js';
 import { overridesChange, policyChange } from '../core/ledger/policy-record.js';
-import type { Run } from '../run/run-view.js';
+import type { Run } from './run.js';
 
 /** Brings the ledger up to date with the config's gate. Every command that relies on the gate begins with this. */
 export function syncPolicy(run: Run, approval?: Approval): void {

@@ -3,13 +3,14 @@ import { isBlocked } from '../core/gate/decision.js';
 import { overridesOf } from '../core/ledger/policy-record.js';
 import type { RuleScore } from '../core/precision/report.js';
 import { type JudgedHit, judgedHitsOf, scoreRule } from '../core/precision/score.js';
-import { collecting, fail, failOn, type Problem } from '../core/problems.js';
+import { fail, failOn } from '../core/problems.js';
 import type { DraftRule } from '../core/rules/rule.js';
 import { pickRules, readDraft, type StoredDraft, type TrackedRule } from '../run/draft.js';
-import { hasNewRulesInput } from '../run/phase.js';
-import type { Run } from '../run/run-view.js';
-import { isNotYetMeasured, readScoreInput } from '../run/samples.js';
+import { inspect, tamperingIn } from '../run/inspect.js';
+import { hasNewRulesInput } from '../run/rules-input.js';
+import { readScoreInput } from '../run/samples.js';
 import { syncPolicy } from './policy-sync.js';
+import type { Run } from './run.js';
 
 /** One rule as a person is shown it. An answer quotes it back, so that it cannot land on a rule that has changed since. */
 export interface ReviewCase {
@@ -21,10 +22,10 @@ export interface ReviewCase {
 }
 
 /** The rules as they stand, provided that no edit of the rules input is waiting: an answer would then be about the past. */
-export async function openForReview(run: Run): Promise<StoredDraft> {
+export function openForReview(run: Run): StoredDraft {
   syncPolicy(run);
   const stored = readDraft(run);
-  if (await hasNewRulesInput(run, []))
+  if (hasNewRulesInput(run))
     fail(
       'MANIFEST_OUTDATED',
       `${FILES.extractedRules} has changed since the manifest was written. First: ${run.command('run')}`,
@@ -51,9 +52,9 @@ export function casesOf(
 ): { cases: ReviewCase[]; unscored: number } {
   const asked = ids ? pickRules(stored, ids) : stored.rules;
   const rules = run.policy.enabled ? asked.filter(({ record }) => !overridesOf(run.ledger, record).override) : [];
-  const problems: Problem[] = [];
-  const scored = rules.flatMap((tracked) => collecting(problems, () => caseOf(run, tracked)) ?? []);
-  failOn(problems.filter((one) => !isNotYetMeasured(one)));
+  const inspected = rules.map((tracked) => inspect(() => caseOf(run, tracked)));
+  failOn(inspected.flatMap(tamperingIn));
+  const scored = inspected.flatMap(({ value }) => value ?? []);
   const cases = scored
     .filter(({ undecidable, score }) => isBlocked(score.status) || undecidable.length > 0)
     .sort((a, b) => Number(isBlocked(b.score.status)) - Number(isBlocked(a.score.status)));
@@ -63,7 +64,7 @@ export function casesOf(
 /** The rule that `shown` was about, if it still has that meaning and that sample. */
 export function confirmCase(run: Run, stored: StoredDraft, shown: ReviewCase): TrackedRule {
   const tracked = stored.rules.find(({ rule }) => rule.id === shown.rule.id);
-  const now = tracked && collecting([], () => caseOf(run, tracked))?.score;
+  const now = tracked && inspect(() => caseOf(run, tracked)).value?.score;
   if (
     tracked &&
     now?.manifest_rule_hash === shown.score.manifest_rule_hash &&

@@ -6,8 +6,8 @@ import { validateRule } from '../core/rules/validate.js';
 import { agentOptionsSchema, moduleAliasesOf, type RunConfig } from '../core/run-config.js';
 import { parseShape } from '../core/shape.js';
 import { plural, withCommas } from '../core/text.js';
-import type { Run } from '../run/run-view.js';
 import { answerStore } from '../store/answers.js';
+import type { Run } from './run.js';
 import { resolversFor } from './steps/recall.js';
 import { ruleChecksOf } from './steps/write-rules.js';
 

@@ -1,16 +1,39 @@
 import { policyChange } from '../core/ledger/policy-record.js';
 import { collecting, type Problem } from '../core/problems.js';
+import type { Statement } from '../core/seal/statement.js';
+import { inspect } from '../run/inspect.js';
 import { type DerivedPhase, derivePhase } from '../run/phase.js';
-import type { Run } from '../run/run-view.js';
+import type { ConfigOptions } from '../run/place.js';
+import { hasNewRulesInput } from '../run/rules-input.js';
+import { placeOfConfig } from '../run/run-view.js';
 import { sourceEntries, wasRead } from '../run/sources.js';
-import { type StatusResult, type Summary, toStatus } from '../run/status-note.js';
 import { summariseReport, summariseSeal, summariseSource } from '../run/summaries.js';
+import { inspectSeal } from '../seal/index.js';
 import { syncOverrides } from './policy-sync.js';
+import { Run } from './run.js';
+import { type StatusResult, type Summary, toStatus } from './status-note.js';
+import { planRules, readRulesInput } from './steps/write-rules.js';
 
-export async function readStatus(run: Run): Promise<StatusResult> {
+export async function checkStatus(options: ConfigOptions): Promise<StatusResult> {
+  return readStatus(await Run.open(placeOfConfig(options), options));
+}
+
+export async function readStatus(run: Run, derived?: DerivedPhase): Promise<StatusResult> {
+  // An override that was written by hand counts before a command has recorded it.
   syncOverrides(run);
-  const { errors, ...summary } = summariseRun(run, await derivePhase(run));
+  const { errors, ...summary } = summariseRun(run, derived ?? (await readPhase(run)));
   return { ...toStatus(run.place, summary, errors), warnings: run.warnings };
+}
+
+/** `held` is a seal that this command has just checked, with no change since. */
+export async function readPhase(run: Run, held?: Statement): Promise<DerivedPhase> {
+  const derived = derivePhase(run, held ? { state: 'current', value: held } : await inspectSeal(run));
+  if (!hasNewRulesInput(run)) return derived;
+  const planned = inspect(() => {
+    const rules = readRulesInput(run);
+    return rules && planRules(run, rules);
+  });
+  return { ...derived, problems: [...(planned.problems ?? []), ...derived.problems] };
 }
 
 export function summariseRun(
@@ -19,7 +42,7 @@ export function summariseRun(
 ): Summary & { errors: Problem[] } {
   const errors = [...problems];
   collecting(errors, () => policyChange(run.ledger, run.policy));
-  const entries = collecting([], () => sourceEntries(run)) ?? [];
+  const entries = inspect(() => sourceEntries(run)).value ?? [];
   const rules = statement ? summariseSeal(run, statement).rules : report ? summariseReport(report) : [];
   const needs = (): Summary['needs'] => {
     if (statement) return null;

@@ -3,30 +3,33 @@ import { decodeText } from '../core/decode.js';
 import { digest } from '../core/hash.js';
 import { toJsonText } from '../core/json.js';
 import { type Halt, hostStateFor, type Phase, type PhaseHistoryLine, type RunState } from '../core/run-state.js';
+import type { Statement } from '../core/seal/statement.js';
 import { FORMAT_VERSION } from '../core/shape.js';
-import { type DerivedPhase, derivePhase } from '../run/phase.js';
-import type { Run } from '../run/run-view.js';
+import type { DerivedPhase } from '../run/phase.js';
 import { sourceEntries } from '../run/sources.js';
-import { toStatusNote } from '../run/status-note.js';
 import { now } from '../store/environment.js';
 import { readIfPresent, writeAtomically } from '../store/files.js';
 import { AWAITING_AGENT_TITLE } from './awaiting-agent.js';
-import { summariseRun } from './run-status.js';
+import type { Run } from './run.js';
+import { readPhase, summariseRun } from './run-status.js';
+import { toStatusNote } from './status-note.js';
 
 export interface Note {
   /** For the phase history. */
   message: string;
   /** Set by `run`. When another command leaves it out, an earlier halt stays until the phase changes. */
   halt?: Halt | null;
+  /** A seal that the command has just checked. */
+  seal?: Statement | undefined;
 }
 
 /** Commits all that has been staged as one change, with the ledger and the state that go with it. */
-export async function save(run: Run, note: Note): Promise<Phase> {
+export async function save(run: Run, note: Note): Promise<DerivedPhase> {
   const { artifacts } = run;
   run.confirmLock();
   saveConfig(run);
   if (run.ledger.length > 0) artifacts.write(FILES.ledger, run.ledger.toText());
-  const derived = await derivePhase(run);
+  const derived = await readPhase(run, note.seal);
   const { phase } = derived;
   const halt = haltOf(run, phase, note);
   if (halt !== 'AWAITING_AGENT' && isOurInstructions(run)) artifacts.remove(FILES.awaitingAgent);
@@ -41,7 +44,7 @@ export async function save(run: Run, note: Note): Promise<Phase> {
   }
   if (artifacts.changed.length > 0) noteStatus(run, derived);
   artifacts.commit();
-  return phase;
+  return derived;
 }
 
 function noteStatus(run: Run, derived: DerivedPhase): void {

@@ -1,3 +1,4 @@
+import type { Run } from '../compile/index.js';
 import { historyFile, sampleFile } from '../core/artifact-names.js';
 import { own } from '../core/json.js';
 import type { RuleRecord } from '../core/ledger/events.js';
@@ -5,11 +6,11 @@ import { overridesOf } from '../core/ledger/policy-record.js';
 import type { Report } from '../core/precision/report.js';
 import { sampleSchema } from '../core/precision/sample.js';
 import { buildReport, judgedHitsOf } from '../core/precision/score.js';
-import { collecting, type Problem } from '../core/problems.js';
+import type { Problem } from '../core/problems.js';
 import { clip } from '../core/text.js';
 import type { StoredDraft, TrackedRule } from '../run/draft.js';
-import type { Run } from '../run/run-view.js';
-import { isNotYetMeasured, readSample, readScoreInput, readVerdicts } from '../run/samples.js';
+import { inspect, tamperingIn } from '../run/inspect.js';
+import { readSample, readScoreInput, readVerdicts } from '../run/samples.js';
 import { sourceLookup } from '../run/sources.js';
 import type { Revision, RuleView } from './view.js';
 
@@ -25,10 +26,8 @@ export interface RuleViews {
 
 /** Each rule with its evidence. The scores are computed from the samples and verdicts, not read from the report. */
 export function readRuleViews(run: Run, { draft, rules }: StoredDraft): RuleViews {
-  const problems: Problem[] = [];
-  const inputs = rules.map((one) =>
-    run.policy.enabled ? collecting(problems, () => readScoreInput(run, one)) : undefined,
-  );
+  const inspected = run.policy.enabled ? rules.map((one) => inspect(() => readScoreInput(run, one))) : [];
+  const inputs = inspected.map(({ value }) => value);
   const unscored = rules.filter((_, index) => !inputs[index]).map(({ rule }) => rule.id);
   const report = buildReport(
     draft.run_id,
@@ -59,12 +58,12 @@ export function readRuleViews(run: Run, { draft, rules }: StoredDraft): RuleView
       lapsedOverride: overridesOf(run.ledger, record).lapsedOverride,
     };
   });
-  return { rules: views, report, problems: problems.filter((one) => !isNotYetMeasured(one)) };
+  return { rules: views, report, problems: inspected.flatMap(tamperingIn) };
 }
 
 function partlyMeasured(run: Run, tracked: TrackedRule) {
-  const stored = collecting([], () => readSample(run, tracked));
-  return stored && { ...stored, verdicts: collecting([], () => readVerdicts(run, stored)) ?? [] };
+  const stored = inspect(() => readSample(run, tracked)).value;
+  return stored && { ...stored, verdicts: inspect(() => readVerdicts(run, stored)).value ?? [] };
 }
 
 type Records = Map<number, { at: string; record: RuleRecord }>;

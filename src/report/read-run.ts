@@ -1,14 +1,9 @@
-import { summariseRun, syncOverrides, UNSPECIFIED } from '../compile/index.js';
+import { type Run, readPhase, summariseRun, syncOverrides, toStatus, UNSPECIFIED } from '../compile/index.js';
 import { FILES } from '../core/artifact-names.js';
-import { collecting } from '../core/problems.js';
 import { evidenceMapIfReadable, readDraft } from '../run/draft.js';
-import { derivePhase } from '../run/phase.js';
-import { readReport, reportProblems } from '../run/report.js';
-import type { Run } from '../run/run-view.js';
 import { sourceEntries } from '../run/sources.js';
-import { toStatus } from '../run/status-note.js';
 import { warnOfReport } from '../run/summaries.js';
-import { readEnvelope } from '../seal/index.js';
+import { readSeal } from '../seal/index.js';
 import { VERSION } from '../store/environment.js';
 import { readRuleViews } from './read-rules.js';
 import type { ReportView, RuleView, SourceView } from './view.js';
@@ -17,12 +12,10 @@ import type { ReportView, RuleView, SourceView } from './view.js';
 export async function readReportView(run: Run): Promise<ReportView> {
   syncOverrides(run);
   const stored = readDraft(run);
-  const derived = await derivePhase(run);
+  const derived = await readPhase(run);
   const { errors, ...summary } = summariseRun(run, derived);
   const { rules, report, problems } = readRuleViews(run, stored);
   const { statement } = derived;
-  if (statement?.predicate.summary)
-    problems.push(...(collecting(problems, () => reportProblems(run, readReport(run), report, FILES.report)) ?? []));
   warnOfReport(run, report);
   const version = (text: string) => (text === UNSPECIFIED ? undefined : text);
   return {
@@ -32,7 +25,7 @@ export async function readReportView(run: Run): Promise<ReportView> {
     toolVersion: VERSION,
     seal: statement && {
       sealedAt: statement.predicate.sealed_at,
-      isSigned: (readEnvelope(run.artifacts)?.signatures.length ?? 0) > 0,
+      isSigned: (readSeal(run.artifacts)?.envelope.signatures.length ?? 0) > 0,
       manifestHash: run.artifacts.hashOf(FILES.manifest) ?? '',
     },
     policy: run.policy,

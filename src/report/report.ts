@@ -1,7 +1,8 @@
+import { Run } from '../compile/index.js';
 import type { Result } from '../core/api.js';
 import { fail, type Problem } from '../core/problems.js';
-import { placeOfConfig, readRun } from '../run/open.js';
 import type { ConfigOptions } from '../run/place.js';
+import { placeOfConfig } from '../run/run-view.js';
 import { writeOutputs } from '../store/output-files.js';
 import { PAGE_START, reportPage } from './page/page.js';
 import { readReportView } from './read-run.js';
@@ -29,7 +30,7 @@ export interface ReportResult extends Result {
 export async function report(options: ReportOptions): Promise<ReportResult> {
   const { format = 'html' } = options;
   if (format !== 'html' && format !== 'markdown') fail('USAGE', `the format is "${format}". Choose html or markdown.`);
-  const run = await readRun(placeOfConfig(options), { cwd: options.cwd });
+  const run = await Run.open(placeOfConfig(options), { cwd: options.cwd });
   const view = await readReportView(run);
   const text = format === 'html' ? reportPage(view) : reportSummary(view);
   const file = options.output ?? (format === 'html' ? run.pathOf('report.html') : null);

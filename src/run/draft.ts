@@ -10,9 +10,9 @@ import { type Draft, type Manifest, manifestSchema, withoutScore } from '../core
 import { compilePattern } from '../core/rules/pattern.js';
 import type { DraftRule } from '../core/rules/rule.js';
 import { checkThreshold } from '../core/rules/validate.js';
-import { parseShape } from '../core/shape.js';
 import { listSome } from '../core/text.js';
-import type { Run } from './run-view.js';
+import { inspect } from './inspect.js';
+import type { RunView } from './run-view.js';
 import { sourceLookup } from './sources.js';
 
 /** A rule of the manifest, with what the ledger knows of it. */
@@ -31,13 +31,13 @@ export function headerHashOf(manifest: JsonObject): string {
 }
 
 /** The manifest without its scores, provided that it is what the writer last accepted. */
-export function readDraft(run: Run): StoredDraft {
+export function readDraft(run: RunView): StoredDraft {
   const written = run.artifacts.readJson(FILES.manifest);
   const fix = `Put the rules in ${run.pathOf(FILES.extractedRules)}, then run write-manifest, or: ${run.command('run')}`;
   if (written === undefined) fail('INPUT_NOT_FOUND', `${run.pathOf(FILES.manifest)} does not exist. ${fix}`);
   const event = run.ledger.last('rules');
   if (!event) fail('MANIFEST_TAMPERED', `${FILES.manifest} was not written by write-manifest. ${fix}`);
-  parseShape(manifestSchema, written, 'MANIFEST_TAMPERED', FILES.manifest, fix);
+  run.artifacts.readShape(FILES.manifest, manifestSchema, 'MANIFEST_TAMPERED', fix);
   // The file's own objects, not the parsed copies, keep the order of keys, so that it can be written again alike.
   const { withheld_rules = [], ...manifest } = written as Manifest;
   const found = [...manifest.rules, ...withheld_rules].map(withoutScore);
@@ -74,7 +74,7 @@ export function pickRules({ rules }: StoredDraft, ids: readonly string[]): Track
 }
 
 /** What the writer checked, checked again: the sources, the config or the policy may have changed since. */
-export function recheckDraft(run: Run, { draft }: StoredDraft): Problem[] {
+export function recheckDraft(run: RunView, { draft }: StoredDraft): Problem[] {
   const problems = identityProblems(run, draft, FILES.manifest);
   if (run.artifacts.hashOf(FILES.evidenceMap) !== run.ledger.last('rules')?.evidence_map_hash) {
     problems.push(
@@ -105,7 +105,7 @@ export function recheckDraft(run: Run, { draft }: StoredDraft): Problem[] {
 export type Identity = Pick<Manifest, 'run_id' | 'source_version' | 'target_version'>;
 export const IDENTITY_KEYS = ['run_id', 'source_version', 'target_version'] as const;
 
-export function identityProblems(run: Run, given: Identity, where: string): Problem[] {
+export function identityProblems(run: RunView, given: Identity, where: string): Problem[] {
   return IDENTITY_KEYS.flatMap((key) => {
     const expected = run.config[key];
     if (expected === undefined || expected === given[key]) return [];
@@ -117,6 +117,6 @@ export function identityProblems(run: Run, given: Identity, where: string): Prob
 }
 
 /** Undefined when the map is missing or damaged. Not for a check that must fail in that case. */
-export function evidenceMapIfReadable(run: Run): EvidenceMap | undefined {
-  return evidenceMapSchema.safeParse(collecting([], () => run.artifacts.readJson(FILES.evidenceMap))).data;
+export function evidenceMapIfReadable(run: RunView): EvidenceMap | undefined {
+  return evidenceMapSchema.safeParse(inspect(() => run.artifacts.readJson(FILES.evidenceMap)).value).data;
 }

@@ -1,13 +1,13 @@
-import { FILES } from '../core/artifact-names.js';
+import type { SourceEntry } from '../core/evidence/source.js';
 import type { Report } from '../core/precision/report.js';
-import { collecting, failOn, type Problem } from '../core/problems.js';
-import { configHashOf } from '../core/run-config.js';
+import type { Problem } from '../core/problems.js';
 import type { Phase } from '../core/run-state.js';
 import type { Statement } from '../core/seal/statement.js';
-import { changedSubjects, hasMovedOn, parseStatement, readEnvelope } from '../seal/stored-seal.js';
 import { readDraft, type StoredDraft } from './draft.js';
-import { confirmReport, readReport } from './report.js';
-import type { Run } from './run-view.js';
+import { type Inspected, inspect, tamperingIn } from './inspect.js';
+import { inspectReport } from './report.js';
+import { hasNewRulesInput } from './rules-input.js';
+import type { RunView } from './run-view.js';
 import { checkStoredSource, sourceEntries, wasRead } from './sources.js';
 
 /** How far the stored files take a run. The workspace plays no part. */
@@ -20,66 +20,29 @@ export interface DerivedPhase {
 }
 
 /** The phase is worked out from the files each time, so no file can claim one that the others do not bear out. */
-export async function derivePhase(run: Run): Promise<DerivedPhase> {
-  const problems: Problem[] = [];
-  const inputChanged = await hasNewRulesInput(run, problems);
-  const statement = inputChanged ? undefined : collecting(problems, () => standingSeal(run));
-  if (statement) return { phase: 'SEALED', problems, statement };
+export function derivePhase(run: RunView, seal: Inspected<Statement>): DerivedPhase {
+  const inputChanged = hasNewRulesInput(run);
+  if (seal.value && !inputChanged) return { phase: 'SEALED', problems: [], statement: seal.value };
+  const problems = [...tamperingIn(seal)];
+  const look = <T>(result: Inspected<T>): T | undefined => {
+    problems.push(...tamperingIn(result).filter((found) => !problems.some(({ message }) => message === found.message)));
+    return result.value;
+  };
 
-  const sources = collecting(problems, () => sourceEntries(run).filter(wasRead)) ?? [];
+  const sources = look(inspect(() => sourceEntries(run).filter(wasRead))) ?? [];
   const damage = sources.flatMap((entry) => checkStoredSource(run, entry) ?? []);
-  if (sources.length === damage.length) return { phase: 'INIT', problems: [...problems, ...damage] };
+  look({ state: 'tampered', problems: damage });
+  if (damage.length === sources.length) return { phase: 'INIT', problems };
 
-  const stored = run.artifacts.read(FILES.manifest) && collecting(problems, () => readDraft(run));
-  if (
-    !stored ||
-    inputChanged ||
-    damage.length > 0 ||
-    !citesPresentText(stored, new Set(sources.map(({ content_hash }) => content_hash)))
-  ) {
-    return { phase: 'SOURCES_READY', problems: [...problems, ...damage] };
-  }
-  const scored =
-    run.artifacts.read(FILES.report) && collecting([], () => confirmReport(run, stored, readReport(run), FILES.report));
-  return scored
-    ? { phase: 'PRECISION_GATE_READY', problems, report: scored.report }
-    : { phase: 'MANIFEST_READY', problems };
+  const stored = look(inspect(() => readDraft(run)));
+  if (!stored || inputChanged || damage.length > 0 || !citesPresentText(stored, sources))
+    return { phase: 'SOURCES_READY', problems };
+
+  const report = look(inspectReport(run, stored));
+  return { phase: report ? 'PRECISION_GATE_READY' : 'MANIFEST_READY', problems, report };
 }
 
-/** The seal, if it still speaks for the run. One that later work has outdated is no fault; one whose files were edited is. */
-export function standingSeal(run: Run): Statement | undefined {
-  const envelope = readEnvelope(run.artifacts);
-  const statement = envelope && parseStatement(envelope);
-  if (!statement || hasMovedOn(run, statement)) return undefined;
-  if (run.configText !== undefined && statement.predicate.config_hash !== configHashOf(run.config)) return undefined;
-  const changed = changedSubjects(run.artifacts, statement.subject, `seal anew: ${run.command('run', '--remeasure')}`);
-  const isOurWork =
-    run.state.phase !== 'SEALED' || statement.subject.some(({ name }) => run.artifacts.changed.includes(name));
-  if (changed.length > 0 && isOurWork) return undefined;
-  failOn(changed);
-  return statement;
-}
-
-/** Whether the rules input says something other than the manifest. */
-export async function hasNewRulesInput(run: Run, problems: Problem[]): Promise<boolean> {
-  const hash = run.artifacts.hashOf(FILES.extractedRules);
-  if (hash === undefined || hash === run.acceptedInput) return false;
-  const { planRules, readRulesInput } = await import('../compile/steps/write-rules.js');
-  const isRecorded = collecting(problems, () => {
-    const rules = readRulesInput(run);
-    return rules && planRules(run, rules).isRecorded;
-  });
-  return !isRecorded;
-}
-
-export async function warnOfNewRulesInput(run: Run): Promise<void> {
-  if (!(await hasNewRulesInput(run, []))) return;
-  run.warn(
-    'RULES_CHANGED',
-    `${FILES.extractedRules} differs from the manifest, which is what counts. Run write-manifest, or: ${run.command('run')}`,
-  );
-}
-
-function citesPresentText({ rules }: StoredDraft, present: ReadonlySet<string | null>): boolean {
+function citesPresentText({ rules }: StoredDraft, sources: readonly SourceEntry[]): boolean {
+  const present = new Set(sources.map(({ content_hash }) => content_hash));
   return rules.every(({ record }) => record.evidence.every(({ source_hash }) => present.has(source_hash)));
 }

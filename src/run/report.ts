@@ -9,7 +9,8 @@ import { buildReport, type ScoreInput } from '../core/precision/score.js';
 import { fail, failOn, type Problem, problem } from '../core/problems.js';
 import { describeDifferences, parseShape } from '../core/shape.js';
 import type { StoredDraft } from './draft.js';
-import type { Run } from './run-view.js';
+import { type Inspected, inspect } from './inspect.js';
+import type { RunView } from './run-view.js';
 import { readScoreInputs, sampleCommand } from './samples.js';
 
 /** A report computed just now, with all that it was computed from. */
@@ -18,12 +19,12 @@ export interface Scored {
   inputs: ScoreInput[];
 }
 
-export function scoreStored(run: Run, { draft, rules }: StoredDraft): Scored {
+export function scoreStored(run: RunView, { draft, rules }: StoredDraft): Scored {
   const inputs = readScoreInputs(run, rules);
   return { inputs, report: buildReport(draft.run_id, run.policy, inputs, []) };
 }
 
-export function parseReport(run: Run, value: unknown, where: string): Report {
+export function parseReport(run: RunView, value: unknown, where: string): Report {
   return parseShape(
     reportSchema,
     value,
@@ -33,11 +34,32 @@ export function parseReport(run: Run, value: unknown, where: string): Report {
   );
 }
 
-export function readReport(run: Run): Report {
-  const value = run.artifacts.readJson(FILES.report);
-  if (value !== undefined) return parseReport(run, value, FILES.report);
-  const fix = `Measure the rules first: ${run.command('run')}`;
-  return fail('PRECISION_REPORT_NOT_FOUND', `${run.pathOf(FILES.report)} does not exist. ${fix}`);
+export function readReport(run: RunView): Report {
+  return (
+    run.artifacts.parsed(FILES.report, reportSchema, () =>
+      parseReport(run, run.artifacts.readJson(FILES.report), FILES.report),
+    ) ??
+    fail(
+      'PRECISION_REPORT_NOT_FOUND',
+      `${run.pathOf(FILES.report)} does not exist. Measure the rules first: ${run.command('run')}`,
+    )
+  );
+}
+
+/** A report that differs from the recomputed one is stale if the ledger shows that ruleseal wrote it, and else tampered. */
+export function inspectReport(run: RunView, stored: StoredDraft): Inspected<Report> {
+  const claimed = inspect(() => readReport(run));
+  if (claimed.state !== 'current') return claimed;
+  const confirmed = inspect(() => confirmReport(run, stored, claimed.value, FILES.report).report);
+  const isMismatch = confirmed.problems?.every(({ code }) => code.startsWith('PRECISION_'));
+  return confirmed.problems && isMismatch && wasWrittenByUs(run, claimed.value)
+    ? { ...confirmed, state: 'stale' }
+    : confirmed;
+}
+
+function wasWrittenByUs(run: RunView, report: Report): boolean {
+  const hash = reportHashOf(report);
+  return run.ledger.all('report').some(({ report_hash }) => report_hash === hash);
 }
 
 /** A suggested command holds a path, which differs from one machine to the next and proves nothing. */
@@ -50,7 +72,7 @@ export function reportHashOf(report: Report): string {
   return digest(substanceOf(report));
 }
 
-export function checkCoverage(run: Run, { rules }: StoredDraft, claimed: Report, where: string): void {
+export function checkCoverage(run: RunView, { rules }: StoredDraft, claimed: Report, where: string): void {
   const fix = `Sample, judge and score it: ${run.command('run')}`;
   const left = rules.filter(({ rule }) => !own(claimed.rules, rule.id));
   failOn(
@@ -59,7 +81,7 @@ export function checkCoverage(run: Run, { rules }: StoredDraft, claimed: Report,
 }
 
 /** A report is never believed: it must equal the one that the samples and verdicts give. */
-export function reportProblems(run: Run, claimed: Report, actual: Report, where: string): Problem[] {
+export function reportProblems(run: RunView, claimed: Report, actual: Report, where: string): Problem[] {
   const fix = `Score again: ${run.command('score-pattern-precision')}`;
   const mismatch = (what: string) => problem('PRECISION_REPORT_MISMATCH', `${where}: ${what}. ${fix}`);
   const [found, expected] = [substanceOf(claimed), substanceOf(actual)];
@@ -77,14 +99,14 @@ export function reportProblems(run: Run, claimed: Report, actual: Report, where:
 }
 
 /** The recomputed report, provided that the claimed one says the same and covers every rule. */
-export function confirmReport(run: Run, stored: StoredDraft, claimed: Report, where: string): Scored {
+export function confirmReport(run: RunView, stored: StoredDraft, claimed: Report, where: string): Scored {
   checkCoverage(run, stored, claimed, where);
   const scored = scoreStored(run, stored);
   failOn(reportProblems(run, claimed, scored.report, where));
   return scored;
 }
 
-export function blockers(run: Run, report: Report): Problem[] {
+export function blockers(run: RunView, report: Report): Problem[] {
   const blocking = Object.entries(report.rules).filter(([, { status }]) => blocksSeal(status, report.policy));
   return blocking.map(([id, score]) => {
     const next =
@@ -97,7 +119,7 @@ export function blockers(run: Run, report: Report): Problem[] {
 }
 
 /** With the gate off nothing is measured, but a rule that has been measured and blocked does not slip through. */
-export function knownBlockers(run: Run, { rules }: StoredDraft): Problem[] {
+export function knownBlockers(run: RunView, { rules }: StoredDraft): Problem[] {
   if (run.ledger.last('policy', ({ approval, policy }) => approval !== undefined && !policy.enabled)) return [];
   return rules.flatMap(({ record }) => {
     const score = run.ledger.last('score', ({ rule_hash }) => rule_hash === record.rule_hash);
@@ -110,7 +132,7 @@ export function knownBlockers(run: Run, { rules }: StoredDraft): Problem[] {
 }
 
 /** The command that a blocked rule's next action begins with. */
-export function nextCommandFor(run: Run, id: string, score: RuleScore): string {
+export function nextCommandFor(run: RunView, id: string, score: RuleScore): string {
   if (score.next_sample_size !== undefined) return sampleCommand(run, id, '--sample-size', score.next_sample_size);
   if (score.next_context_lines !== undefined)
     return sampleCommand(run, id, '--context-lines', score.next_context_lines);

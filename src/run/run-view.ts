@@ -1,45 +1,58 @@
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { CommonOptions } from '../core/api.js';
 import { FILES } from '../core/artifact-names.js';
 import { decodeText } from '../core/decode.js';
 import { type Policy, policyOf } from '../core/gate/policy.js';
 import { digest } from '../core/hash.js';
-import type { LedgerEvent } from '../core/ledger/events.js';
-import { Ledger, RESTORE_LEDGER } from '../core/ledger/ledger.js';
+import { isObject } from '../core/json.js';
+import { Ledger, RESTORE_LEDGER, type ReadonlyLedger } from '../core/ledger/ledger.js';
 import { parseJson } from '../core/parse-json.js';
-import { fail, RulesealError, type Warning } from '../core/problems.js';
+import { type ErrorCode, fail, RulesealError, type Warning } from '../core/problems.js';
 import { parseConfig, type RunConfig, scanSettingsOf } from '../core/run-config.js';
 import { type RunState, runStateSchema } from '../core/run-state.js';
+import { refuseNewerFormat } from '../core/shape.js';
 import { openTree, type Tree } from '../scan/walk.js';
-import { Artifacts } from '../store/artifacts.js';
-import { now } from '../store/environment.js';
-import { readIfPresent } from '../store/files.js';
+import { Artifacts, type ReadonlyArtifacts } from '../store/artifacts.js';
+import { parseJsonBytes, readIfPresent, readRequired } from '../store/files.js';
+import { withLock } from '../store/lock.js';
 import { shown } from '../store/paths.js';
-import { commandOn, locate, type Place, pathIn } from './place.js';
+import { finishInterruptedCommit, hasInterruptedCommit } from '../store/transaction.js';
+import { type ConfigOptions, commandOn, locate, type Place, pathIn, placeAround } from './place.js';
 
-/** One run, opened: its config, state, ledger and files. Nothing reaches the disk before `save`. */
-export class Run {
+/** A stored run, opened for reading: its config, state, ledger and files. It has no way to change them. */
+export class RunView {
   readonly place: Place;
-  readonly artifacts: Artifacts;
-  readonly ledger: Ledger;
+  readonly artifacts: ReadonlyArtifacts;
+  readonly ledger: ReadonlyLedger;
+  readonly state: RunState;
+  /** Empty when there is no config file; the ledger's policy then applies. */
+  readonly config: RunConfig;
+  readonly configText: string | undefined;
+  /** The hash of the rules input that the manifest was written from. */
+  readonly acceptedInput: string | undefined;
   readonly warnings: Warning[] = [];
   readonly progress: NonNullable<CommonOptions['onProgress']>;
-  state: RunState;
-  /** Empty when there is no config file; the ledger's policy then stands. */
-  config: RunConfig = {};
-  configText: string | undefined;
-  configWasEdited = false;
-  /** The hash of the rules input that the manifest was written from. */
-  acceptedInput: string | undefined;
-  /** Fails if this process no longer holds the lock. */
-  confirmLock = () => {};
+
+  /** Takes no lock, so it works on a read-only copy, unless a commit was cut off and has to be finished first. */
+  static async open<View>(
+    this: new (
+      place: Place,
+      options: CommonOptions,
+    ) => View,
+    place: Place,
+    options: CommonOptions,
+  ): Promise<View> {
+    if (hasInterruptedCommit(place.dir)) await withLock(place.dir, options, () => finishInterruptedCommit(place.dir));
+    return new this(place, options);
+  }
 
   constructor(place: Place, options: CommonOptions) {
     this.place = place;
     this.progress = options.onProgress ?? (() => {});
     this.artifacts = new Artifacts(place.dir);
     const configFile = readIfPresent(place.configPath);
-    if (configFile) this.useConfig(decodeText(configFile));
+    this.configText = configFile && decodeText(configFile);
+    this.config = this.configText === undefined ? {} : this.parseConfigText(this.configText);
     this.#refuseSecondConfig();
     this.state = this.#readState();
     this.acceptedInput = this.state.ruleseal?.rules_input_hash;
@@ -67,10 +80,9 @@ export class Run {
     return this.locate(this.config.workspace_path ?? 'workspace');
   }
 
-  useConfig(text: string): void {
+  protected parseConfigText(text: string): RunConfig {
     const where = shown(this.place, this.place.configPath);
-    this.config = parseConfig(parseJson(text, where), where);
-    this.configText = text;
+    return parseConfig(parseJson(text, where), where);
   }
 
   locate(path: string): string {
@@ -87,10 +99,6 @@ export class Run {
       );
     }
     return tree;
-  }
-
-  record(event: LedgerEvent | undefined): void {
-    if (event) this.ledger.append(event, now());
   }
 
   warn(code: string, message: string): void {
@@ -117,9 +125,11 @@ export class Run {
   #readState(): RunState {
     const fix = 'Restore it from version control, or delete it if no orchestrator keeps its own state there.';
     try {
+      const stored = this.artifacts.readJson(FILES.state);
+      if (isObject(stored)) refuseNewerFormat(stored.ruleseal, FILES.state);
       const state = this.artifacts.readShape(FILES.state, runStateSchema, 'STATE_CORRUPT', fix);
       // The file itself, not the parsed copy, so that the host's keys keep their order.
-      return state ? (this.artifacts.readJson(FILES.state) as RunState) : {};
+      return state ? (stored as RunState) : {};
     } catch (error) {
       const [first] = error instanceof RulesealError ? error.problems : [];
       if (first?.code === 'JSON_PARSE') fail('STATE_CORRUPT', `${first.message} ${fix}`, error);
@@ -145,4 +155,10 @@ export class Run {
     }
     return ledger;
   }
+}
+
+export function placeOfConfig(options: ConfigOptions, missing: ErrorCode = 'INPUT_NOT_FOUND'): Place {
+  const { cwd = '.', runConfig } = options;
+  const content = readRequired(resolve(cwd, runConfig), 'run config', missing);
+  return placeAround(options, parseConfig(parseJsonBytes(content, runConfig), runConfig).artifacts_path);
 }

@@ -11,7 +11,7 @@ import type { Rule } from '../core/rules/rule.js';
 import { plural } from '../core/text.js';
 import { type RuleScan, scan } from '../scan/scan.js';
 import type { Tree } from '../scan/walk.js';
-import type { Run } from './run-view.js';
+import type { RunView } from './run-view.js';
 import { sampleCommand } from './samples.js';
 
 export interface Draw {
@@ -28,13 +28,13 @@ export interface Drawn extends Pick<RuleScan, 'population' | 'warnings'> {
 
 /** Draws samples from the workspace. Samples are nested, so one scan serves every smaller size and context. */
 export class Sampler {
-  readonly #run: Run;
+  readonly #run: RunView;
   readonly #tree: Tree;
   readonly #lookAhead: boolean;
   readonly #scans = new Map<string, RuleScan & Pick<Draw, 'size' | 'contextLines'>>();
 
   /** With `lookAhead`, the first scan keeps enough for every enlargement that may follow. */
-  constructor(run: Run, { tree = run.workspace(), lookAhead = false } = {}) {
+  constructor(run: RunView, { tree = run.workspace(), lookAhead = false } = {}) {
     this.#run = run;
     this.#tree = tree;
     this.#lookAhead = lookAhead;
@@ -112,7 +112,7 @@ type Sampled = Pick<ScoreInput, 'rule' | 'override'> & {
  * Draws each sample again. Line numbers may have moved; the content of the hits may not have. A rule that is
  * overridden, or whose scan never finished, rests on no hits and is left out.
  */
-export async function redraw(run: Run, sampler: Sampler, sampled: readonly Sampled[], changed: ErrorCode) {
+export async function redraw(run: RunView, sampler: Sampler, sampled: readonly Sampled[], changed: ErrorCode) {
   const draws = sampled.flatMap(({ rule, measured, override }) => {
     if (override || !measured || measured.sample.status === 'INCOMPLETE') return [];
     const { seed, requested_sample_size: size, context_lines: contextLines } = measured.sample.sampling;

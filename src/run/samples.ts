@@ -1,31 +1,34 @@
 import { sampleFile, verdictsFile } from '../core/artifact-names.js';
-import type { EntryOf } from '../core/ledger/events.js';
-import type { Ledger } from '../core/ledger/ledger.js';
+import type { EntryOf, RuleRecord } from '../core/ledger/events.js';
+import type { ReadonlyLedger } from '../core/ledger/ledger.js';
+import type { Placement } from '../core/ledger/lineage.js';
 import { overridesOf } from '../core/ledger/policy-record.js';
 import { checkJudge, type JudgeCheck } from '../core/precision/judges.js';
+import { deriveSeed } from '../core/precision/rank.js';
 import { type Sample, sampleSchema } from '../core/precision/sample.js';
 import type { JudgedDraw, ScoreInput } from '../core/precision/score.js';
 import { checkVerdicts, unjudged, type Verdict, verdictsOf, verdictsSchema } from '../core/precision/verdicts.js';
-import { collecting, type ErrorCode, fail, failOn, type Problem } from '../core/problems.js';
+import { collecting, fail, failOn, type Problem } from '../core/problems.js';
 import { listSome, plural } from '../core/text.js';
 import type { TrackedRule } from './draft.js';
-import type { Run } from './run-view.js';
+import { readOptional } from './inspect.js';
+import type { RunView } from './run-view.js';
 
 export interface StoredSample {
   sample: Sample;
   sampleHash: string;
 }
 
-export function sampleCommand(run: Run, ruleId: string, ...args: (string | number)[]): string {
+export function sampleCommand(run: RunView, ruleId: string, ...args: (string | number)[]): string {
   return run.command('sample-pattern-hits', '--rule-id', ruleId, ...args);
 }
 
-export function lastDrawOf(run: Run, { record }: TrackedRule): EntryOf<'sample'> | undefined {
+export function lastDrawOf(run: RunView, { record }: TrackedRule): EntryOf<'sample'> | undefined {
   return run.ledger.last('sample', ({ lineage }) => lineage === record.lineage);
 }
 
 /** The rule's sample, provided that it is the one last drawn, and was drawn for the rule as it stands. */
-export function readSample(run: Run, tracked: TrackedRule): StoredSample {
+export function readSample(run: RunView, tracked: TrackedRule): StoredSample {
   const { id, revision, rule_hash } = tracked.record;
   const name = sampleFile(id);
   const fix = `Draw it: ${sampleCommand(run, id)}`;
@@ -49,14 +52,14 @@ export function readSample(run: Run, tracked: TrackedRule): StoredSample {
 }
 
 /** The verdicts given so far. They may not cover the sample yet. */
-export function readVerdicts(run: Run, { sample, sampleHash }: StoredSample): Verdict[] {
+export function readVerdicts(run: RunView, { sample, sampleHash }: StoredSample): Verdict[] {
   const file = run.artifacts.readShape(verdictsFile(sample.rule_id), verdictsSchema, 'VERDICTS_INVALID', '');
   if (!file) return [];
   failOn(checkVerdicts(file, sample, sampleHash));
   return verdictsOf(file);
 }
 
-export function readJudgedSample(run: Run, tracked: TrackedRule): JudgedDraw {
+export function readJudgedSample(run: RunView, tracked: TrackedRule): JudgedDraw {
   const stored = readSample(run, tracked);
   const { hits, rule_id } = stored.sample;
   if (hits.length === 0) return { ...stored, verdicts: [], verdictsHash: null };
@@ -73,7 +76,7 @@ export function readJudgedSample(run: Run, tracked: TrackedRule): JudgedDraw {
 }
 
 /** An overridden rule keeps its measurement if that is whole, and does without one if it is not. */
-export function readScoreInput(run: Run, tracked: TrackedRule): ScoreInput {
+export function readScoreInput(run: RunView, tracked: TrackedRule): ScoreInput {
   const { rule, record } = tracked;
   const { override, lapsedOverride } = overridesOf(run.ledger, record);
   const scores = run.ledger.all('score').filter(({ rule_hash }) => rule_hash === record.rule_hash);
@@ -87,36 +90,55 @@ export function readScoreInput(run: Run, tracked: TrackedRule): ScoreInput {
     const measured = readJudgedSample(run, tracked);
     return { ...known, measured, judges: judgesOf(run, measured.verdicts) };
   }
-  const measured = collecting([], () => readJudgedSample(run, tracked));
+  const measured = readOptional(run, () => readJudgedSample(run, tracked));
   return { ...known, override, ...(measured && { measured }), judges: judgesOf(run, measured?.verdicts ?? []) };
 }
 
-export function judgesOf(run: Run, verdicts: readonly Verdict[]): ScoreInput['judges'] {
+export function judgesOf(run: RunView, verdicts: readonly Verdict[]): ScoreInput['judges'] {
   const names = new Set(
     verdicts.flatMap(({ judged_by }) => (judged_by === undefined || judged_by === 'builtin' ? [] : judged_by)),
   );
   return Object.fromEntries([...names].map((name) => [name, judgeCheckOf(run.ledger, name)]));
 }
 
-export function readScoreInputs(run: Run, rules: readonly TrackedRule[]): ScoreInput[] {
+export function readScoreInputs(run: RunView, rules: readonly TrackedRule[]): ScoreInput[] {
   const problems: Problem[] = [];
   const inputs = rules.flatMap((tracked) => collecting(problems, () => readScoreInput(run, tracked)) ?? []);
   failOn(problems);
   return inputs;
 }
 
-const NOT_YET: ErrorCode[] = ['SAMPLE_ARTIFACT_MISSING', 'SAMPLE_STALE', 'VERDICTS_MISSING', 'VERDICTS_STALE'];
-
-/** Whether a failure to read a rule's measurement only means that the run has not got that far. */
-export function isNotYetMeasured({ code }: Problem): boolean {
-  return NOT_YET.includes(code);
-}
-
 /** How a judge did on the known answers of the whole run. A hit that it was shown twice counts once, by its first verdict. */
-export function judgeCheckOf(ledger: Ledger, judge: string): JudgeCheck {
+export function judgeCheckOf(ledger: ReadonlyLedger, judge: string): JudgeCheck {
   const events = ledger.all('controls').filter((event) => event.judge === judge);
   const keyed = events.flatMap(({ rule_hash, controls }) =>
     controls.map((control) => [rule_hash + control.hit_id, control] as const),
   );
   return checkJudge([...new Map(keyed.reverse()).values()]);
+}
+
+/**
+ * The seeds that a rule's sample may have, derived from its patterns and the ledger; a new sample takes the first.
+ * Patterns keep the seed of their first draw, so going back to them, or changing the scope, is no new draw. There is a
+ * second seed only for a rule that was first sampled together with another of the same patterns: each then got its own.
+ */
+export function deriveSeeds(run: RunView, { rule, record }: TrackedRule): [string, ...string[]] {
+  const { entries } = run.ledger;
+  const first = run.ledger.all('sample').find(({ detector_hash }) => detector_hash === record.detector_hash);
+  const policy = (first && run.ledger.last('policy', ({ seq }) => seq < first.seq)?.policy) ?? run.policy;
+  const patterns = rule.patterns.map(({ pattern }) => pattern);
+  const seedOf = ({ lineage, revision }: Placement) =>
+    deriveSeed(policy.seed_scope, firstIdOf(run.ledger, lineage) ?? rule.id, revision, patterns);
+  const seeds: [string, ...string[]] = [seedOf(first ?? record)];
+  for (let at = first?.seq ?? entries.length, draw = entries[at]; draw?.type === 'sample'; draw = entries[++at])
+    if (draw.lineage === record.lineage && draw.detector_hash === record.detector_hash) seeds.push(seedOf(draw));
+  return seeds;
+}
+
+function firstIdOf(ledger: ReadonlyLedger, lineage: number): string | undefined {
+  const isOwn = (record: RuleRecord) => record.lineage === lineage;
+  return ledger
+    .all('rules')
+    .find(({ rules }) => rules.some(isOwn))
+    ?.rules.find(isOwn)?.id;
 }

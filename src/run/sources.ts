@@ -5,14 +5,14 @@ import { type Source, type SourceEntry, type SourceIndex, sourceIndexSchema } fr
 import { digest } from '../core/hash.js';
 import { failOn, type Problem, problem } from '../core/problems.js';
 import { listSome } from '../core/text.js';
-import type { Run } from './run-view.js';
+import type { RunView } from './run-view.js';
 
-export function readIndex(run: Run): SourceIndex | undefined {
+export function readIndex(run: RunView): SourceIndex | undefined {
   const fix = 'Restore it from version control, or delete it and fetch the sources again.';
   return run.artifacts.readShape(FILES.sourceIndex, sourceIndexSchema, 'INPUT_MALFORMED', fix);
 }
 
-export function sourceEntries(run: Run): SourceEntry[] {
+export function sourceEntries(run: RunView): SourceEntry[] {
   return readIndex(run)?.sources ?? [];
 }
 
@@ -20,12 +20,12 @@ export function wasRead(entry: SourceEntry): boolean {
   return entry.fetch_status === 'success';
 }
 
-export function fetchCommand(run: Run, { source_url, source_label }: SourceEntry): string {
+export function fetchCommand(run: RunView, { source_url, source_label }: SourceEntry): string {
   return run.command('fetch-source', '--source-url', source_url, '--source-label', source_label);
 }
 
 /** Why the stored copy of a source that was read cannot be trusted, if it cannot. */
-export function checkStoredSource(run: Run, entry: SourceEntry): Problem | undefined {
+export function checkStoredSource(run: RunView, entry: SourceEntry): Problem | undefined {
   const { source_label: label, content_file: file } = entry;
   const damaged = (what: string) =>
     problem('EVIDENCE_SOURCE_TAMPERED', `${what}. Fetch it again: ${fetchCommand(run, entry)}`);
@@ -39,7 +39,7 @@ export function checkStoredSource(run: Run, entry: SourceEntry): Problem | undef
 }
 
 /** Only a source that was read, that the ledger vouches for, and whose text still has its hash can be cited. */
-export function sourceLookup(run: Run, production = run.isProduction): SourceLookup {
+export function sourceLookup(run: RunView, production = run.isProduction): SourceLookup {
   const entries = sourceEntries(run);
   const open = (label: string): Source | Problem => {
     const entry = entries.find(({ source_label }) => source_label === label);
@@ -71,13 +71,13 @@ export function sourceLookup(run: Run, production = run.isProduction): SourceLoo
 }
 
 /** Every source that was read. */
-export function readSources(run: Run): Source[] {
+export function readSources(run: RunView): Source[] {
   const entries = sourceEntries(run).filter(wasRead);
   failOn(entries.flatMap((entry) => checkStoredSource(run, entry) ?? []));
   return entries.map((entry) => toSource(run, entry));
 }
 
-function toSource(run: Run, entry: SourceEntry): Source {
+function toSource(run: RunView, entry: SourceEntry): Source {
   return {
     label: entry.source_label,
     url: entry.source_url,
@@ -85,11 +85,12 @@ function toSource(run: Run, entry: SourceEntry): Source {
     format: entry.format ?? 'text',
     official: entry.is_official ?? false,
     module: entry.module,
-    lines: splitLines(run.artifacts.read(entry.content_file ?? '')?.toString() ?? ''),
+    lines:
+      run.artifacts.parsed(entry.content_file ?? '', splitLines, (content) => splitLines(content.toString())) ?? [],
   };
 }
 
-export function sourceProblems(run: Run): Problem[] {
+export function sourceProblems(run: RunView): Problem[] {
   const entries = sourceEntries(run).filter(wasRead);
   if (entries.length === 0)
     return [

@@ -4,7 +4,7 @@ import { isBlocked, type NextAction, type Reason, type Status } from '../core/ga
 import type { Report } from '../core/precision/report.js';
 import type { Statement } from '../core/seal/statement.js';
 import { readReport } from './report.js';
-import type { Run } from './run-view.js';
+import type { RunView } from './run-view.js';
 
 /** One line of the table of rules. */
 export interface RuleSummary {
@@ -45,7 +45,7 @@ export interface SealSummary {
   rules: RuleSummary[];
 }
 
-export function summariseSeal(run: Run, { predicate }: Statement): SealSummary {
+export function summariseSeal(run: RunView, { predicate }: Statement): SealSummary {
   const unmeasured = {
     status: 'NOT_MEASURED',
     next_action: 'NONE',
@@ -75,7 +75,7 @@ export function summariseSource(entry: SourceEntry): SourceSummary {
 }
 
 /** A report's warnings, in words. */
-export function warnOfReport(run: Run, report: Pick<Report, 'warnings' | 'judges'> | undefined): void {
+export function warnOfReport(run: RunView, report: Pick<Report, 'warnings' | 'judges'> | undefined): void {
   const { warnings = [], judges = {} } = report ?? {};
   for (const { approval, weakened = [] } of run.ledger.all('policy')) {
     if (approval)

@@ -1,15 +1,18 @@
 import { readFileSync } from 'node:fs';
 import type { Ajv2020 } from 'ajv/dist/2020.js';
+import { FILES } from '../core/artifact-names.js';
 import { schemaKeyOf } from '../core/artifact-schemas.js';
-import { decodeText, splitLines } from '../core/decode.js';
-import { failOn, type Problem, problem } from '../core/problems.js';
-import type { Artifacts } from '../store/artifacts.js';
+import { type Problem, problem } from '../core/problems.js';
+import type { RunView } from '../run/run-view.js';
 import { packageFile } from '../store/environment.js';
 
 let ajv: Ajv2020 | undefined;
 
 /** Checks files against `schemas/`, which is what other programs read them by. */
-export async function checkAgainstSchemas(artifacts: Artifacts, names: readonly string[]): Promise<void> {
+export async function checkAgainstSchemas(
+  { artifacts, ledger }: RunView,
+  names: readonly string[],
+): Promise<Problem[]> {
   ajv ??= new (await import('ajv/dist/2020.js')).Ajv2020({
     strict: false,
     validateSchema: false,
@@ -18,13 +21,10 @@ export async function checkAgainstSchemas(artifacts: Artifacts, names: readonly 
   const problems: Problem[] = [];
   for (const name of names) {
     const key = schemaKeyOf(name);
-    const content = artifacts.read(name);
-    if (!key || !content) continue;
+    if (!key) continue;
     if (!ajv.getSchema(key))
       ajv.addSchema(JSON.parse(readFileSync(packageFile(`schemas/${key}.schema.json`), 'utf8')), key);
-    const values = name.endsWith('.jsonl')
-      ? splitLines(decodeText(content)).map((line): unknown => JSON.parse(line))
-      : [artifacts.readJson(name)];
+    const values = name === FILES.ledger ? ledger.entries : [artifacts.readJson(name)];
     if (values.every((value) => ajv?.validate(key, value))) continue;
     problems.push(
       problem(
@@ -33,5 +33,5 @@ export async function checkAgainstSchemas(artifacts: Artifacts, names: readonly 
       ),
     );
   }
-  failOn(problems);
+  return problems;
 }

@@ -5,12 +5,10 @@ import { sha256 } from '../core/hash.js';
 import { LIMITS } from '../core/limits.js';
 import { fail, failOn } from '../core/problems.js';
 import { checkTarget, patternFieldsSchema } from '../core/rules/rule.js';
-import type { Envelope } from '../core/seal/dsse.js';
-import type { Statement } from '../core/seal/statement.js';
 import { nonBlank, parseShape } from '../core/shape.js';
 import { Artifacts } from '../store/artifacts.js';
 import { parseJsonBytes, readRequired } from '../store/files.js';
-import { changedSubjects, parseStatement, readEnvelope } from './stored-seal.js';
+import { changedSubjects, readSeal, type StoredSeal } from './stored-seal.js';
 
 /** As little as applying a rule needs, so that a draft, or a manifest of the JADE collector, can be tried. */
 const applicableRuleSchema = z.looseObject({
@@ -28,7 +26,7 @@ export interface OpenedManifest {
   /** The whole file, unchecked but for its rules. */
   value: unknown;
   /** Absent for a manifest that was opened unsealed. */
-  seal?: { envelope: Envelope; statement: Statement };
+  seal?: StoredSeal;
 }
 
 /**
@@ -37,22 +35,22 @@ export interface OpenedManifest {
  */
 export function openManifest(path: string, where: string, unsealed: boolean, mend?: string): OpenedManifest {
   const content = readRequired(path, 'manifest');
-  const seal = unsealed ? undefined : checkSeal(path, where, sha256(content), mend);
+  const seal = unsealed ? undefined : readSealBeside(path, where, sha256(content), mend);
   const value = parseJsonBytes(content, where);
   const schema = z.looseObject({ rules: z.array(applicableRuleSchema).max(LIMITS.rules) });
   const { rules } = parseShape(schema, Array.isArray(value) ? { rules: value } : value, 'INPUT_MALFORMED', where);
   return { rules, value, ...(seal && { seal }) };
 }
 
-function checkSeal(path: string, where: string, hash: string, mend: string | undefined): OpenedManifest['seal'] {
+function readSealBeside(path: string, where: string, hash: string, mend: string | undefined): StoredSeal {
   const artifacts = new Artifacts(dirname(path));
-  const envelope = readEnvelope(artifacts);
-  if (!envelope)
+  const seal = readSeal(artifacts);
+  if (!seal)
     fail(
       'SEAL_MISSING',
       `${where} has no ${FILES.seal} beside it. ${mend ?? 'Seal it first, or try it as a draft with --unsealed.'}`,
     );
-  const statement = parseStatement(envelope);
+  const { statement } = seal;
   if (!statement.subject.some(({ name, digest }) => name === FILES.manifest && digest.sha256 === hash)) {
     fail(
       'ARTIFACT_TAMPERED',
@@ -63,5 +61,5 @@ function checkSeal(path: string, where: string, hash: string, mend: string | und
     ({ name }) => name !== FILES.manifest && name !== basename(path) && artifacts.read(name),
   );
   failOn(changedSubjects(artifacts, beside, 'seal the run again.'));
-  return { envelope, statement };
+  return seal;
 }

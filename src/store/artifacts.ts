@@ -8,11 +8,15 @@ import { parseShape } from '../core/shape.js';
 import { parseJsonBytes, readIfPresent } from './files.js';
 import { commitChanges } from './transaction.js';
 
+export type ReadonlyArtifacts = Pick<Artifacts, 'read' | 'hashOf' | 'readJson' | 'readShape' | 'parsed' | 'changed'>;
+
 /** The files of one run. Writes are held back, and seen by reads, until `commit` makes them all at once. */
 export class Artifacts {
   readonly dir: string;
   readonly #onDisk = new Map<string, Buffer | null>();
   readonly #pending = new Map<string, Buffer | null>();
+
+  readonly #parses = new WeakMap<Buffer, Map<object, unknown>>();
 
   constructor(dir: string) {
     this.dir = dir;
@@ -28,26 +32,33 @@ export class Artifacts {
     return (this.#pending.has(name) ? this.#pending.get(name) : this.#stored(name)) ?? undefined;
   }
 
-  hashOf(name: string): string | undefined {
+  /** What `parse` makes of a file, worked out once for each content and `key`. Callers share the value and must not change it. */
+  parsed<T>(name: string, key: object, parse: (content: Buffer) => T): T | undefined {
     const content = this.read(name);
-    return content && sha256(content);
+    if (!content) return undefined;
+    const parses = this.#parses.get(content) ?? new Map<object, unknown>();
+    this.#parses.set(content, parses);
+    if (!parses.has(key)) parses.set(key, parse(content));
+    return parses.get(key) as T;
+  }
+
+  hashOf(name: string): string | undefined {
+    return this.parsed(name, sha256, sha256);
   }
 
   readJson(name: string): unknown {
-    const content = this.read(name);
-    return content && parseJsonBytes(content, name);
+    return this.parsed(name, parseJsonBytes, (content) => parseJsonBytes(content, name));
   }
 
   readShape<T>(name: string, schema: z.ZodType<T>, code: ErrorCode, fix: string): T | undefined {
-    const value = this.readJson(name);
-    return value === undefined ? undefined : parseShape(schema, value, code, name, fix);
+    return this.parsed(name, schema, () => parseShape(schema, this.readJson(name), code, name, fix));
   }
 
   /** Writing what is already there is no change. */
   write(name: string, content: string | Buffer): void {
     const bytes = typeof content === 'string' ? Buffer.from(content) : content;
     if (this.#stored(name)?.equals(bytes)) this.#pending.delete(name);
-    else this.#pending.set(name, bytes);
+    else if (!this.#pending.get(name)?.equals(bytes)) this.#pending.set(name, bytes);
   }
 
   remove(name: string): void {

@@ -1,8 +1,13 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Ajv2020 } from 'ajv/dist/2020.js';
 import { describe, expect, test } from 'vitest';
+import { readStatusNote } from '../../src/compile/status-note.js';
 import * as ruleseal from '../../src/index.js';
-import { readStatusNote } from '../../src/run/status-note.js';
+import { placeOfFolder } from '../../src/run/place.js';
+import { RunView } from '../../src/run/run-view.js';
 import { checkAgainstSchemas } from '../../src/seal/published-schemas.js';
-import { Artifacts } from '../../src/store/artifacts.js';
+import { ROOT } from '../support/folder.js';
 import {
   ACTIONS,
   CONFIG,
@@ -55,7 +60,18 @@ describe('with the builtin agent', () => {
       pattern_precision: { judged_by: { builtin: 20 } },
     });
     const names = Object.keys(project.snapshot('artifacts')).map((name) => name.replace('artifacts/', ''));
-    await checkAgainstSchemas(new Artifacts(project.path('artifacts')), names);
+    const run = new RunView(placeOfFolder(project.path('artifacts'), {}), {});
+    expect(
+      await checkAgainstSchemas(
+        run,
+        names.filter((name) => !name.startsWith('phase-history')),
+      ),
+    ).toEqual([]);
+    const fits = new Ajv2020({ strict: false }).compile(
+      JSON.parse(readFileSync(join(ROOT, 'schemas/phase-history-line.schema.json'))),
+    );
+    const history = project.read('artifacts/phase-history.log.jsonl').trim().split('\n');
+    expect(history.filter((line) => !fits(JSON.parse(line)))).toEqual([]);
     await done(project.on('verify'));
   });
 

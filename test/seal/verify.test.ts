@@ -2,7 +2,11 @@ import { generateKeyPairSync, verify } from 'node:crypto';
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import * as rank from '../../src/core/precision/rank.js';
+import { placeOfFolder } from '../../src/run/place.js';
+import { RunView } from '../../src/run/run-view.js';
+import { inspectSeal } from '../../src/seal/checks.js';
 import { Folder, ROOT } from '../support/folder.js';
 import {
   CONFIG,
@@ -12,8 +16,10 @@ import {
   Project,
   REPORT,
   SEAL,
+  STATE,
   sampleOf,
   TEXT,
+  TMP,
   verdictsOf,
 } from '../support/project.js';
 
@@ -180,4 +186,129 @@ test('a file of a later format is refused by name', async () => {
   const project = await Project.scored();
   project.edit(MANIFEST, (manifest) => Object.assign(manifest, { schema_version: 2 }));
   expect((await project.refuses(() => project.on('seal'), 'FORMAT_UNSUPPORTED')).stderr).toContain('Upgrade ruleseal');
+});
+
+describe('seal, verify and status go by the same checks', () => {
+  const stateOf = async (project) =>
+    (await inspectSeal(new RunView(placeOfFolder(project.path('artifacts'), {}), {}))).state;
+  const forge = (project, change) => {
+    const statement = project.statement();
+    change(statement.predicate);
+    writeStatement(project, statement);
+  };
+
+  test.each([
+    ['a missing seal', 'absent', 'SEAL_MISSING', (project) => project.remove(SEAL)],
+    ['a stricter gate', 'stale', 'SEAL_OUTDATED', (project) => project.setGate({ min_precision: 0.75 })],
+    [
+      'a rule that was written anew',
+      'stale',
+      'SEAL_OUTDATED',
+      (project) => project.writeRules([project.spin({ severity: 'LOW' })]),
+    ],
+    ['a manifest that was written without its scores', 'stale', 'SEAL_OUTDATED', (project) => project.writeManifest()],
+    ['edited verdicts', 'tampered', 'ARTIFACT_TAMPERED', (project) => project.judge('SPIN', () => 'FALSE_POSITIVE')],
+    [
+      'an edited source with no state file',
+      'tampered',
+      'ARTIFACT_TAMPERED',
+      (project) => [project.remove(STATE), project.write(TEXT, 'other')],
+    ],
+    ['a damaged seal', 'tampered', 'SEAL_INVALID', (project) => project.write(SEAL, '{')],
+    [
+      'a forged claim',
+      'tampered',
+      'SEAL_INVALID',
+      (project) => forge(project, ({ rules }) => Object.assign(rules[0], { total_hits: 4 })),
+    ],
+    [
+      'a weaker gate than its policy has',
+      'tampered',
+      'SEAL_INVALID',
+      (project) => forge(project, ({ algorithms }) => Object.assign(algorithms, { gate: 'wilson-table-v1' })),
+    ],
+  ])('%s is %s', async (_, state, code, change) => {
+    const project = await Project.sealed();
+    expect(await stateOf(project)).toBe('current');
+    await change(project);
+    expect(await stateOf(project)).toBe(state);
+    await project.refuses(() => project.on('verify'), code, 1);
+    const { phase, errors } = JSON.parse((await project.on('status', '--json')).stdout);
+    expect(phase).not.toBe('SEALED');
+    expect(errors[0]?.code).toBe(state === 'tampered' ? code : undefined);
+  });
+
+  test('an algorithm that this release does not know is named', async () => {
+    const project = await Project.sealed();
+    forge(project, ({ algorithms }) => Object.assign(algorithms, { sampling: 'later-v9' }));
+    const { stderr } = await project.refuses(() => project.on('verify'), 'SEAL_INVALID', 1);
+    expect(stderr).toMatch(/"later-v9" as its algorithm for sampling.*Upgrade ruleseal/);
+  });
+
+  test('a sample from a chosen seed neither verifies nor seals, though every hash and the ledger agree with it', async () => {
+    const forger = vi.spyOn(rank, 'deriveSeed').mockReturnValue('0123456789abcdef');
+    onTestFinished(() => forger.mockRestore());
+    const project = await Project.sealed();
+    forger.mockRestore();
+    expect(project.json(sampleOf('SPIN')).sampling.seed).toBe('0123456789abcdef');
+    expect((await project.refuses(() => project.on('verify'), 'SEAL_INVALID', 1)).stderr).toContain('seed');
+    await project.refuses(() => project.on('seal'), 'SEAL_INVALID', 1);
+  });
+
+  test('two rules with the same patterns, sampled together, each keep their seed', async () => {
+    const project = await Project.fetched({ gate: { sample_size: 20 } });
+    await done(project.writeRules([project.spin(), project.spin({ id: 'AGAIN' })]));
+    await done(project.on('sample-pattern-hits', '--all'));
+    for (const id of ['SPIN', 'AGAIN']) project.judge(id);
+    await done(project.score());
+    await done(project.on('seal'));
+    await done(project.on('verify'));
+  });
+});
+
+test.each([
+  ['sample', sampleOf('SPIN'), (sample) => sample.hits.pop(), 'SAMPLE_TAMPERED'],
+  ['report', REPORT, ({ rules }) => Object.assign(rules.SPIN, { judged: 400 }), 'PRECISION_REPORT_MISMATCH'],
+])(
+  'before sealing, status names an edited %s, and takes new verdicts for work in progress',
+  async (_, name, edit, code) => {
+    const project = await Project.scored();
+    const other = project.copy();
+    project.edit(name, edit);
+    await project.refuses(() => project.on('status'), code, 1);
+    other.judge('SPIN', () => 'FALSE_POSITIVE');
+    expect((await done(other.on('status'))).stdout).toContain('MANIFEST_READY');
+  },
+);
+
+test('a rules input that is saved in another layout is no change, and an edited one is', async () => {
+  const project = await Project.sealed();
+  const [rule] = project.json(TMP);
+  project.write(
+    TMP,
+    JSON.stringify({ rules: [{ ...rule, patterns: [{ ...rule.patterns[0], target_extensions: ['*.JS'] }] }] }),
+  );
+  expect((await done(project.on('verify'))).stderr).not.toContain('RULES_CHANGED');
+  for (const input of [[{ ...rule, severity: 'LOW' }], [], { rules: [rule], note: 'mine' }, '[']) {
+    project.write(TMP, input);
+    expect((await done(project.on('verify'))).stderr).toContain('RULES_CHANGED');
+  }
+});
+
+test.each([['verify'], ['seal'], ['run', '--remeasure']])('%s parses each artifact once', async (...command) => {
+  const project = await Project.sealed();
+  const parse = vi.spyOn(JSON, 'parse');
+  onTestFinished(() => parse.mockRestore());
+  await done(project.on(...command));
+  const texts = parse.mock.calls.map(([text]) => text);
+  const counts = [MANIFEST, REPORT, SEAL, sampleOf('SPIN'), verdictsOf('SPIN')].map(
+    (name) => texts.filter((text) => text === project.read(name)).length,
+  );
+  expect(counts).toEqual([1, 1, 1, 1, 1]);
+});
+
+test('a state file of a later format is refused by name', async () => {
+  const project = await Project.sealed();
+  project.edit(STATE, ({ ruleseal }) => Object.assign(ruleseal, { schema_version: 2 }));
+  await project.refuses(() => project.on('verify'), 'FORMAT_UNSUPPORTED');
 });

@@ -2,7 +2,7 @@ import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import { VERSION } from '../../store/environment.js';
 import { isInside, repositoryAround, withSlashes } from '../../store/paths.js';
-import { type CheckOptions, type CheckResult, inspect } from '../check.js';
+import { applyManifest, type CheckOptions, type CheckResult } from '../check.js';
 import { toAnnotations } from './annotations.js';
 import { toSarif } from './sarif.js';
 import { totalsOf } from './text.js';
@@ -14,7 +14,7 @@ export async function checkAs(
   format: CheckFormat,
   options: CheckOptions = {},
 ): Promise<CheckResult & { output: string }> {
-  const { result, manifest, root, gaps } = await inspect(options, true);
+  const { result, manifest, root, gaps } = await applyManifest(options, true);
   const prefix = prefixOf(root, realpathSync(options.cwd ?? '.'));
   const findings = result.findings.map((finding) => ({ ...finding, file: prefix + finding.file }));
   const { rules } = result;

@@ -1,5 +1,5 @@
+import type { StatusResult } from '../../compile/status-note.js';
 import type { ConfigOptions } from '../../run/place.js';
-import type { StatusResult } from '../../run/status-note.js';
 import { type CommandSetup, example, runConfigOption } from '../command.js';
 import { ruleTable, sourceLines } from '../rule-table.js';
 

@@ -1,10 +1,11 @@
 import type { Result } from '../../core/api.js';
 import { fail } from '../../core/problems.js';
-import { changeRun, placeOfConfig, readRun } from '../../run/open.js';
 import type { ConfigOptions } from '../../run/place.js';
+import { placeOfConfig } from '../../run/run-view.js';
 import { sourceEntries, wasRead } from '../../run/sources.js';
 import { type SourceSummary, summariseSource } from '../../run/summaries.js';
 import { syncPolicy } from '../policy-sync.js';
+import { changeRun, Run } from '../run.js';
 import { save } from '../save.js';
 import { type FetchSettings, readRequested } from '../steps/read-sources.js';
 import { recordSources } from '../steps/record-sources.js';
@@ -27,7 +28,7 @@ const REQUIRED_KEYS = ['run_id', 'artifacts_path', 'source_version', 'target_ver
 export async function fetchSource(options: FetchSourceOptions): Promise<FetchSourceResult> {
   const place = placeOfConfig(options, 'CONFIG_NOT_FOUND');
   const request = { url: options.sourceUrl.trim(), label: options.sourceLabel.trim() || 'unnamed' };
-  const before = await readRun(place, options);
+  const before = await Run.open(place, options);
   const missing = REQUIRED_KEYS.filter((key) => before.config[key] === undefined);
   if (missing.length > 0)
     fail('CONFIG_INVALID', `${options.runConfig} has no ${missing.join(', ')}. Add what is missing.`);

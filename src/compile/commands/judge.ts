@@ -4,13 +4,14 @@ import { FILES } from '../../core/artifact-names.js';
 import { overridesOf } from '../../core/ledger/policy-record.js';
 import { collecting, failOn, type Problem } from '../../core/problems.js';
 import { pickRules, readDraft } from '../../run/draft.js';
-import { changeRun, placeOfConfig } from '../../run/open.js';
-import { warnOfNewRulesInput } from '../../run/phase.js';
 import type { ConfigOptions } from '../../run/place.js';
+import { warnOfNewRulesInput } from '../../run/rules-input.js';
+import { placeOfConfig } from '../../run/run-view.js';
 import { redraw, Sampler } from '../../run/sampler.js';
 import { lastDrawOf, readSample } from '../../run/samples.js';
 import { askForVerdicts } from '../handoff.js';
 import { syncPolicy } from '../policy-sync.js';
+import { changeRun } from '../run.js';
 import { type AgentSettings, withAgent } from '../run-agent.js';
 import { save } from '../save.js';
 import { drawSamples, storeSample } from '../steps/draw-samples.js';
@@ -33,7 +34,7 @@ export interface JudgeResult extends Result {
 export async function judge(options: JudgeOptions): Promise<JudgeResult> {
   return changeRun(placeOfConfig(options), options, async (run) => {
     syncPolicy(run);
-    await warnOfNewRulesInput(run);
+    warnOfNewRulesInput(run);
     const stored = readDraft(run);
     const asked = options.ruleIds?.length ? pickRules(stored, options.ruleIds) : stored.rules;
     const rules = asked.filter(({ record }) => !overridesOf(run.ledger, record).override);

@@ -1,16 +1,17 @@
 import type { Result } from '../../core/api.js';
 import { type Approval, approvalSchema } from '../../core/gate/policy.js';
 import { policyChange } from '../../core/ledger/policy-record.js';
-import { collecting, fail } from '../../core/problems.js';
+import { fail } from '../../core/problems.js';
 import { pickRules, readDraft } from '../../run/draft.js';
-import { changeRun, placeOfConfig } from '../../run/open.js';
-import { warnOfNewRulesInput } from '../../run/phase.js';
+import { readOptional } from '../../run/inspect.js';
 import type { ConfigOptions } from '../../run/place.js';
 import { scoreStored } from '../../run/report.js';
-import type { Run } from '../../run/run-view.js';
+import { warnOfNewRulesInput } from '../../run/rules-input.js';
+import { placeOfConfig } from '../../run/run-view.js';
 import { now } from '../../store/environment.js';
 import { editConfig } from '../configure.js';
 import { syncOverrides, syncPolicy } from '../policy-sync.js';
+import { changeRun, type Run } from '../run.js';
 import { save } from '../save.js';
 import { storeReport } from '../steps/store-report.js';
 
@@ -51,9 +52,9 @@ export async function override(options: OverrideOptions): Promise<OverrideResult
       );
     }
     syncPolicy(run, policy ? approval : undefined);
-    await warnOfNewRulesInput(run);
+    warnOfNewRulesInput(run);
     if (ruleId !== undefined) recordOverride(run, ruleId, approval);
-    const scored = run.ledger.last('report') && collecting([], () => scoreStored(run, readDraft(run)));
+    const scored = run.ledger.last('report') && readOptional(run, () => scoreStored(run, readDraft(run)));
     if (scored) storeReport(run, scored);
     await save(run, { message: `override: ${ruleId ?? 'policy'}, approved by ${approval.approved_by}` });
     return { ok: true, rule_id: ruleId ?? null, weakened, next: run.command('run'), warnings: run.warnings };

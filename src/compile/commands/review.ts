@@ -3,15 +3,16 @@ import type { Approval } from '../../core/gate/policy.js';
 import { isObject, toJsonText } from '../../core/json.js';
 import type { JudgedHit } from '../../core/precision/score.js';
 import { type FalsePositiveClass, toVerdictsFile, type Verdict } from '../../core/precision/verdicts.js';
-import { collecting, fail } from '../../core/problems.js';
+import { fail } from '../../core/problems.js';
 import type { StoredDraft, TrackedRule } from '../../run/draft.js';
-import { changeRun, placeOfConfig, readRun } from '../../run/open.js';
-import { derivePhase } from '../../run/phase.js';
+import { readOptional } from '../../run/inspect.js';
 import type { ConfigOptions } from '../../run/place.js';
 import { scoreStored } from '../../run/report.js';
-import type { Run } from '../../run/run-view.js';
+import { placeOfConfig } from '../../run/run-view.js';
 import { readSample, readVerdicts } from '../../run/samples.js';
 import { caseOf, casesOf, confirmCase, openForReview, type ReviewCase } from '../review-cases.js';
+import { changeRun, Run } from '../run.js';
+import { readPhase } from '../run-status.js';
 import { save } from '../save.js';
 import { storeReport } from '../steps/store-report.js';
 import { applyPlan, planRules, readRulesInput, stageManifest } from '../steps/write-rules.js';
@@ -43,13 +44,13 @@ export class Review {
 
   /** `dropped` names rules that were asked for and are gone. */
   async list(dropped: readonly string[] = []): Promise<ReviewList> {
-    const run = await readRun(placeOfConfig(this.#options), this.#options);
+    const run = await Run.open(placeOfConfig(this.#options), this.#options);
     const found = casesOf(
       run,
-      await openForReview(run),
+      openForReview(run),
       this.#options.ruleIds?.filter((id) => !dropped.includes(id)),
     );
-    return { ...found, next: (await derivePhase(run)).phase === 'SEALED' ? null : run.command('run') };
+    return { ...found, next: (await readPhase(run)).phase === 'SEALED' ? null : run.command('run') };
   }
 
   /** Returns the case as it stands with that verdict. The file that it replaces stays in the history. */
@@ -115,7 +116,7 @@ export class Review {
     work: (run: Run, stored: StoredDraft, tracked: TrackedRule) => T,
   ): Promise<T> {
     return changeRun(placeOfConfig(this.#options), this.#options, async (run) => {
-      const stored = await openForReview(run);
+      const stored = openForReview(run);
       const value = work(run, stored, confirmCase(run, stored, shown));
       await save(run, { message: `review: ${message}` });
       return value;
@@ -125,6 +126,6 @@ export class Review {
 
 /** While another rule waits for verdicts there is no whole report to store; `run` writes it later. */
 function rescore(run: Run, stored: StoredDraft): void {
-  const scored = collecting([], () => scoreStored(run, stored));
+  const scored = readOptional(run, () => scoreStored(run, stored));
   if (scored) storeReport(run, scored);
 }

@@ -1,21 +1,23 @@
 import type { Usage } from '../../agents/agent.js';
 import type { CommonOptions } from '../../core/api.js';
 import { FILES } from '../../core/artifact-names.js';
-import { collecting, fail } from '../../core/problems.js';
+import { fail } from '../../core/problems.js';
 import { evidenceMapIfReadable } from '../../run/draft.js';
-import { changeRun, placeOfConfig } from '../../run/open.js';
+import { inspect } from '../../run/inspect.js';
+import type { DerivedPhase } from '../../run/phase.js';
 import { placeOfFolder } from '../../run/place.js';
 import { readReport } from '../../run/report.js';
-import type { Run } from '../../run/run-view.js';
-import type { StatusResult } from '../../run/status-note.js';
+import { placeOfConfig } from '../../run/run-view.js';
 import { warnOfReport } from '../../run/summaries.js';
 import { readKey } from '../../store/keys.js';
 import { configure, type RunSettings } from '../configure.js';
 import { advance } from '../machine.js';
 import { syncPolicy } from '../policy-sync.js';
+import { changeRun, type Run } from '../run.js';
 import { type AgentFactory, withAgent } from '../run-agent.js';
 import { readStatus } from '../run-status.js';
 import { save } from '../save.js';
+import type { StatusResult } from '../status-note.js';
 import type { FetchSettings } from '../steps/read-sources.js';
 
 export interface RunOptions extends CommonOptions, RunSettings, FetchSettings {
@@ -57,24 +59,20 @@ export async function runWith(options: RunOptions, factory?: AgentFactory): Prom
     if (opened.state.phase !== 'SEALED' && opened.policy.enabled) opened.workspace();
     syncPolicy(opened);
     if (!opened.state.phase) await save(opened, { message: 'the run began' });
-    const { usage } = await withAgent(
+    const { value: reached, usage } = await withAgent(
       opened,
       options,
       (agent) => advance(opened, { ...options, remeasure, key, agent }),
       factory,
     );
-    return { ...(await resultOf(opened)), usage };
+    return { ...(await resultOf(opened, reached)), usage };
   });
 }
 
-async function resultOf(opened: Run): Promise<Omit<RunResult, 'usage'>> {
-  const derived = await readStatus(opened);
-  const isSealed = derived.phase === 'SEALED';
-  if (derived.rules.length > 0)
-    warnOfReport(
-      opened,
-      collecting([], () => readReport(opened)),
-    );
+async function resultOf(opened: Run, reached: DerivedPhase | undefined): Promise<Omit<RunResult, 'usage'>> {
+  const status = await readStatus(opened, reached);
+  const isSealed = status.phase === 'SEALED';
+  if (status.rules.length > 0) warnOfReport(opened, inspect(() => readReport(opened)).value);
   const map = evidenceMapIfReadable(opened);
   const left_out = map && {
     unread_lines: map.entries
@@ -83,6 +81,6 @@ async function resultOf(opened: Run): Promise<Omit<RunResult, 'usage'>> {
     rejected_candidates: map.entries.flatMap(({ rejected_candidates }) => rejected_candidates).length,
     evidence_map: opened.pathOf(FILES.evidenceMap),
   };
-  const ok = isSealed && derived.sources.every(({ fetch_status }) => fetch_status === 'success');
-  return { ...derived, ok, manifest: isSealed ? opened.pathOf(FILES.manifest) : null, left_out: left_out ?? null };
+  const ok = isSealed && status.sources.every(({ fetch_status }) => fetch_status === 'success');
+  return { ...status, ok, manifest: isSealed ? opened.pathOf(FILES.manifest) : null, left_out: left_out ?? null };
 }

@@ -5,12 +5,13 @@ import { fail } from '../../core/problems.js';
 import { ruleIdSchema } from '../../core/rules/rule.js';
 import { showValue } from '../../core/shape.js';
 import { pickRules, readDraft } from '../../run/draft.js';
-import { changeRun, placeOfConfig } from '../../run/open.js';
-import { warnOfNewRulesInput } from '../../run/phase.js';
 import type { ConfigOptions } from '../../run/place.js';
+import { warnOfNewRulesInput } from '../../run/rules-input.js';
+import { placeOfConfig } from '../../run/run-view.js';
 import { Sampler } from '../../run/sampler.js';
 import { writeCopy } from '../output-copy.js';
 import { syncPolicy, warnOfSettings } from '../policy-sync.js';
+import { changeRun } from '../run.js';
 import { save } from '../save.js';
 import { drawSamples, storeSample } from '../steps/draw-samples.js';
 
@@ -53,7 +54,7 @@ export async function samplePatternHits(options: SamplePatternHitsOptions): Prom
   }
   return changeRun(placeOfConfig(options), options, async (run) => {
     syncPolicy(run);
-    await warnOfNewRulesInput(run);
+    warnOfNewRulesInput(run);
     const sampler = new Sampler(run);
     const stored = readDraft(run);
     const rules = ruleId === undefined ? stored.rules : pickRules(stored, [ruleId]);

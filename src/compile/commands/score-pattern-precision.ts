@@ -4,18 +4,19 @@ import { toSortedJsonText } from '../../core/json.js';
 import { overridesOf } from '../../core/ledger/policy-record.js';
 import { blockedRules, type Report, reportSchema } from '../../core/precision/report.js';
 import { buildReport, type ScoreInput } from '../../core/precision/score.js';
-import { collecting, fail, failOn } from '../../core/problems.js';
+import { fail, failOn } from '../../core/problems.js';
 import { listSome } from '../../core/text.js';
 import { pickRules, readDraft, type TrackedRule } from '../../run/draft.js';
-import { changeRun, placeOfConfig } from '../../run/open.js';
-import { warnOfNewRulesInput } from '../../run/phase.js';
+import { readOptional } from '../../run/inspect.js';
 import type { ConfigOptions } from '../../run/place.js';
-import type { Run } from '../../run/run-view.js';
+import { warnOfNewRulesInput } from '../../run/rules-input.js';
+import { placeOfConfig } from '../../run/run-view.js';
 import { redraw, Sampler } from '../../run/sampler.js';
 import { readScoreInput, readScoreInputs } from '../../run/samples.js';
 import { type RuleSummary, summariseReport, warnOfReport } from '../../run/summaries.js';
 import { writeCopy } from '../output-copy.js';
 import { syncPolicy, warnOfSettings } from '../policy-sync.js';
+import { changeRun, type Run } from '../run.js';
 import { save } from '../save.js';
 import { storeReport, withCommands } from '../steps/store-report.js';
 
@@ -43,14 +44,14 @@ export async function scorePatternPrecision(
   const { ruleIds = [], output, dryRun = false } = options;
   return changeRun(placeOfConfig(options), options, async (run) => {
     syncPolicy(run);
-    await warnOfNewRulesInput(run);
+    warnOfNewRulesInput(run);
     const stored = readDraft(run);
     const asked = ruleIds.length > 0 ? pickRules(stored, ruleIds) : stored.rules;
     if (ruleIds.length === 0) refuseUnsampledRun(run, asked);
     const required = readScoreInputs(run, asked);
     const optional = stored.rules
       .filter((tracked) => !asked.includes(tracked))
-      .flatMap((tracked) => collecting([], () => readScoreInput(run, tracked)) ?? []);
+      .flatMap((tracked) => readOptional(run, () => readScoreInput(run, tracked)) ?? []);
     const inputs = await stillCurrent(run, required, optional);
     const unscored = stored.rules.map(({ rule }) => rule.id).filter((id) => !inputs.some(({ rule }) => rule.id === id));
     const report = buildReport(stored.draft.run_id, run.policy, inputs, unscored);

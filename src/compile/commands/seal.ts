@@ -1,12 +1,13 @@
 import type { Result } from '../../core/api.js';
 import { FILES } from '../../core/artifact-names.js';
 import { fail } from '../../core/problems.js';
-import { changeRun, placeOfConfig } from '../../run/open.js';
-import { hasNewRulesInput } from '../../run/phase.js';
 import type { ConfigOptions } from '../../run/place.js';
+import { hasNewRulesInput } from '../../run/rules-input.js';
+import { placeOfConfig } from '../../run/run-view.js';
 import { type SealSummary, summariseSeal, warnOfReport } from '../../run/summaries.js';
 import { readKey } from '../../store/keys.js';
 import { syncPolicy } from '../policy-sync.js';
+import { changeRun } from '../run.js';
 import { save } from '../save.js';
 import { makeSeal } from '../steps/make-seal.js';
 
@@ -22,14 +23,14 @@ export async function seal(options: SealOptions): Promise<SealResult> {
   const key = readKey(options.key, 'private', options);
   return changeRun(placeOfConfig(options), options, async (run) => {
     syncPolicy(run);
-    const inputChanged = await hasNewRulesInput(run, []);
+    const inputChanged = hasNewRulesInput(run);
     const statement = await makeSeal(run, key);
     if (inputChanged) {
       const cause = `${FILES.extractedRules} has changed since the manifest was written from it`;
       fail('MANIFEST_OUTDATED', `${cause}. Run write-manifest again, or: ${run.command('run')}`);
     }
     warnOfReport(run, statement.predicate);
-    await save(run, { message: key ? 'sealed and signed' : 'sealed' });
+    await save(run, { message: key ? 'sealed and signed' : 'sealed', seal: statement });
     return { ok: true, ...summariseSeal(run, statement), warnings: run.warnings };
   });
 }

@@ -3,17 +3,18 @@ import type { CommonOptions, Result } from '../../core/api.js';
 import { FILES } from '../../core/artifact-names.js';
 import { digest } from '../../core/hash.js';
 import { toJsonText } from '../../core/json.js';
-import { collecting, fail, failOn, problem } from '../../core/problems.js';
+import { fail, failOn, problem } from '../../core/problems.js';
 import { parseRulesInput } from '../../core/rules/input.js';
 import { foldReport } from '../../core/rules/manifest.js';
 import { sourcePolicyModeSchema } from '../../core/run-config.js';
-import { changeRun, placeOfConfig } from '../../run/open.js';
+import { inspect } from '../../run/inspect.js';
 import { type Place, placeOfFolder } from '../../run/place.js';
 import { blockers, confirmReport, parseReport } from '../../run/report.js';
-import type { Run } from '../../run/run-view.js';
+import { placeOfConfig } from '../../run/run-view.js';
 import { type RuleSummary, summariseReport, warnOfReport } from '../../run/summaries.js';
 import { parseJsonBytes, readRequired } from '../../store/files.js';
 import { syncPolicy } from '../policy-sync.js';
+import { changeRun, type Run } from '../run.js';
 import { save } from '../save.js';
 import { dropStaleActions } from '../steps/store-report.js';
 import { applyPlan, planRules, stageManifest } from '../steps/write-rules.js';
@@ -116,7 +117,7 @@ function checkOptions({ runId, sourceVersion, targetVersion, sourcePolicyMode = 
 
 /** `run` resumes from the rules input, so that must be what the manifest was written from. */
 function keepAsInput(run: Run, given: unknown): void {
-  const present = collecting([], () => run.artifacts.readJson(FILES.extractedRules));
+  const present = inspect(() => run.artifacts.readJson(FILES.extractedRules)).value;
   if (present !== undefined && digest(present) === digest(given)) return;
   run.artifacts.archive(FILES.extractedRules);
   run.artifacts.write(FILES.extractedRules, toJsonText(given));

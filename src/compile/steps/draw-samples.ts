@@ -3,16 +3,17 @@ import { sha256 } from '../../core/hash.js';
 import { toJsonText, toSortedJsonText } from '../../core/json.js';
 import { lineagesOf } from '../../core/ledger/lineage.js';
 import { LIMITS } from '../../core/limits.js';
-import { deriveSeed, SAMPLING_ALGORITHM } from '../../core/precision/rank.js';
+import { SAMPLING_ALGORITHM } from '../../core/precision/rank.js';
 import { type Sample, sampleStatusOf } from '../../core/precision/sample.js';
 import { carryVerdicts, toVerdictsFile } from '../../core/precision/verdicts.js';
 import { collecting, fail, failOn, type Problem } from '../../core/problems.js';
 import { extensionsOf } from '../../core/rules/detector.js';
 import { FORMAT_VERSION } from '../../core/shape.js';
 import type { StoredDraft, TrackedRule } from '../../run/draft.js';
-import type { Run } from '../../run/run-view.js';
+import { inspect } from '../../run/inspect.js';
 import type { Draw, Drawn, Sampler } from '../../run/sampler.js';
-import { lastDrawOf, readSample, type StoredSample } from '../../run/samples.js';
+import { deriveSeeds, lastDrawOf, readSample, type StoredSample } from '../../run/samples.js';
+import type { Run } from '../run.js';
 import { type EarlierVerdicts, earlierVerdicts } from './earlier-verdicts.js';
 import { type Misses, withMisses } from './recall.js';
 
@@ -40,6 +41,7 @@ export async function drawSamples(
   requests: readonly SampleRequest[],
 ): Promise<DrawnSample[]> {
   const lineages = lineagesOf(run.ledger);
+
   const inUse = new Set(stored.rules.map(({ rule }) => rule.id));
   const history = run.artifacts.history();
   const problems: Problem[] = [];
@@ -49,10 +51,8 @@ export async function drawSamples(
     const ids = [...known.filter((id) => !inUse.has(id)), rule.id];
     const earlier = earlierVerdicts(run, ids, history);
     const extent = collecting(problems, () => extentOf(run, request, earlier));
-    const present = request.keepMisses ? collecting([], () => readSample(run, request))?.sample : undefined;
-    return extent
-      ? { rule, record, ids, earlier, present, seed: seedOf(run, request, known[0] ?? rule.id), ...extent }
-      : [];
+    const present = request.keepMisses ? inspect(() => readSample(run, request)).value?.sample : undefined;
+    return extent ? { rule, record, ids, earlier, present, seed: deriveSeeds(run, request)[0], ...extent } : [];
   });
   failOn(problems);
   return (await withMisses(run, await sampler.draw(draws))).map((drawn) => {
@@ -61,20 +61,6 @@ export async function drawSamples(
     const text = toSortedJsonText(sample);
     return { rule, record, ids, earlier, sample, text, sampleHash: sha256(text) };
   });
-}
-
-/** Patterns that were ever sampled keep their seed, so going back to them, or changing the scope, is no new draw. */
-function seedOf(run: Run, { rule, record }: TrackedRule, firstId: string): string {
-  const earlier = run.ledger.all('sample').find(({ detector_hash }) => detector_hash === record.detector_hash);
-  return (
-    earlier?.seed ??
-    deriveSeed(
-      run.policy.seed_scope,
-      firstId,
-      record.revision,
-      rule.patterns.map(({ pattern }) => pattern),
-    )
-  );
 }
 
 /** A sample that has been judged never shrinks: one could otherwise go back to a prefix that looked better. */
@@ -93,7 +79,7 @@ function extentOf(
     .filter(({ sample_hash }) => scored.has(sample_hash) || judged.some(({ sampleHash }) => sampleHash === sample_hash))
     .map(({ size }) => size);
   const floor = Math.max(policy.sample_size, ...judgedSizes);
-  const present = request.resume ? collecting([], () => readSample(run, request))?.sample.sampling : undefined;
+  const present = request.resume ? inspect(() => readSample(run, request)).value?.sample.sampling : undefined;
   const { size = Math.max(floor, present?.requested_sample_size ?? 0) } = request;
   const { contextLines = (present ?? judged.at(-1)?.sample.sampling)?.context_lines ?? policy.context_lines } = request;
   if (!Number.isInteger(contextLines) || contextLines < 0 || contextLines > LIMITS.contextLines) {

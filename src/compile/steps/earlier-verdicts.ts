@@ -2,8 +2,8 @@ import { historyFile, sampleFile, verdictsFile } from '../../core/artifact-names
 import { isObject } from '../../core/json.js';
 import { sampleSchema } from '../../core/precision/sample.js';
 import { type JudgedSample, UNNAMED_AUTHOR, verdictSchema } from '../../core/precision/verdicts.js';
-import { collecting } from '../../core/problems.js';
-import type { Run } from '../../run/run-view.js';
+import { inspect } from '../../run/inspect.js';
+import type { Run } from '../run.js';
 
 export interface EarlierVerdicts extends JudgedSample {
   /** The verdicts file that they stand in. */
@@ -20,7 +20,7 @@ export interface EarlierVerdicts extends JudgedSample {
 export function earlierVerdicts(run: Run, ids: readonly string[], history: readonly string[]): EarlierVerdicts[] {
   const drawnAt = (hash: string) => run.ledger.last('sample', ({ sample_hash }) => sample_hash === hash);
   const read = (name: string, id: string): EarlierVerdicts | [] => {
-    const file = collecting([], () => run.artifacts.readJson(name));
+    const file = inspect(() => run.artifacts.readJson(name)).value;
     if (
       !isObject(file) ||
       typeof file.sample_hash !== 'string' ||

@@ -11,8 +11,8 @@ import type { RulesInput } from '../../core/rules/input.js';
 import { type AcceptedRule, validateRule } from '../../core/rules/validate.js';
 import { FORMAT_VERSION } from '../../core/shape.js';
 import { plural } from '../../core/text.js';
-import type { Run } from '../../run/run-view.js';
 import { readSources } from '../../run/sources.js';
+import type { Run } from '../run.js';
 import { authorsOf, identityOf, readRulesInput, ruleChecksOf } from './write-rules.js';
 
 /**

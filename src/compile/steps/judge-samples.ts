@@ -7,8 +7,8 @@ import { strayVerdicts, toVerdictsFile, unjudged, type Verdict } from '../../cor
 import { collecting, failOn, type Problem, problem } from '../../core/problems.js';
 import type { Rule } from '../../core/rules/rule.js';
 import { listSome } from '../../core/text.js';
-import type { Run } from '../../run/run-view.js';
 import { judgesOf, readVerdicts, type StoredSample } from '../../run/samples.js';
+import type { Run } from '../run.js';
 import { resolversFor } from './recall.js';
 
 export interface ToJudge extends StoredSample {

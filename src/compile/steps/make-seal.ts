@@ -2,56 +2,47 @@ import type { KeyObject } from 'node:crypto';
 import { FILES } from '../../core/artifact-names.js';
 import { own, toJsonText } from '../../core/json.js';
 import type { Report } from '../../core/precision/report.js';
-import { collecting, failOn } from '../../core/problems.js';
+import { failOn, RulesealError } from '../../core/problems.js';
 import { foldReport } from '../../core/rules/manifest.js';
 import { payloadOf, toEnvelope } from '../../core/seal/dsse.js';
 import type { Statement } from '../../core/seal/statement.js';
-import { readDraft, recheckDraft, type StoredDraft } from '../../run/draft.js';
-import {
-  blockers,
-  checkCoverage,
-  knownBlockers,
-  readReport,
-  reportHashOf,
-  reportProblems,
-  type Scored,
-  scoreStored,
-} from '../../run/report.js';
-import type { Run } from '../../run/run-view.js';
-import { redraw, Sampler } from '../../run/sampler.js';
-import { sourceProblems } from '../../run/sources.js';
-import { currentStatement, readEnvelope } from '../../seal/index.js';
+import { readDraft, type StoredDraft } from '../../run/draft.js';
+import { inspect } from '../../run/inspect.js';
+import { checkCoverage, readReport, reportHashOf, reportProblems, type Scored, scoreStored } from '../../run/report.js';
+import { checkCitations, checkHits, currentStatement, inspectSeal, readSeal } from '../../seal/index.js';
 import { VERSION } from '../../store/environment.js';
+import type { Run } from '../run.js';
 import { storeReport } from './store-report.js';
 import { stageManifest } from './write-rules.js';
 
-/** Checks everything again, from the sources to the workspace, and only then seals. */
+/** Stages a seal, and then puts it through the checks of `verify`. If one fails, the command saves nothing. */
 export async function makeSeal(run: Run, key: KeyObject | undefined): Promise<Statement> {
+  // Early too, since a damaged source explains more than the missing samples that follow from it.
+  failOn(checkCitations(run));
   const stored = readDraft(run);
-  failOn(sourceProblems(run));
-  failOn(recheckDraft(run, stored));
-  const scored = run.policy.enabled ? await checkedScores(run, stored) : undefined;
-  failOn(scored ? blockers(run, scored.report) : knownBlockers(run, stored));
+  const scored = run.policy.enabled ? currentScores(run, stored) : undefined;
   if (scored) storeReport(run, scored);
   else run.warn('GATE_OFF', 'precision_gate is absent or not enabled, so the seal says "precision not measured".');
   stageManifest(run, scored ? foldReport(stored.draft, scored.report, scored.inputs) : stored.draft);
-
   if (run.ledger.head?.type !== 'seal') run.record({ type: 'seal', tool_version: VERSION });
   const entry = run.ledger.head;
   if (entry?.type !== 'seal') throw new Error('the ledger does not end in the seal');
   run.artifacts.write(FILES.ledger, run.ledger.toText());
-  const statement = currentStatement(run, stored.draft, scored, entry);
-  writeEnvelope(run, statement, key);
-  return statement;
+  writeEnvelope(run, currentStatement(run, stored.draft, scored, entry), key);
+
+  const seal = await inspectSeal(run);
+  if (seal.state !== 'current') throw new RulesealError(seal.problems);
+  if (scored) failOn(await checkHits(run, run.workspace(), 'WORKSPACE_CHANGED'));
+  return seal.value;
 }
 
-async function checkedScores(run: Run, stored: StoredDraft): Promise<Scored> {
+/** The scores as they are now. The stored report is replaced only if it is ruleseal's own, from the same verdicts. */
+function currentScores(run: Run, stored: StoredDraft): Scored {
   const claimed = stored.rules.length > 0 ? readReport(run) : undefined;
   if (claimed) checkCoverage(run, stored, claimed, FILES.report);
   const scored = scoreStored(run, stored);
   if (claimed && !isMerelyOutdated(run, claimed, scored.report))
     failOn(reportProblems(run, claimed, scored.report, FILES.report));
-  failOn((await redraw(run, new Sampler(run), scored.inputs, 'WORKSPACE_CHANGED')).problems);
   return scored;
 }
 
@@ -67,7 +58,7 @@ function isMerelyOutdated(run: Run, claimed: Report, actual: Report): boolean {
 /** Sealing the same statement again keeps the signatures that it has. */
 function writeEnvelope(run: Run, statement: Statement, key: KeyObject | undefined): void {
   const envelope = toEnvelope(Buffer.from(JSON.stringify(statement)), key);
-  const old = collecting([], () => readEnvelope(run.artifacts));
+  const old = inspect(() => readSeal(run.artifacts)).value?.envelope;
   if (old && payloadOf(old).equals(payloadOf(envelope))) {
     const others = old.signatures.filter(
       ({ keyid }) => !envelope.signatures.some((signature) => signature.keyid === keyid),

@@ -2,13 +2,13 @@ import type { Agent } from '../../agents/agent.js';
 import { digest } from '../../core/hash.js';
 import { overridesOf } from '../../core/ledger/policy-record.js';
 import { buildReport, scoreRule } from '../../core/precision/score.js';
-import { collecting } from '../../core/problems.js';
 import { plural } from '../../core/text.js';
 import type { StoredDraft, TrackedRule } from '../../run/draft.js';
+import { inspect } from '../../run/inspect.js';
 import type { Scored } from '../../run/report.js';
-import type { Run } from '../../run/run-view.js';
 import type { Sampler } from '../../run/sampler.js';
 import { readSample, readScoreInput, readScoreInputs } from '../../run/samples.js';
+import type { Run } from '../run.js';
 import { save } from '../save.js';
 import { type DrawnSample, drawSamples, type SampleRequest, storeSample } from './draw-samples.js';
 import { type Judged, judgeSamples, type ToJudge } from './judge-samples.js';
@@ -58,7 +58,7 @@ export async function sampleAndJudge(
 /** A sample whose hits have only moved, with their context, stays as it is: someone may be judging it right now, by its hash. */
 function settle(run: Run, drawn: DrawnSample): ToJudge {
   const { rule, sample } = drawn;
-  const present = collecting([], () => readSample(run, drawn));
+  const present = inspect(() => readSample(run, drawn)).value;
   const essenceOf = ({ population, sampling, status, recall, lost_true_hits, hits }: typeof sample) =>
     digest([
       [population.population_signature, status, sampling.requested_sample_size, sampling.context_lines],

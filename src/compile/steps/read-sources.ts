@@ -3,7 +3,6 @@ import { fileURLToPath } from 'node:url';
 import { checkLabel, type SourceEntry } from '../../core/evidence/source.js';
 import { collecting, fail, type Problem } from '../../core/problems.js';
 import { parseShape } from '../../core/shape.js';
-import type { Run } from '../../run/run-view.js';
 import { checkStoredSource, sourceEntries, wasRead } from '../../run/sources.js';
 import { isUrl } from '../../sources/address.js';
 import { readSource, type SourceReading, type SourceRequest } from '../../sources/read-source.js';
@@ -11,6 +10,7 @@ import { type Allowlist, allowlistSchema } from '../../sources/source-policy.js'
 import { now, VERSION } from '../../store/environment.js';
 import { parseJsonBytes, readIfPresent } from '../../store/files.js';
 import { configuredSources } from '../configure.js';
+import type { Run } from '../run.js';
 import { recordSources } from './record-sources.js';
 
 export interface FetchSettings {

@@ -10,10 +10,10 @@ import { moduleAliasesOf } from '../../core/run-config.js';
 import { clip } from '../../core/text.js';
 import { Resolvers } from '../../languages/resolvers.js';
 import { isResolvable } from '../../languages/table.js';
-import type { Run } from '../../run/run-view.js';
 import type { Drawn } from '../../run/sampler.js';
 import { linesOnDisk } from '../../scan/read-code.js';
 import { scan } from '../../scan/scan.js';
+import type { Run } from '../run.js';
 
 export type Misses = Pick<Sample, 'recall' | 'lost_true_hits'>;
 

@@ -4,10 +4,10 @@ import { digest } from '../../core/hash.js';
 import { omit, toJsonText } from '../../core/json.js';
 import { fail } from '../../core/problems.js';
 import { FORMAT_VERSION } from '../../core/shape.js';
-import type { Run } from '../../run/run-view.js';
 import { checkStoredSource, readIndex, wasRead } from '../../run/sources.js';
 import type { SourceReading } from '../../sources/read-source.js';
 import { now } from '../../store/environment.js';
+import type { Run } from '../run.js';
 
 /** Puts readings into the index, in memory. `isGone` names the entries that no longer have a source. */
 export function recordSources(

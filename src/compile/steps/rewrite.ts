@@ -8,7 +8,7 @@ import { lineagesOf } from '../../core/ledger/lineage.js';
 import { judgedHitsOf } from '../../core/precision/score.js';
 import { ruleSchema } from '../../core/rules/rule.js';
 import type { Scored } from '../../run/report.js';
-import type { Run } from '../../run/run-view.js';
+import type { Run } from '../run.js';
 import { readRulesInput } from './write-rules.js';
 
 /** Has the agent rewrite the rejected rules in the rules input. Says how many it did, and how many it has yet to answer for. */

@@ -1,10 +1,10 @@
 import { FILES } from '../../core/artifact-names.js';
 import { toSortedJsonText } from '../../core/json.js';
 import { blockedRules, type Report } from '../../core/precision/report.js';
-import { collecting } from '../../core/problems.js';
+import { inspect } from '../../run/inspect.js';
 import { nextCommandFor, readReport, reportHashOf, type Scored } from '../../run/report.js';
-import type { Run } from '../../run/run-view.js';
 import { actionRequired } from '../action-required.js';
+import type { Run } from '../run.js';
 
 export function withCommands(run: Run, report: Report): Report {
   const rules = Object.entries(report.rules).map(([id, score]) => {
@@ -19,7 +19,7 @@ export function storeReport(run: Run, scored: Scored): void {
   const { report } = scored;
   recordScores(run, scored);
   const report_hash = reportHashOf(report);
-  const stored = collecting([], () => readReport(run));
+  const stored = inspect(() => readReport(run)).value;
   const isSame =
     stored &&
     reportHashOf(stored) === report_hash &&
@@ -57,7 +57,7 @@ export function recordScores(run: Run, { report, inputs }: Scored): void {
 
 /** The action file goes once none of the rules that it is about stands in the manifest as it was scored. */
 export function dropStaleActions(run: Run): void {
-  const report = collecting([], () => readReport(run));
+  const report = inspect(() => readReport(run)).value;
   const current = new Set(run.ledger.last('rules')?.rules.map(({ rule_hash }) => rule_hash));
   if (report && !blockedRules(report).some(([, score]) => current.has(score.manifest_rule_hash)))
     run.artifacts.remove(FILES.actionRequired);

@@ -5,7 +5,7 @@ import { omit, toJsonText } from '../../core/json.js';
 import type { LedgerEvent, RuleRecord } from '../../core/ledger/events.js';
 import { type Placement, placeRules } from '../../core/ledger/lineage.js';
 import { UNNAMED_AUTHOR } from '../../core/precision/verdicts.js';
-import { collecting, failOn, type Problem, problem } from '../../core/problems.js';
+import { failOn, type Problem, problem } from '../../core/problems.js';
 import { detectorHashOf, ruleHashOf } from '../../core/rules/identity.js';
 import { extraKeysOf, findForgedKeys, parseRulesInput, type RulesInput } from '../../core/rules/input.js';
 import type { Draft, Manifest } from '../../core/rules/manifest.js';
@@ -23,10 +23,12 @@ import {
   type StoredDraft,
   type TrackedRule,
 } from '../../run/draft.js';
-import type { Run } from '../../run/run-view.js';
+import { inspect } from '../../run/inspect.js';
+import { ADDED_BY_THE_WRITER } from '../../run/rules-input.js';
 import { readIndex, sourceLookup, wasRead } from '../../run/sources.js';
 import { tryExample } from '../../scan/example.js';
 import { syncOverrides } from '../policy-sync.js';
+import type { Run } from '../run.js';
 
 export interface RulesToWrite {
   input: RulesInput;
@@ -59,7 +61,7 @@ export function ruleChecksOf(run: Run, production = false): RuleChecks {
 /** What the config does not say stays as the writer was last told. */
 export function identityOf(run: Run): Identity {
   const written =
-    run.config.source_version && run.config.target_version ? undefined : collecting([], () => readDraft(run))?.draft;
+    run.config.source_version && run.config.target_version ? undefined : inspect(() => readDraft(run)).value?.draft;
   const {
     source_version = written?.source_version ?? UNSPECIFIED,
     target_version = written?.target_version ?? UNSPECIFIED,
@@ -113,12 +115,10 @@ export function planRules(run: Run, { input, where, identity, production }: Rule
 
 /** Records the plan, and returns the draft. The caller writes the manifest, with scores or without. */
 export function applyPlan(run: Run, plan: RulesPlan): StoredDraft & { wasCurrent: boolean } {
-  const damage: Problem[] = [];
-  const hadManifest = run.artifacts.read(FILES.manifest) !== undefined;
-  if (hadManifest) collecting(damage, () => readDraft(run));
-  if (!plan.isRecorded || damage.length > 0) {
+  const { state } = inspect(() => readDraft(run));
+  if (!plan.isRecorded || state === 'tampered') {
     const copy = run.artifacts.archive(FILES.manifest);
-    if (damage.length > 0)
+    if (state === 'tampered')
       run.warn(
         'MANIFEST_REPLACED',
         `${FILES.manifest} held changes that write-manifest did not make. It is written anew; the old one is ${copy}.`,
@@ -133,13 +133,13 @@ export function applyPlan(run: Run, plan: RulesPlan): StoredDraft & { wasCurrent
   const { schema_version, run_id, ...rest } = plan.header;
   const generated_at = run.ledger.last('rules')?.ts ?? '';
   const draft: Draft = { schema_version, run_id, generated_at, ...rest, rules: plan.rules.map(({ rule }) => rule) };
-  return { draft, rules: plan.rules, wasCurrent: hadManifest && plan.isRecorded && damage.length === 0 };
+  return { draft, rules: plan.rules, wasCurrent: plan.isRecorded && state === 'current' };
 }
 
 /** A manifest that differs only in the order of its keys stays as it is, and so does its seal. */
 export function stageManifest(run: Run, manifest: Manifest): void {
   const text = toJsonText(manifest);
-  const stored = collecting([], () => run.artifacts.readJson(FILES.manifest));
+  const stored = inspect(() => run.artifacts.readJson(FILES.manifest)).value;
   const isSame =
     stored !== undefined &&
     digest(stored) === digest(manifest) &&
@@ -199,8 +199,6 @@ function runProblems(run: Run, input: RulesInput, where: string, identity: Ident
     ),
   ];
 }
-
-const ADDED_BY_THE_WRITER = ['pattern_revision', 'evidence_text', 'unanchored', 'extracted_by'];
 
 /** The rules input is where rules are rewritten and dropped. If it has been deleted, the manifest gives it back. */
 export function restoreRulesInput(run: Run): void {

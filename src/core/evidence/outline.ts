@@ -18,12 +18,12 @@ export interface Outline {
   headings: Heading[];
 }
 
-const outlines = new WeakMap<Source, Outline>();
+const outlines = new WeakMap<Source['lines'], Outline>();
 
 /** The structure of a source: which lines are what, and under which headings they stand. */
 export function outlineOf(source: Source): Outline {
-  const outline = outlines.get(source) ?? buildOutline(source.lines, source.format);
-  outlines.set(source, outline);
+  const outline = outlines.get(source.lines) ?? buildOutline(source.lines, source.format);
+  outlines.set(source.lines, outline);
   return outline;
 }
 

@@ -9,6 +9,8 @@ export const LEDGER_ALGORITHM = 'sha256-chain-v1';
 
 export const RESTORE_LEDGER = 'Restore it from version control, or start a new run in an empty artifacts directory.';
 
+export type ReadonlyLedger = Omit<Ledger, 'append'>;
+
 /** What happened in a run, in order. Each entry holds the hash of the one before it. */
 export class Ledger {
   readonly #entries: LedgerEntry[] = [];
@@ -25,6 +27,10 @@ export class Ledger {
 
   get head(): LedgerEntry | undefined {
     return this.#entries.at(-1);
+  }
+
+  get entries(): readonly LedgerEntry[] {
+    return this.#entries;
   }
 
   get length(): number {

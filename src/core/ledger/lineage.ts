@@ -3,7 +3,7 @@ import { isBlocked } from '../gate/decision.js';
 import { detectorHashOf } from '../rules/identity.js';
 import type { Rule } from '../rules/rule.js';
 import type { RuleRecord } from './events.js';
-import type { Ledger } from './ledger.js';
+import type { ReadonlyLedger } from './ledger.js';
 
 /** One rule through all its rewrites and renames. */
 export interface Lineage {
@@ -14,7 +14,7 @@ export interface Lineage {
   latest: RuleRecord;
 }
 
-export function lineagesOf(ledger: Ledger): Map<number, Lineage> {
+export function lineagesOf(ledger: ReadonlyLedger): Map<number, Lineage> {
   const lineages = new Map<number, Lineage>();
   for (const record of ledger.all('rules').flatMap((entry) => entry.rules)) {
     const known = lineages.get(record.lineage);
@@ -64,7 +64,7 @@ const LIKENESSES: Likeness[][] = [
 ];
 
 /** Gives each rule its lineage and its revision. Only a rule that the ledger has never seen may name its own. */
-export function placeRules(ledger: Ledger, arrivals: readonly Arrival[]): Placement[] {
+export function placeRules(ledger: ReadonlyLedger, arrivals: readonly Arrival[]): Placement[] {
   const lineages = [...lineagesOf(ledger).values()];
   const traits = arrivals.map(({ rule, citations }) => ({ id: rule.id, detector: detectorHashOf(rule), citations }));
   const matched = matchLineages(traits, lineages);
@@ -96,7 +96,7 @@ function matchLineages(traits: readonly Traits[], lineages: readonly Lineage[]):
   return matched;
 }
 
-function wasBlocked(ledger: Ledger, { latest }: Lineage): boolean {
+function wasBlocked(ledger: ReadonlyLedger, { latest }: Lineage): boolean {
   const score = ledger.last('score', (entry) => entry.rule_hash === latest.rule_hash);
   return score !== undefined && isBlocked(score.status);
 }
@@ -106,7 +106,7 @@ function revisionAfter({ latest }: Lineage, { detector }: Traits): number {
 }
 
 /** Lineages that a person or an agent took out of the manifest. */
-export function droppedLineages(ledger: Ledger): Set<number> {
+export function droppedLineages(ledger: ReadonlyLedger): Set<number> {
   const dropped = new Set<number>();
   for (const { number, latest } of lineagesOf(ledger).values()) {
     const lastSeen = ledger.last('rules', (entry) => entry.rules.includes(latest));

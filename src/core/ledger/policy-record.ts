@@ -2,11 +2,11 @@ import { type Approval, type Policy, type PrecisionGate, weakenings } from '../g
 import { digest } from '../hash.js';
 import { fail } from '../problems.js';
 import type { LedgerEvent, OverrideBinding, RuleRecord } from './events.js';
-import type { Ledger } from './ledger.js';
+import type { ReadonlyLedger } from './ledger.js';
 import { lineagesOf } from './lineage.js';
 
 /** The entry that a changed policy needs. Once a sample has been seen, an easier one needs a person's approval. */
-export function policyChange(ledger: Ledger, policy: Policy, approval?: Approval): LedgerEvent | undefined {
+export function policyChange(ledger: ReadonlyLedger, policy: Policy, approval?: Approval): LedgerEvent | undefined {
   const recorded = ledger.last('policy')?.policy;
   if (recorded && digest(recorded) === digest(policy)) return undefined;
   const weakened = recorded && ledger.last('sample') ? weakenings(recorded, policy) : [];
@@ -22,7 +22,7 @@ export function policyChange(ledger: Ledger, policy: Policy, approval?: Approval
  * its rule; a new or rewritten one, or the one named `anew`, binds to its rule as it stands.
  */
 export function overridesChange(
-  ledger: Ledger,
+  ledger: ReadonlyLedger,
   overrides: PrecisionGate['overrides'],
   anew?: string,
 ): LedgerEvent | undefined {
@@ -51,7 +51,10 @@ export function overridesChange(
   return fingerprint(bindings) === fingerprint(recorded) ? undefined : { type: 'overrides', bindings };
 }
 
-export function overridesOf(ledger: Ledger, record: RuleRecord): { override?: Approval; lapsedOverride?: Approval } {
+export function overridesOf(
+  ledger: ReadonlyLedger,
+  record: RuleRecord,
+): { override?: Approval; lapsedOverride?: Approval } {
   const own = (ledger.last('overrides')?.bindings ?? []).filter(({ lineage }) => lineage === record.lineage);
   const current = own.findLast(
     ({ revision, rule_hash }) => revision === record.revision && rule_hash === record.rule_hash,

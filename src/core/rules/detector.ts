@@ -42,3 +42,10 @@ export function detectorOf(patterns: readonly WrittenPattern[]): DetectorPattern
     return { pattern, target_extensions: extensionsOf(written).sort(), multiline, scope };
   });
 }
+
+export function withNormalExtensions<Written extends WrittenPattern>(patterns: readonly Written[]): Written[] {
+  return patterns.map((one) => ({
+    ...one,
+    ...(one.target_extensions && { target_extensions: normaliseExtensions(one.target_extensions) }),
+  }));
+}

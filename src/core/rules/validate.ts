@@ -2,7 +2,7 @@ import { checkEvidence, type RuleEvidence, type SourceLookup } from '../evidence
 import { isObject } from '../json.js';
 import { collecting, type Problem, problem, type Warning } from '../problems.js';
 import { checkShape, showValue } from '../shape.js';
-import { type DetectorPattern, detectorOf, normaliseExtensions } from './detector.js';
+import { type DetectorPattern, detectorOf, normaliseExtensions, withNormalExtensions } from './detector.js';
 import { findForgedFields } from './forged.js';
 import { type CompiledPattern, compilePattern } from './pattern.js';
 import { type Pattern, type Rule, ruleSchema } from './rule.js';
@@ -57,10 +57,7 @@ export function validateRule(candidate: unknown, index: number, checks: RuleChec
   if (!value || !evidence || problems.length > 0) return { problems };
 
   // Built from the candidate and not from zod's copy, to keep the writer's order of keys.
-  const patterns = (sound.patterns ?? []).map((p) => ({
-    ...p,
-    ...(p.target_extensions && { target_extensions: normaliseExtensions(p.target_extensions) }),
-  }));
+  const patterns = withNormalExtensions(sound.patterns ?? []);
   return { accepted: { rule: { ...candidate, ...value, patterns }, evidence }, problems };
 }
 

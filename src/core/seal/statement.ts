@@ -7,14 +7,14 @@ import { statusSchema } from '../gate/decision.js';
 import { approvalSchema, type Policy, policySchema } from '../gate/policy.js';
 import { own } from '../json.js';
 import type { EntryOf } from '../ledger/events.js';
-import { LEDGER_ALGORITHM, type Ledger } from '../ledger/ledger.js';
+import { LEDGER_ALGORITHM, type ReadonlyLedger } from '../ledger/ledger.js';
 import { JUDGE_CHECK_ALGORITHM } from '../precision/judges.js';
 import { SAMPLING_ALGORITHM } from '../precision/rank.js';
 import { type Report, reportSchema, reportWarningSchema, ruleScoreSchema, summarySchema } from '../precision/report.js';
 import type { ScoreInput } from '../precision/score.js';
 import type { Draft } from '../rules/manifest.js';
 import { CALL_LINE_ALGORITHM } from '../rules/tool-calls.js';
-import { type ScanSettings, scanSettingsSchema } from '../run-config.js';
+import { scanSettingsSchema } from '../run-config.js';
 import { count, counts, FORMAT_VERSION, formatVersion, sha256Hex } from '../shape.js';
 
 const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
@@ -80,13 +80,13 @@ export type Statement = z.infer<typeof statementSchema>;
 export interface SealContent {
   /** The hash of each file, by name. */
   subjects: ReadonlyMap<string, string>;
+  /** The name of the algorithm in each role. */
+  algorithms: Record<string, string>;
   draft: Draft;
   sources: readonly SourceEntry[];
-  configHash: string;
   policy: Policy;
-  production: boolean;
-  scan: ScanSettings;
-  ledger: Ledger;
+  settings: Pick<Statement['predicate'], 'config_hash' | 'source_policy_mode' | 'scan'>;
+  ledger: ReadonlyLedger;
   sealEntry: EntryOf<'seal'>;
   /** Absent when the gate is off. */
   scored?: { report: Report; inputs: readonly ScoreInput[] } | undefined;
@@ -106,15 +106,15 @@ export function buildStatement(content: SealContent): Statement {
       target_version: draft.target_version,
       sealed_at: sealEntry.ts,
       tool: { name: 'ruleseal', version: sealEntry.tool_version },
-      algorithms: algorithmsOf(policy, draft),
+      algorithms: content.algorithms,
       claim: scored ? 'precision measured' : 'precision not measured',
-      config_hash: content.configHash,
+      config_hash: content.settings.config_hash,
       policy,
       policy_changes: ledger
         .all('policy')
         .flatMap(({ approval, weakened = [], ts }) => (approval ? { ...approval, weakened, at: ts } : [])),
-      source_policy_mode: content.production ? 'production' : 'development',
-      scan: content.scan,
+      source_policy_mode: content.settings.source_policy_mode,
+      scan: content.settings.scan,
       sources: content.sources.map(({ source_label, source_url, content_hash, error_type }) => {
         return { label: source_label, url: source_url, content_hash, error_type };
       }),
@@ -127,22 +127,25 @@ export function buildStatement(content: SealContent): Statement {
   };
 }
 
-function algorithmsOf(policy: Policy, { rules }: Draft): Record<string, string> {
+/**
+ * For each role, the algorithms that this release can verify for such a run. A new seal names the first. When an
+ * algorithm changes, its old name stays in the list, and the code in that role must choose by the name in the seal.
+ */
+export function knownAlgorithms(policy: Policy, { rules }: Draft): Record<string, [string, ...string[]]> {
+  const hasToolCalls = rules.some(({ patterns }) => patterns.some(({ target_tools }) => target_tools));
   return {
-    hash: 'sha256',
-    signature: 'ed25519',
-    ledger: LEDGER_ALGORITHM,
-    evidence: QUOTE_ALGORITHM,
-    scan: 'line-regex-lexed-comments-v1',
-    hits_digest: 'sha256-hit-content-v1',
-    sampling: SAMPLING_ALGORITHM,
-    judges: JUDGE_CHECK_ALGORITHM,
-    recall: 'resolved-references-v1',
-    interval: 'wilson-95-v1',
-    gate: sampleTestFor(policy).algorithm,
-    ...(rules.some(({ patterns }) => patterns.some(({ target_tools }) => target_tools)) && {
-      tool_calls: CALL_LINE_ALGORITHM,
-    }),
+    hash: ['sha256'],
+    signature: ['ed25519'],
+    ledger: [LEDGER_ALGORITHM],
+    evidence: [QUOTE_ALGORITHM],
+    scan: ['line-regex-lexed-comments-v1'],
+    hits_digest: ['sha256-hit-content-v1'],
+    sampling: [SAMPLING_ALGORITHM],
+    judges: [JUDGE_CHECK_ALGORITHM],
+    recall: ['resolved-references-v1'],
+    interval: ['wilson-95-v1'],
+    gate: [sampleTestFor(policy).algorithm],
+    ...(hasToolCalls && { tool_calls: [CALL_LINE_ALGORITHM] }),
   };
 }
 

@@ -3,9 +3,9 @@ import type { Result } from '../core/api.js';
 import { FILES } from '../core/artifact-names.js';
 import type { Problem } from '../core/problems.js';
 import type { Phase } from '../core/run-state.js';
+import { type ConfigOptions, commandOn, type Place, pathIn, placeAround } from '../run/place.js';
+import type { RuleSummary, SourceSummary } from '../run/summaries.js';
 import { VERSION } from '../store/environment.js';
-import { type ConfigOptions, commandOn, type Place, pathIn, placeAround } from './place.js';
-import type { RuleSummary, SourceSummary } from './summaries.js';
 
 // Importing these would load every part that they export, which takes longer than reading the note.
 const { hash } = process.getBuiltinModule('node:crypto');

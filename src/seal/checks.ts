@@ -1,0 +1,196 @@
+import type { KeyObject } from 'node:crypto';
+import { FILES, sampleFile } from '../core/artifact-names.js';
+import { differences, own } from '../core/json.js';
+import { overridesChange, policyChange } from '../core/ledger/policy-record.js';
+import { type ErrorCode, type Problem, problem } from '../core/problems.js';
+import { foldReport } from '../core/rules/manifest.js';
+import { configHashOf } from '../core/run-config.js';
+import { knownAlgorithms, type Statement } from '../core/seal/statement.js';
+import { describeDifferences, showValue } from '../core/shape.js';
+import { listSome } from '../core/text.js';
+import { readDraft, recheckDraft, type StoredDraft } from '../run/draft.js';
+import { faultsIn, type Inspected, inspect } from '../run/inspect.js';
+import {
+  blockers,
+  checkCoverage,
+  knownBlockers,
+  readReport,
+  reportProblems,
+  type Scored,
+  scoreStored,
+} from '../run/report.js';
+import type { RunView } from '../run/run-view.js';
+import { redraw, Sampler } from '../run/sampler.js';
+import { deriveSeeds, readScoreInputs } from '../run/samples.js';
+import { sourceProblems } from '../run/sources.js';
+import type { Tree } from '../scan/walk.js';
+import { checkAgainstSchemas } from './published-schemas.js';
+import { currentStatement } from './statement.js';
+import { changedSubjects, checkSignature, readSeal, type StoredSeal } from './stored-seal.js';
+
+/** A run and its seal, which nothing has vouched for yet. */
+interface Claim extends StoredSeal {
+  run: RunView;
+  publicKey: KeyObject | undefined;
+  /** The manifest without its scores, and the scores computed again. Undefined with the gate off. */
+  recomputed(): { stored: StoredDraft; scored: Scored | undefined };
+}
+
+type Check = (claim: Claim) => Problem[] | Promise<Problem[]>;
+
+/** What "this seal holds" means, for `seal`, `verify` and `status`. The first check that fails says what the seal is. */
+const CHECKS: [Check, otherwise: 'stale' | 'tampered'][] = [
+  // Nothing has changed since sealing.
+  [({ envelope, publicKey }) => checkSignature(envelope, publicKey), 'tampered'],
+  [checkNoLaterWork, 'stale'],
+  [({ run, statement }) => changedSubjects(run.artifacts, statement.subject, sealAnew(run)), 'tampered'],
+  [checkConfig, 'stale'],
+  // What was sealed follows from the sources and the verdicts.
+  [
+    ({ run, statement }) => checkAgainstSchemas(run, [...statement.subject.map(({ name }) => name), FILES.seal]),
+    'tampered',
+  ],
+  [checkAlgorithms, 'tampered'],
+  [({ run }) => checkCitations(run), 'tampered'],
+  [checkSeeds, 'tampered'],
+  [checkReport, 'tampered'],
+  [checkGate, 'tampered'],
+  [checkManifest, 'tampered'],
+  [checkStatement, 'tampered'],
+];
+
+/** The statement, if the seal holds. It reads the artifacts only; `checkHits` adds the workspace. */
+export async function inspectSeal(run: RunView, publicKey?: KeyObject): Promise<Inspected<Statement>> {
+  try {
+    const seal = readSeal(run.artifacts);
+    if (!seal) {
+      const advice = `${run.pathOf(FILES.seal)} does not exist. Seal the run: ${run.command('run')}`;
+      return { state: 'absent', problems: [problem('SEAL_MISSING', advice)] };
+    }
+    let known: ReturnType<Claim['recomputed']> | undefined;
+    const claim: Claim = { ...seal, run, publicKey, recomputed: () => (known ??= recompute(run)) };
+    for (const [check, otherwise] of CHECKS) {
+      const problems = await check(claim);
+      if (problems.length > 0) return { state: otherwise, problems };
+    }
+    return { state: 'current', value: seal.statement };
+  } catch (error) {
+    // A reader has refused a file that the seal covers.
+    return { state: 'tampered', problems: faultsIn(error) };
+  }
+}
+
+/** Draws each sample again from the code. `changed` is the code for hits that are no longer the same. */
+export async function checkHits(run: RunView, tree: Tree, changed: ErrorCode): Promise<Problem[]> {
+  return (await redraw(run, new Sampler(run, { tree }), readScoreInputs(run, readDraft(run).rules), changed)).problems;
+}
+
+function recompute(run: RunView): ReturnType<Claim['recomputed']> {
+  const stored = readDraft(run);
+  return { stored, scored: run.policy.enabled ? scoreStored(run, stored) : undefined };
+}
+
+/** ruleseal's own commands leave a trace: a longer ledger, another phase in the state file, or a write that is still pending. */
+function checkNoLaterWork({ run, statement }: Claim): Problem[] {
+  const { head } = statement.predicate.ledger;
+  const changed = statement.subject.flatMap(({ name, digest }) =>
+    run.artifacts.hashOf(name) === digest.sha256 ? [] : name,
+  );
+  const hasLongerLedger = run.ledger.has(head) && run.ledger.head?.hash !== head;
+  const hasLeftPhase = (run.state.phase ?? 'SEALED') !== 'SEALED';
+  if (!hasLongerLedger && !changed.some((name) => hasLeftPhase || run.artifacts.changed.includes(name))) return [];
+  const cause = `work on the run went on after it was sealed, and changed ${listSome(changed)}`;
+  return [problem('SEAL_OUTDATED', `${cause}. Finish it: ${run.command('run')}`)];
+}
+
+function checkConfig({ run, statement: { predicate } }: Claim): Problem[] {
+  if (run.configText === undefined || predicate.config_hash === configHashOf(run.config)) return [];
+  const weakened = inspect(() => policyChange(run.ledger, run.policy)).problems;
+  if (weakened) return [...weakened];
+  const settings = differences(run.policy, predicate.policy, ['precision_gate']);
+  const rest = hasOtherOverrides(run)
+    ? 'precision_gate.overrides differs'
+    : 'its id, versions, sources, scan or source settings differ';
+  const what = settings.length > 0 ? describeDifferences(settings, 'sealed') : rest;
+  return [
+    problem('SEAL_OUTDATED', `the run config has changed since sealing: ${what}. Restore it, or ${sealAnew(run)}`),
+  ];
+}
+
+function checkAlgorithms({ run, statement: { predicate } }: Claim): Problem[] {
+  const known = knownAlgorithms(predicate.policy, readDraft(run).draft);
+  return [...new Set([...Object.keys(known), ...Object.keys(predicate.algorithms)])].flatMap((role) => {
+    const name = own(predicate.algorithms, role);
+    if (own(known, role)?.some((one) => one === name)) return [];
+    const cause = `${FILES.seal} names ${showValue(name)} as its algorithm for ${role}, and this ruleseal cannot verify the run by that`;
+    return problem('SEAL_INVALID', `${cause}. Upgrade ruleseal, or restore the seal from version control.`);
+  });
+}
+
+/** Each source still has its hash, and each rule's evidence stands in its source. */
+export function checkCitations(run: RunView): Problem[] {
+  const stored = readDraft(run);
+  const damage = sourceProblems(run);
+  return damage.length > 0 ? damage : recheckDraft(run, stored);
+}
+
+/** Whoever could choose a seed could try seeds until the sample looks good. */
+function checkSeeds({ run, statement, recomputed }: Claim): Problem[] {
+  const { stored, scored } = recomputed();
+  return stored.rules.flatMap((tracked, index) => {
+    const sampling = scored?.inputs[index]?.measured?.sample.sampling;
+    if (!sampling) return [];
+    if (
+      sampling.algorithm === statement.predicate.algorithms.sampling &&
+      deriveSeeds(run, tracked).includes(sampling.seed)
+    )
+      return [];
+    return invalid(
+      run,
+      `${sampleFile(tracked.rule.id)} was not drawn with the seed that its rule gives, by the algorithm in the seal`,
+    );
+  });
+}
+
+function checkReport({ run, recomputed }: Claim): Problem[] {
+  const { stored, scored } = recomputed();
+  if (!scored) return [];
+  checkCoverage(run, stored, readReport(run), FILES.report);
+  return reportProblems(run, readReport(run), scored.report, FILES.report);
+}
+
+function checkGate({ run, recomputed }: Claim): Problem[] {
+  const { stored, scored } = recomputed();
+  return scored ? blockers(run, scored.report) : knownBlockers(run, stored);
+}
+
+function checkManifest({ run, recomputed }: Claim): Problem[] {
+  const { stored, scored } = recomputed();
+  const manifest = scored ? foldReport(stored.draft, scored.report, scored.inputs) : stored.draft;
+  return compare(run, FILES.manifest, run.artifacts.readJson(FILES.manifest), manifest);
+}
+
+function checkStatement({ run, statement, recomputed }: Claim): Problem[] {
+  const { stored, scored } = recomputed();
+  const entry = run.ledger.head;
+  if (entry?.type !== 'seal' || policyChange(run.ledger, run.policy) || hasOtherOverrides(run))
+    return invalid(run, `${FILES.ledger} does not end in a seal under this policy and these overrides`);
+  return compare(run, FILES.seal, statement, currentStatement(run, stored.draft, scored, entry, statement.predicate));
+}
+
+function hasOtherOverrides({ ledger, config, configText }: RunView): boolean {
+  return configText !== undefined && overridesChange(ledger, config.precision_gate?.overrides) !== undefined;
+}
+
+function compare(run: RunView, name: string, found: unknown, expected: unknown): Problem[] {
+  const unlike = differences(found, expected);
+  return unlike.length > 0 ? invalid(run, `in ${name}, ${describeDifferences(unlike, 'recomputed')}`) : [];
+}
+
+function invalid(run: RunView, what: string): Problem[] {
+  return [problem('SEAL_INVALID', `${what}. Restore the run from version control, or ${sealAnew(run)}`)];
+}
+
+function sealAnew(run: RunView): string {
+  return `seal anew: ${run.command('run', '--remeasure')}`;
+}

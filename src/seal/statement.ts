@@ -1,0 +1,57 @@
+import { FILES, sampleFile, verdictsFile } from '../core/artifact-names.js';
+import type { EntryOf } from '../core/ledger/events.js';
+import { fail } from '../core/problems.js';
+import type { Draft } from '../core/rules/manifest.js';
+import { configHashOf, scanSettingsOf } from '../core/run-config.js';
+import { buildStatement, knownAlgorithms, type Statement } from '../core/seal/statement.js';
+import type { Scored } from '../run/report.js';
+import type { RunView } from '../run/run-view.js';
+import { sourceEntries } from '../run/sources.js';
+
+/** The statement that the run's files give as they stand. `sealed` is the seal that is being checked, if any. */
+export function currentStatement(
+  run: RunView,
+  draft: Draft,
+  scored: Scored | undefined,
+  sealEntry: EntryOf<'seal'>,
+  sealed?: Statement['predicate'],
+): Statement {
+  const sources = sourceEntries(run);
+  const measurements = (scored?.inputs ?? []).flatMap(({ rule, measured }) => [
+    ...(measured ? [sampleFile(rule.id)] : []),
+    ...(measured?.verdictsHash ? [verdictsFile(rule.id)] : []),
+  ]);
+  const names = [
+    FILES.manifest,
+    FILES.sourceIndex,
+    ...sources.flatMap(({ content_file }) => content_file ?? []),
+    FILES.evidenceMap,
+    ...(scored ? [FILES.report] : []),
+    ...measurements,
+    FILES.ledger,
+  ];
+  const hashOf = (name: string) =>
+    run.artifacts.hashOf(name) ??
+    fail('INPUT_NOT_FOUND', `${run.pathOf(name)} does not exist. Restore it, or: ${run.command('run')}`);
+  return buildStatement({
+    subjects: new Map(names.map((name) => [name, hashOf(name)])),
+    algorithms:
+      sealed?.algorithms ??
+      Object.fromEntries(Object.entries(knownAlgorithms(run.policy, draft)).map(([role, [name]]) => [role, name])),
+    // write-manifest can work on a run without its config.
+    settings:
+      sealed && run.configText === undefined
+        ? sealed
+        : {
+            config_hash: configHashOf(run.config),
+            source_policy_mode: run.isProduction ? 'production' : 'development',
+            scan: scanSettingsOf(run.config),
+          },
+    policy: run.policy,
+    ledger: run.ledger,
+    draft,
+    sources,
+    sealEntry,
+    scored,
+  });
+}
