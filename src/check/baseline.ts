@@ -5,6 +5,7 @@ import { h16 } from '../core/hash.js';
 import { fail } from '../core/problems.js';
 import { FORMAT_VERSION, formatVersion, parseShape } from '../core/shape.js';
 import { compareText, oneLine } from '../core/text.js';
+import { decodeText } from '../store/decode.js';
 import { parseJsonBytes, readIfPresent } from '../store/files.js';
 import { writeOutputs } from '../store/output-files.js';
 import type { Finding } from './finding.js';
@@ -57,7 +58,8 @@ export function matchBaseline(
   const left = tally(baseline);
   const known = new Set<Finding>();
   for (const finding of findings) {
-    const entry = left.get(keyOf(entryOf(finding)));
+    const entry =
+      left.get(keyOf(entryOf(finding))) ?? left.get(keyOf(entryOf({ ...finding, text: asLatin1(finding.text) })));
     if (!entry || entry.count === 0) continue;
     entry.count--;
     known.add(finding);
@@ -79,4 +81,12 @@ export function readBaseline(path: string, { cwd = '.' }: CommonOptions): Baseli
 export function writeBaseline(path: string, findings: readonly Finding[], options: CommonOptions): void {
   const isBaseline = (present: string) => /^\s*\{\s*"schema_version":\s*1,\s*"baseline":/.test(present);
   writeOutputs([{ path, text: toBaselineText(toBaseline(findings)) }], isBaseline, options);
+}
+
+/** A baseline may hold the hash of a windows-1252 line as Latin-1 reads it, which differs in the bytes 0x80 to 0x9f. */
+function asLatin1(text: string): string {
+  return text.replace(/[\u0152-\u2122]/g, (character) => {
+    const bytes = Buffer.from(Array.from({ length: 32 }, (_, index) => 0x80 + index));
+    return bytes.toString('latin1')[decodeText(bytes).indexOf(character)] ?? character;
+  });
 }

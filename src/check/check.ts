@@ -91,7 +91,7 @@ export async function applyManifest(options: CheckOptions, ends: boolean): Promi
     })),
   ];
   const found = findingsOf(results);
-  const warnings = [...gaps, ...found.warnings];
+  const warnings = [...gaps, ...scanned.binary, ...found.warnings];
   if (gaps.length === 0 && scanned.filesScanned === 0 && rules.length > 0) {
     const message = `${options.dir ?? '.'} holds no file that a rule applies to. Check the path.`;
     warnings.push({ code: 'NO_FILES', message });

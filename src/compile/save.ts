@@ -1,5 +1,4 @@
 import { FILES } from '../core/artifact-names.js';
-import { decodeText } from '../core/decode.js';
 import { digest } from '../core/hash.js';
 import { toJsonText } from '../core/json.js';
 import { type Halt, hostStateFor, type Phase, type PhaseHistoryLine, type RunState } from '../core/run-state.js';
@@ -7,6 +6,7 @@ import type { Statement } from '../core/seal/statement.js';
 import { FORMAT_VERSION } from '../core/shape.js';
 import type { DerivedPhase } from '../run/phase.js';
 import { sourceEntries } from '../run/sources.js';
+import { decodeText } from '../store/decode.js';
 import { now } from '../store/environment.js';
 import { readIfPresent, writeAtomically } from '../store/files.js';
 import { AWAITING_AGENT_TITLE } from './awaiting-agent.js';

@@ -87,3 +87,14 @@ export function countBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Reco
 export function withoutComments(text: string): string {
   return text.replace(/<!--[\s\S]*?-->/g, '');
 }
+
+export function normaliseNewlines(text: string): string {
+  return text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
+}
+
+/** A final newline ends the last line; it does not start another. */
+export function splitLines(text: string): string[] {
+  const lines = text.split('\n');
+  if (lines.at(-1) === '') lines.pop();
+  return lines;
+}

@@ -1,5 +1,5 @@
 import { FILES } from '../core/artifact-names.js';
-import { checkEvidence } from '../core/evidence/check.js';
+import { checkEvidence, recordedTitles } from '../core/evidence/check.js';
 import { type EvidenceMap, evidenceMapSchema } from '../core/evidence/evidence-map.js';
 import { digest } from '../core/hash.js';
 import { type JsonObject, omit } from '../core/json.js';
@@ -92,7 +92,7 @@ export function recheckDraft(run: RunView, { draft }: StoredDraft): Problem[] {
       const patterns = rule.patterns.map(({ pattern, multiline }) =>
         compilePattern(pattern, multiline ?? false, where),
       );
-      return checkEvidence(rule, patterns, sources, where);
+      return checkEvidence(rule, patterns, sources, recordedTitles(rule.evidence_text), where);
     });
     if (evidence && digest(evidence.citations) !== digest(rule.evidence_text)) {
       const cause = `${where}: a source that it cites has changed since the manifest was written`;

@@ -1,7 +1,6 @@
 import { join, resolve } from 'node:path';
 import type { CommonOptions } from '../core/api.js';
 import { FILES } from '../core/artifact-names.js';
-import { decodeText } from '../core/decode.js';
 import { type Policy, policyOf } from '../core/gate/policy.js';
 import { digest } from '../core/hash.js';
 import { isObject } from '../core/json.js';
@@ -13,6 +12,7 @@ import { type RunState, runStateSchema } from '../core/run-state.js';
 import { refuseNewerFormat } from '../core/shape.js';
 import { openTree, type Tree } from '../scan/walk.js';
 import { Artifacts, type ReadonlyArtifacts } from '../store/artifacts.js';
+import { decodeText } from '../store/decode.js';
 import { parseJsonBytes, readIfPresent, readRequired } from '../store/files.js';
 import { withLock } from '../store/lock.js';
 import { shown } from '../store/paths.js';

@@ -74,6 +74,7 @@ export class Sampler {
     const onProgress = (scanned: number, total: number) =>
       progress(`Scanning: ${scanned} of ${plural(total, 'file')}`, true);
     const result = await scan(this.#tree, rules, { maxLineChars: policy.max_line_chars, onProgress });
+    for (const { code, message } of result.binary) this.#run.warn(code, message);
     if (result.filesScanned === 0)
       this.#run.warn(
         'NO_FILES',

@@ -1,10 +1,9 @@
 import { FILES } from '../core/artifact-names.js';
-import { splitLines } from '../core/decode.js';
 import type { SourceLookup } from '../core/evidence/check.js';
 import { type Source, type SourceEntry, type SourceIndex, sourceIndexSchema } from '../core/evidence/source.js';
 import { digest } from '../core/hash.js';
 import { failOn, type Problem, problem } from '../core/problems.js';
-import { listSome } from '../core/text.js';
+import { listSome, splitLines } from '../core/text.js';
 import type { RunView } from './run-view.js';
 
 export function readIndex(run: RunView): SourceIndex | undefined {

@@ -1,6 +1,7 @@
 import { isAscii } from 'node:buffer';
 import { FLAG_LINE, FLAG_MARK } from '../core/artifact-names.js';
-import { decodeText, normaliseNewlines } from '../core/decode.js';
+import { normaliseNewlines } from '../core/text.js';
+import { decodeText } from '../store/decode.js';
 
 /** A file as patterns see it: decoded, with LF line ends, and without the host's flag comments. */
 export interface CodeText {

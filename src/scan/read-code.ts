@@ -1,7 +1,8 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
 import { FLAG_LINE } from '../core/artifact-names.js';
-import { decodeText, normaliseNewlines } from '../core/decode.js';
 import { LIMITS } from '../core/limits.js';
+import { normaliseNewlines } from '../core/text.js';
+import { decodeText } from '../store/decode.js';
 
 /** If the file became a FIFO or a link after the walk, this fails where a plain open would hang or leave the tree. */
 const OPEN_FLAGS = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0) | (constants.O_NOFOLLOW ?? 0);

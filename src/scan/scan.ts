@@ -1,7 +1,7 @@
 import { LIMITS, mebibytes } from '../core/limits.js';
 import { byRank, populationSignature } from '../core/precision/rank.js';
 import type { Population, ScanWarning } from '../core/precision/sample.js';
-import { collecting, failOn, type Problem } from '../core/problems.js';
+import { collecting, failOn, type Problem, type Warning } from '../core/problems.js';
 import { compareText, countBy } from '../core/text.js';
 import { CUTOFF_SCALE, extensionOf, type Job, type Timeout } from './batch.js';
 import { RULE_TIME_LIMIT_MS } from './guard.js';
@@ -35,6 +35,8 @@ export interface Scan {
   skipped: Record<string, number>;
   /** Files that should have been scanned and could not be. */
   unread: ScanWarning[];
+  /** Names the files that a rule applies to and that are no text. */
+  binary: Warning[];
 }
 
 class Findings {
@@ -100,6 +102,14 @@ export async function scan(tree: Tree, rules: readonly ScanRule[], options: Scan
     filesScanned: sum([...filesByExtension.values()]),
     skipped: countBy(skips, ({ reason }) => reason),
     unread: skips.flatMap(warningFor),
+    binary: skips.flatMap(({ file, reason }) =>
+      reason === 'binary'
+        ? {
+            code: 'BINARY_FILE',
+            message: `${file} has NUL bytes, so it was not scanned. If it is code, save it as UTF-8.`,
+          }
+        : [],
+    ),
   };
 }
 

@@ -2,10 +2,10 @@ import { type Dirent, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { Ignore } from 'ignore';
 import ignore from 'ignore';
-import { decodeText } from '../core/decode.js';
 import { fail, messageOf, systemCodeOf } from '../core/problems.js';
 import type { ScanSettings } from '../core/run-config.js';
 import { compareText } from '../core/text.js';
+import { decodeText } from '../store/decode.js';
 import { isFolder, withSlashes } from '../store/paths.js';
 import { extensionOf, type Unscanned } from './batch.js';
 

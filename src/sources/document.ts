@@ -1,8 +1,8 @@
-import { normaliseNewlines } from '../core/decode.js';
 import type { SourceFormat } from '../core/evidence/source.js';
 import { sha256 } from '../core/hash.js';
 import { messageOf } from '../core/problems.js';
-import { decodeSource } from './charset.js';
+import { normaliseNewlines } from '../core/text.js';
+import { decode } from '../store/decode.js';
 import { checkPage } from './dead-page.js';
 import { SourceFailure } from './failure.js';
 
@@ -64,14 +64,15 @@ async function fromPdf(bytes: Buffer, { name }: DocumentOrigin): Promise<Convert
 async function fromText(bytes: Buffer, origin: DocumentOrigin): Promise<Converted> {
   const named = formatByName(origin.name);
   const servedAsHtml = /html/i.test(origin.contentType ?? '');
-  const decoded = await decodeSource(
-    bytes,
-    origin.contentType,
-    servedAsHtml || named === 'html' || named === undefined,
-  );
+  const declared = /charset\s*=\s*["']?([\w:.-]+)/i.exec(origin.contentType ?? '')?.[1];
+  const mayBeHtml = servedAsHtml || named === 'html' || named === undefined;
+  const decoded = await converting('text', () => decode(bytes, declared, mayBeHtml));
   const text = normaliseNewlines(decoded.text);
   if (text.slice(0, 8000).includes('\0')) {
-    throw new SourceFailure('NO_TEXT', 'it is a binary file. Export it as Markdown, HTML, PDF or plain text.');
+    throw new SourceFailure(
+      'NO_TEXT',
+      'it is a binary file, or UTF-16 without a BOM. Export it as Markdown, HTML, PDF or plain text in UTF-8.',
+    );
   }
   // A tag somewhere in the text decides nothing: Markdown holds `<p>` and `List<P>` too.
   const opensAsPage =

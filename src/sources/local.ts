@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import { decodeText } from '../core/decode.js';
 import { isObject } from '../core/json.js';
 import { LIMITS, mebibytes } from '../core/limits.js';
 import { messageOf, systemCodeOf } from '../core/problems.js';
 import { compareText } from '../core/text.js';
+import { decodeText } from '../store/decode.js';
 import { withSlashes } from '../store/paths.js';
 import { formatByName } from './document.js';
 import { SourceFailure } from './failure.js';

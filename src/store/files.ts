@@ -14,10 +14,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, relative } from 'node:path';
-import { decodeText } from '../core/decode.js';
 import { LIMITS, mebibytes } from '../core/limits.js';
 import { parseJson } from '../core/parse-json.js';
 import { type ErrorCode, fail, messageOf, RulesealError, systemCodeOf } from '../core/problems.js';
+import { decodeText } from './decode.js';
 import { runGit } from './git.js';
 import { isInside, isLink, repositoryAround, withoutLinks } from './paths.js';
 

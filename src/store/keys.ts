@@ -1,8 +1,8 @@
 import type { KeyObject } from 'node:crypto';
 import { resolve } from 'node:path';
 import type { CommonOptions } from '../core/api.js';
-import { decodeText } from '../core/decode.js';
 import { parseKey } from '../core/seal/dsse.js';
+import { decodeText } from './decode.js';
 import { readRequired } from './files.js';
 
 export function readKey(

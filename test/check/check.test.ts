@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { webAddressOf } from '../../src/core/evidence/citation.js';
+import { h16 } from '../../src/core/hash.js';
 import { Folder } from '../support/folder.js';
 import { commitAll, git } from '../support/git.js';
 import { done, lines, MANIFEST, Project, pattern } from '../support/project.js';
@@ -225,5 +226,24 @@ describe('for GitHub', () => {
     expect(printed[0]).toBe(
       '::notice file=src/a b%2Cc%25.js,line=1,col=7,endColumn=11,title=OLD (unmeasured)::gone {0} [a](b) 100%25%0A::error::x%0AUnmeasured: no seal vouches for a precision.',
     );
+  });
+});
+
+describe('text that is not UTF-8', () => {
+  test('windows-1252 keeps its curly quotes, and a baseline that read them as Latin-1 still covers the line', async () => {
+    const project = await Project.sealed();
+    const line = 'widget.spin("\x93a\x94");';
+    project.write('other/a.js', Buffer.from(line, 'latin1'));
+    expect((await done(project.cli('check', 'other'), 1)).stdout).toContain('“a”');
+    const baseline = [{ file: 'a.js', rule_id: 'SPIN', line_hash: h16(line), count: 1 }];
+    project.write('baseline.json', { schema_version: 1, baseline });
+    await done(project.cli('check', 'other', '--baseline', 'baseline.json'));
+  });
+
+  test('UTF-16 without a BOM is named as not scanned', async () => {
+    const project = await Project.sealed();
+    project.write('code/wide.js', Buffer.from('widget.spin();', 'utf16le'));
+    for (const outcome of [await project.cli('check', 'code'), await project.sample('SPIN')])
+      expect(outcome.stderr).toContain('[BINARY_FILE] wide.js');
   });
 });

@@ -291,3 +291,15 @@ test('a lesson follows its project to a new name, and another project is told th
   await folder.apply(id, '--undo', '--yes', '--project', 'c');
   expect(folder.has('c/CLAUDE.md')).toBe(false);
 });
+
+test('a fence that opens a list item hides neither the rules nor the imports after it', async () => {
+  const fence = '- ```sh\n  make @all\n  ```';
+  const folder = school({
+    'CLAUDE.md': `${fence}\n- Use npm.\n\n@more.md\n\n\`\`\`\nx\n\`\`\`\n`,
+    'more.md': '- Be brief.\n',
+  });
+  folder.model.compare = relating('contradicts', 'Use npm');
+  expect((await folder.corrections()).lessons).toMatchObject([{ related: { line: 4, text: '- Use npm.' } }]);
+  const texts = folder.inputsOf('compare')[0].existing_rules.map(({ text }) => text);
+  expect(texts).toEqual([fence, '- Use npm.', '```\nx\n```', '- Be brief.']);
+});

@@ -355,3 +355,9 @@ test.each([
 ])('a bad %s says what is wrong', (name, text, message) => {
   expect(() => parseFindings(text, name)).toThrow(message);
 });
+
+test.each(['findings.toml', 'review.md'])('%s is refused if it breaks off inside its fence', (name) => {
+  const text = '```findings.toml\n[[findings]]\nseverity = "high"\ndescription = "Lost."';
+  expect(parseFindings(`${text}\n\`\`\``, name)).toHaveLength(1);
+  expect(() => parseFindings(text, name)).toThrow('ends inside its code fence');
+});

@@ -47,8 +47,10 @@ async function expectToWork(app, bin, installed) {
     'schemas/baseline.schema.json',
     'dist/index.d.ts',
     'dist/cli/worker.js',
-    'dist/scan/worker.js',
+    'dist/languages/java/References.java',
   ];
+  for (const step of ['fetch-source', 'write-manifest', 'sample-pattern-hits', 'score-pattern-precision'])
+    await done(app.spawn(process.execPath, [`${installed}/scripts/${step}.js`, '--help']));
   expect(shipped.filter((name) => !app.has(`${installed}/${name}`))).toEqual([]);
 }
 

@@ -15,7 +15,7 @@ describe('encodings', () => {
     ['lone CR', code.replaceAll('\n', '\r')],
     ['UTF-8 with a BOM', `\ufeff${code}`],
     ['UTF-16 with a BOM', Buffer.from(`\ufeff${code}`, 'utf16le')],
-    ['UTF-16 without one', Buffer.from(code, 'utf16le').swap16()],
+    ['UTF-16BE with a BOM', Buffer.from(`\ufeff${code}`, 'utf16le').swap16()],
     ['Latin-1', Buffer.from(code, 'latin1')],
   ])('%s gives the hits of the clean file', async (_name, content) => {
     expect(placesIn(await scanFolder(new Folder({ 'a.js': content }), '^caf\u00e9|old\\(\\);$'))).toEqual([

@@ -7,6 +7,7 @@ import * as rank from '../../src/core/precision/rank.js';
 import { placeOfFolder } from '../../src/run/place.js';
 import { RunView } from '../../src/run/run-view.js';
 import { inspectSeal } from '../../src/seal/checks.js';
+import * as outline from '../../src/sources/outline.js';
 import { Folder, ROOT } from '../support/folder.js';
 import {
   CONFIG,
@@ -311,4 +312,18 @@ test('a state file of a later format is refused by name', async () => {
   const project = await Project.sealed();
   project.edit(STATE, ({ ruleseal }) => Object.assign(ruleseal, { schema_version: 2 }));
   await project.refuses(() => project.on('verify'), 'FORMAT_UNSUPPORTED');
+});
+
+test('a seal whose headings another Markdown parser found still verifies, and folds to the same bytes', async () => {
+  const parser = vi.spyOn(outline, 'titleAt').mockReturnValue('Removed');
+  onTestFinished(() => parser.mockRestore());
+  const project = await Project.sealed();
+  parser.mockRestore();
+  const headingOf = () => project.json(MANIFEST).rules[0].evidence_text[0].heading;
+  const before = project.snapshot();
+  await done(project.fold());
+  await done(project.on('verify'));
+  expect([headingOf(), project.snapshot()]).toEqual(['Removed', before]);
+  await done(project.writeRules([project.spin({ severity: 'LOW' })]));
+  expect(headingOf()).toBe('`widget.spin()`');
 });

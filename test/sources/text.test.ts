@@ -1,7 +1,7 @@
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
-import { outlineOf } from '../../src/core/evidence/outline.js';
 import { toDocument } from '../../src/sources/document.js';
+import { outlineOf } from '../../src/sources/outline.js';
 
 const fetched = (bytes, contentType = 'text/html', name = '/guide') =>
   toDocument(Buffer.from(bytes), { name, contentType, fromNetwork: true });
@@ -48,10 +48,16 @@ test.each([
   ['UTF-8, when nothing is declared', curly, 'text/html', 'utf-8'],
   ['UTF-8, when the bytes refute the header', curly, 'text/html; charset=latin1', 'utf-8'],
   [
-    'windows-1252, when the bytes refute UTF-8',
+    'windows-1252, when nothing is declared and it is not UTF-8',
     iconv.encode(curly, 'windows-1252'),
-    'text/html; charset=utf-8',
+    'text/html',
     'windows-1252',
+  ],
+  [
+    'UTF-16 without a BOM, when the header says so',
+    Buffer.from(curly, 'utf16le'),
+    'text/html; charset="UTF-16LE"',
+    'utf-16le',
   ],
 ])('the charset is %s', async (_name, bytes, contentType, charset) => {
   expect(await fetched(bytes, contentType)).toMatchObject({ text: 'It’s “gone”, café\n', charset });
@@ -84,4 +90,23 @@ test("a PDF gives its lines, with TeX's ligatures spelled out", async () => {
     format: 'pdf',
     text: 'The spin function\nwas finally removed.\n',
   });
+});
+
+test.each([
+  ['a fence that opens a list item', '- ```sh\n  # no\n  ```'],
+  ['a fence that its list item ends', '1. Run:\n   ```sh\n   # no'],
+  ['a fence in a quote', '> ```\n> # no'],
+  ['a longer fence around a shorter one', '````md\n```\n# no\n```\n````'],
+  ['indented code', '    ```\n    # no'],
+  ['a rule under a list', '- item\n---'],
+  ['a comment', '<!--\n# no\n\n```\n-->'],
+  ['a component', '<Tabs>\n```js\n\n# no\n```\n</Tabs>'],
+])('%s neither gives a heading nor hides the next', (_, block) => {
+  const { headings } = outlineOf({ format: 'markdown', lines: `# One\n\n${block}\n\n## Two`.split('\n') });
+  expect(headings.map(({ title }) => title)).toEqual(['One', 'Two']);
+});
+
+test('a meta tag in an example does not set the charset of a Markdown file', async () => {
+  const bytes = iconv.encode('<meta charset="koi8-r">\n\ncafé', 'windows-1252');
+  expect((await fetched(bytes, 'text/plain', 'a.md')).text).toContain('café');
 });

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
-import { decodeText } from '../../core/decode.js';
 import { h16 } from '../../core/hash.js';
 import { LIMITS, mebibytes } from '../../core/limits.js';
 import { fail } from '../../core/problems.js';
 import { maskSecrets } from '../../core/secrets.js';
 import { clip, oneLine } from '../../core/text.js';
+import { decodeText } from '../../store/decode.js';
 import type { TransportContext } from '../agent.js';
 import { Limiter } from '../model/limiter.js';
 import type { Transport } from '../model/question.js';

@@ -1,5 +1,5 @@
-import { headingAt, outlineOf } from '../../core/evidence/outline.js';
 import type { Source } from '../../core/evidence/source.js';
+import { headingAt, outlineOf } from '../../sources/outline.js';
 
 /** A part of a source that is read in one task. */
 export interface Passage {

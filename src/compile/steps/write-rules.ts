@@ -1,7 +1,8 @@
 import { FILES } from '../../core/artifact-names.js';
+import { recordedTitles } from '../../core/evidence/check.js';
 import { buildEvidenceMap } from '../../core/evidence/evidence-map.js';
 import { digest, sha256 } from '../../core/hash.js';
-import { omit, toJsonText } from '../../core/json.js';
+import { objectOf, omit, toJsonText } from '../../core/json.js';
 import type { LedgerEvent, RuleRecord } from '../../core/ledger/events.js';
 import { type Placement, placeRules } from '../../core/ledger/lineage.js';
 import { UNNAMED_AUTHOR } from '../../core/precision/verdicts.js';
@@ -24,9 +25,10 @@ import {
   type TrackedRule,
 } from '../../run/draft.js';
 import { inspect } from '../../run/inspect.js';
-import { ADDED_BY_THE_WRITER } from '../../run/rules-input.js';
+import { ADDED_BY_THE_WRITER, isWrittenFrom } from '../../run/rules-input.js';
 import { readIndex, sourceLookup, wasRead } from '../../run/sources.js';
 import { tryExample } from '../../scan/example.js';
+import { titleAt } from '../../sources/outline.js';
 import { syncOverrides } from '../policy-sync.js';
 import type { Run } from '../run.js';
 
@@ -51,8 +53,15 @@ export interface RulesPlan {
 export const UNSPECIFIED = 'unspecified';
 
 export function ruleChecksOf(run: Run, production = false): RuleChecks {
+  const written = new Map<unknown, DraftRule>(
+    inspect(() => readDraft(run)).value?.draft.rules.map((rule) => [rule.id, rule]),
+  );
   return {
     sources: sourceLookup(run, production || run.isProduction),
+    titlesFor(candidate) {
+      const rule = written.get(objectOf(candidate).id);
+      return rule && isWrittenFrom(rule, candidate) ? recordedTitles(rule.evidence_text, titleAt) : titleAt;
+    },
     minPrecision: run.policy.min_precision,
     tryExample,
   };

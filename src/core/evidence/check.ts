@@ -6,12 +6,14 @@ import type { ApiSymbol, Rule } from '../rules/rule.js';
 import { showValue } from '../shape.js';
 import { hasWord, listSome } from '../text.js';
 import { type Citation, type EvidenceReference, formatRange, mergeRanges, parseEvidenceRef } from './citation.js';
-import { headingAt } from './outline.js';
 import { containsQuote, normaliseQuote } from './quote.js';
 import type { Source } from './source.js';
 
 /** Gives the source with that label, or the reason why it cannot be cited. */
 export type SourceLookup = (label: string) => Source | Problem;
+
+/** The title of the heading that a line of a source stands under. */
+export type TitleLookup = (source: Source, line: number) => string | null;
 
 export interface RuleEvidence {
   citations: Citation[];
@@ -33,6 +35,7 @@ export function checkEvidence(
   rule: Partial<Rule>,
   patterns: readonly CompiledPattern[] | undefined,
   sources: SourceLookup,
+  titles: TitleLookup,
   where: string,
 ): RuleEvidence | undefined {
   if (rule.evidence_ref === undefined) return undefined;
@@ -41,7 +44,7 @@ export function checkEvidence(
     const cause = `${where}: evidence_ref ${showValue(rule.evidence_ref)} names no lines of a source`;
     fail('EVIDENCE_REF_INVALID', `${cause}. Write it as "<label>::lines 12-15".`);
   }
-  const citations = references.flatMap((reference) => cite(reference, sources, where));
+  const citations = references.flatMap((reference) => cite(reference, sources, titles, where));
   const quotes = [rule.evidence_quote, ...references.map(({ quote }) => quote)].filter((quote) => quote !== undefined);
   const names = patterns && distinctiveNames(patterns);
   const cited = citations.map(({ text }) => unescapeMarkdown(text)).join('\n');
@@ -57,7 +60,12 @@ export function checkEvidence(
   return { citations, anchored };
 }
 
-function cite({ label, ranges }: EvidenceReference, sources: SourceLookup, where: string): Citation[] {
+function cite(
+  { label, ranges }: EvidenceReference,
+  sources: SourceLookup,
+  titles: TitleLookup,
+  where: string,
+): Citation[] {
   const source = sources(label);
   if ('code' in source) throw new RulesealError([{ ...source, message: `${where}: ${source.message}` }]);
   const missing = ranges.find(([first, last]) => first < 1 || last < first || last > source.lines.length);
@@ -71,7 +79,7 @@ function cite({ label, ranges }: EvidenceReference, sources: SourceLookup, where
     source_hash: source.hash,
     first_line: first,
     last_line: last,
-    heading: headingAt(source, first)?.title ?? null,
+    heading: titles(source, first),
     text: source.lines.slice(first - 1, last).join('\n'),
   }));
 }
@@ -130,4 +138,17 @@ function placeOf(citations: readonly Citation[]): string {
 
 function unescapeMarkdown(text: string): string {
   return text.replaceAll('\\_', '_');
+}
+
+/**
+ * The headings that a rule's citations have recorded, provided that they stand at or above the cited line. A manifest
+ * and its seal then do not depend on the Markdown parser of the release that reads them.
+ */
+export function recordedTitles(citations: readonly Citation[], otherwise: TitleLookup = () => null): TitleLookup {
+  return (source, line) => {
+    const heading = citations.find((one) => one.source_hash === source.hash && one.first_line === line)?.heading;
+    const stands =
+      heading === null || (heading !== undefined && source.lines.slice(0, line).some((text) => text.includes(heading)));
+    return stands ? heading : otherwise(source, line);
+  };
 }

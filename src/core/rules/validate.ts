@@ -1,4 +1,4 @@
-import { checkEvidence, type RuleEvidence, type SourceLookup } from '../evidence/check.js';
+import { checkEvidence, type RuleEvidence, type SourceLookup, type TitleLookup } from '../evidence/check.js';
 import { isObject } from '../json.js';
 import { collecting, type Problem, problem, type Warning } from '../problems.js';
 import { checkShape, showValue } from '../shape.js';
@@ -9,6 +9,7 @@ import { type Pattern, type Rule, ruleSchema } from './rule.js';
 
 export interface RuleChecks {
   sources: SourceLookup;
+  titlesFor(candidate: unknown): TitleLookup;
   minPrecision: number;
   /** The scanner's own matcher, which the core cannot run itself because it needs a clock. */
   tryExample(detector: DetectorPattern[], example: string): 'hit' | 'miss' | 'timeout';
@@ -53,7 +54,9 @@ export function validateRule(candidate: unknown, index: number, checks: RuleChec
   if (sound.patterns) problems.push(...checkReasons(sound.patterns, where));
   if (sound.patterns && compiled) problems.push(...runExamples(sound.patterns, sound.examples, where, checks));
   problems.push(...checkThreshold(sound.min_pattern_precision, checks.minPrecision, where));
-  const evidence = collecting(problems, () => checkEvidence(sound, compiled, checks.sources, where));
+  const evidence = collecting(problems, () =>
+    checkEvidence(sound, compiled, checks.sources, checks.titlesFor(candidate), where),
+  );
   if (!value || !evidence || problems.length > 0) return { problems };
 
   // Built from the candidate and not from zod's copy, to keep the writer's order of keys.

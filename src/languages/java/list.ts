@@ -1,6 +1,6 @@
-import { outlineOf } from '../../core/evidence/outline.js';
 import type { Source } from '../../core/evidence/source.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
+import { outlineOf } from '../../sources/outline.js';
 import type { Notice, NoticesFound } from '../language.js';
 
 /** A line, or a first cell, that is one qualified name and nothing else: a package, a type, and perhaps a member. */

@@ -1,7 +1,7 @@
 import type { LineRange } from '../../core/evidence/citation.js';
-import { type Heading, outlineOf } from '../../core/evidence/outline.js';
 import { normaliseQuote } from '../../core/evidence/quote.js';
 import type { Source } from '../../core/evidence/source.js';
+import { type Heading, outlineOf } from '../../sources/outline.js';
 
 /** A heading with the prose below it. Comments and tables are left out: they hold history, not today's status. */
 export interface Section {

@@ -1,6 +1,6 @@
-import { type Heading, outlineOf } from '../../core/evidence/outline.js';
 import type { Source } from '../../core/evidence/source.js';
 import { oneLine } from '../../core/text.js';
+import { type Heading, outlineOf } from '../../sources/outline.js';
 
 /** A paragraph, or one item of a list without the items below it. */
 export interface Block {

@@ -1,7 +1,7 @@
 import type { LineRange } from '../../core/evidence/citation.js';
-import { type Heading, outlineOf } from '../../core/evidence/outline.js';
 import type { Source } from '../../core/evidence/source.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
+import { type Heading, outlineOf } from '../../sources/outline.js';
 import type { Notice, NoticesFound } from '../language.js';
 import { guideLanguage } from '../table.js';
 import { blocksOf, fateUnder } from './blocks.js';

@@ -1,5 +1,5 @@
-import type { Heading } from '../../core/evidence/outline.js';
 import type { Source } from '../../core/evidence/source.js';
+import type { Heading } from '../../sources/outline.js';
 import type { NamedApi, Notice, NoticesFound } from '../language.js';
 import { type Block, blocksOf } from './blocks.js';
 

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { normaliseNewlines } from '../../core/decode.js';
 import { maskText } from '../../core/secrets.js';
-import { withoutComments } from '../../core/text.js';
+import { normaliseNewlines, withoutComments } from '../../core/text.js';
 import { shareDecisions } from '../lessons/duplicates.js';
 import { type Application, activeApplications, type Lesson } from '../lessons/lesson.js';
 import { moveLesson } from '../lessons/states.js';

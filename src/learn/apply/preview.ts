@@ -1,4 +1,5 @@
 import { FILES } from '../../core/artifact-names.js';
+import { splitLines } from '../../core/text.js';
 import { type Lesson, showPlace } from '../lessons/lesson.js';
 import type { LessonStore } from '../lessons/store.js';
 import { type LessonSummary, summariseOne } from '../lessons/summary.js';
@@ -17,23 +18,19 @@ export async function previewOf(
   lesson: Lesson | undefined,
   changes: readonly FileChange[],
 ): Promise<Preview> {
-  const { structuredPatch } = await import('diff');
+  const { createTwoFilesPatch, FILE_HEADERS_ONLY } = await import('diff');
   const diff = changes.flatMap((change) => {
     const { before, after } = change;
     const name = showPlace(change);
     if ([FILES.manifest, FILES.seal, '.gitattributes'].some((own) => name.endsWith(`/${own}`)))
       return `${after === undefined ? 'Removes' : 'Writes'} ${name}`;
     const plain = (text = '') => text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
-    const { hunks } = structuredPatch(name, name, plain(before), plain(after), undefined, undefined, { context: 3 });
-    const range = (start: number, lines: number) => `${lines === 0 ? start - 1 : start},${lines}`;
-    return [
-      `--- ${before === undefined ? '/dev/null' : `a/${name}`}`,
-      `+++ ${after === undefined ? '/dev/null' : `b/${name}`}`,
-      ...hunks.flatMap((hunk) => [
-        `@@ -${range(hunk.oldStart, hunk.oldLines)} +${range(hunk.newStart, hunk.newLines)} @@`,
-        ...hunk.lines,
-      ]),
+    const [from, to] = [
+      before === undefined ? '/dev/null' : `a/${name}`,
+      after === undefined ? '/dev/null' : `b/${name}`,
     ];
+    const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
+    return splitLines(createTwoFilesPatch(from, to, plain(before), plain(after), undefined, undefined, options));
   });
   return { lesson: lesson ? summariseOne(store, lesson) : null, diff };
 }

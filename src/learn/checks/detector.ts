@@ -11,6 +11,7 @@ import { validateRule } from '../../core/rules/validate.js';
 import { showValue } from '../../core/shape.js';
 import { oneLine } from '../../core/text.js';
 import { tryCall, tryExample } from '../../scan/example.js';
+import { titleAt } from '../../sources/outline.js';
 import type { Detector, Lesson, LessonEvidence, Proposal } from '../lessons/lesson.js';
 
 /** A detector as a model gives it. */
@@ -96,6 +97,7 @@ export function writerFaults(
   const rule = detectorToRule(lesson, proposal, detector, source);
   const { problems } = validateRule(rule, 0, {
     sources: () => source,
+    titlesFor: () => titleAt,
     minPrecision: RECOMMENDED_GATE.min_precision,
     tryExample,
   });

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { decodeText } from '../../core/decode.js';
 import { collecting, fail, failOn, type Problem } from '../../core/problems.js';
+import { decodeText } from '../../store/decode.js';
 import { readRequired } from '../../store/files.js';
 import { AgentSession } from '../agent/session.js';
 import { syncWithFiles } from '../apply/locate.js';

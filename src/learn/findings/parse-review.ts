@@ -1,13 +1,13 @@
 import { parse as parseToml, TomlError } from 'smol-toml';
 import * as z from 'zod';
-import { normaliseNewlines, splitLines } from '../../core/decode.js';
 import { sha256 } from '../../core/hash.js';
 import { isObject } from '../../core/json.js';
 import { parseJson } from '../../core/parse-json.js';
 import { fail } from '../../core/problems.js';
 import { maskText } from '../../core/secrets.js';
 import { nonBlank, parseShape } from '../../core/shape.js';
-import { oneLine } from '../../core/text.js';
+import { normaliseNewlines, oneLine, splitLines } from '../../core/text.js';
+import { markdownBlocks } from '../../sources/markdown-blocks.js';
 import { timeOf } from '../transcripts/utterance.js';
 import { plainWords, severityMarked, severityNamed } from './severity-markers.js';
 
@@ -69,16 +69,24 @@ const listedSchema = z
       context.addIssue({ code: 'custom', path: ['description'], input: undefined });
   });
 
-const FENCED_TOML = /^(`{3,}|~{3,})[^\n]*\bfindings\.toml\b[^\n]*\n([\s\S]*?)^\1/gm;
-const WHOLE_FENCE = /^(`{3,}|~{3,}).*\n([\s\S]*)\n\1$/g;
-
 /** The findings in a saved review, whichever format it has. */
 export function parseFindings(raw: string, where: string): ReviewFinding[] {
   const text = normaliseNewlines(raw).trim();
   // In a TOML file, a fence is around the whole or else inside a description.
   const isToml = /\.toml$/i.test(where);
-  const fenced = [...text.matchAll(isToml ? WHOLE_FENCE : FENCED_TOML)];
-  if (fenced.length > 0) return fromToml(fenced.at(-1)?.[2] ?? '', where);
+  const fenced = markdownBlocks(text).findLast(
+    ({ kind, start, info }) => kind === 'fence' && (isToml ? start === 0 : /\bfindings\.toml\b/.test(info)),
+  );
+  if (fenced) {
+    // In a TOML file the fence ends with the file, whatever fences its descriptions hold.
+    const lines = text.split('\n').slice(fenced.start + 1, isToml ? undefined : fenced.end);
+    if (!/(?:`{3}|~{3})\s*$/.test(lines.pop() ?? ''))
+      fail(
+        'INPUT_MALFORMED',
+        `${where} ends inside its code fence, so findings may be missing. Save the whole review.`,
+      );
+    return fromToml(isToml ? lines.join('\n') : fenced.content, where);
+  }
   if (isToml || /^(?:\[\[findings\]\]|findings ?=)/m.test(text)) return fromToml(text, where);
   if (!/^[[{]/.test(text))
     fail(

@@ -1,3 +1,4 @@
+import { parsePatch } from 'diff';
 import * as z from 'zod';
 import { maskText } from '../../core/secrets.js';
 import { clip, oneLine } from '../../core/text.js';
@@ -29,13 +30,7 @@ const schema = z.object({
 
 /** One line that is changed is removed and added, and still one line. Blank lines do not count. */
 export function isOneLineFix({ diff }: Change): boolean {
-  const lines = diff.split(/^diff --git /m).flatMap((file) =>
-    file
-      .split(/^@@.*\n/m)
-      .slice(1)
-      .join('')
-      .split('\n'),
-  );
+  const lines = parsePatch(diff).flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
   return ['+', '-'].every(
     (sign) => lines.filter((line) => line.startsWith(sign) && line.slice(1).trim() !== '').length <= 1,
   );

@@ -1,5 +1,6 @@
 import { MASK } from '../../core/secrets.js';
 import { oneLine, printable } from '../../core/text.js';
+import { markdownBlocks } from '../../sources/markdown-blocks.js';
 import type { FilePlace, Lesson, Proposal, TARGETS } from './lesson.js';
 
 type Target = (typeof TARGETS)[number];
@@ -56,7 +57,7 @@ export function toHeadline(text: string): string {
 
 /** What keeps a text from going into a file that an agent obeys. */
 export function patchFaults(patch: string, longest = LONGEST_PATCH): string[] {
-  const fences = patch.match(/^\s*(?:```|~~~)/gm)?.length ?? 0;
+  const leavesFenceOpen = markdownBlocks(`${patch}\n\nnext`).at(-1)?.kind === 'fence';
   const checks: [boolean, string][] = [
     [patch.trim() === '', 'the text is empty'],
     [patch.length > longest, `the text is longer than ${longest} characters`],
@@ -64,7 +65,7 @@ export function patchFaults(patch: string, longest = LONGEST_PATCH): string[] {
     [/(?:^|\s)!`|^\s*```!/m.test(patch), 'the text holds !`, which runs a shell command in a skill or a command'],
     [patch.includes(MASK), `the text holds ${MASK}, which only stands for something else`],
     [printable(patch) !== patch, 'the text holds control characters'],
-    [fences % 2 === 1, 'the text leaves a code block open'],
+    [leavesFenceOpen, 'the text leaves a code block open'],
   ];
   return checks.flatMap(([applies, fault]) => (applies ? fault : []));
 }

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
 import { FILES } from '../../core/artifact-names.js';
-import { decodeText, normaliseNewlines } from '../../core/decode.js';
 import { parseJson } from '../../core/parse-json.js';
 import { collecting } from '../../core/problems.js';
+import { normaliseNewlines } from '../../core/text.js';
 import { openTree, walk } from '../../scan/walk.js';
+import { decodeText } from '../../store/decode.js';
 import { readIfPresent } from '../../store/files.js';
 import { isFolder } from '../../store/paths.js';
 import { hookFoldersIn } from '../apply/editors/hook.js';

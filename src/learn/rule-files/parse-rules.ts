@@ -1,5 +1,6 @@
 import { h16 } from '../../core/hash.js';
 import { objectOf, objectsOf } from '../../core/json.js';
+import { markdownBlocks } from '../../sources/markdown-blocks.js';
 import type { FilePlace } from '../lessons/lesson.js';
 
 /** One statement in a file of instructions or settings. */
@@ -31,40 +32,32 @@ export function rulesInMarkdown(place: FilePlace, text: string): ExistingRule[] 
   const description = frontMatterValue(text, 'description');
   if (description) rules.push({ ...place, line: 1, under: 'description', text: description, isEditable: false });
   const headings: string[] = [];
-  let [leadIn, fence, inComment] = ['', '', false];
-  let open: ExistingRule | undefined;
-  const begin = (line: string, index: number, isEditable: boolean): ExistingRule => {
+  let leadIn = '';
+  const add = (start: number, words: string, isEditable: boolean): ExistingRule => {
     const before = rules.at(-1)?.text ?? '';
     if (/:\**$/.test(before) && before.length < 200) leadIn = before;
-    if (isEditable && !LIST_ITEM.test(line)) leadIn = '';
-    const rule = {
-      ...place,
-      line: index + 1,
-      under: [...headings, leadIn].filter(Boolean).join(' > '),
-      text: line,
-      isEditable,
-    };
+    if (isEditable && !LIST_ITEM.test(words)) leadIn = '';
+    const under = [...headings, leadIn].filter(Boolean).join(' > ');
+    const rule = { ...place, line: start + 1, under, text: words, isEditable };
     rules.push(rule);
     return rule;
   };
-  const lines = text.replace(FRONT_MATTER, (matter) => matter.replace(/.+/g, '')).split('\n');
-  for (const [index, line] of lines.entries()) {
-    const [, marks, title] = /^(#{1,6})\s+(.*)/.exec(line) ?? [];
-    const opening = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(line)?.[1];
-    if (fence && open) {
-      open.text += `\n${line}`;
-      if (line.trim().startsWith(fence)) [fence, open] = ['', undefined];
-    } else if (inComment || /^\s*<!--(?!.*-->\s*\S)/.test(line)) {
-      [inComment, open] = [!line.includes('-->'), undefined];
-    } else if (marks) {
-      headings.length = marks.length - 1;
-      headings.push(title ?? '');
-      [leadIn, open] = ['', undefined];
-    } else if (opening) [fence, open] = [opening, begin(line, index, false)];
-    else if (!/[\p{L}\d]/u.test(line) || /^\s*@\S+\s*$/.test(line)) open = undefined;
-    else if (line.trimStart().startsWith('|')) open = void begin(line, index, false);
-    else if (open && !LIST_ITEM.test(line)) open.text += `\n${line}`;
-    else open = begin(line, index, true);
+  const body = text.replace(FRONT_MATTER, (matter) => matter.replace(/.+/g, ''));
+  const lines = body.split('\n');
+  for (const { kind, start, end, level, content } of markdownBlocks(body)) {
+    // A rule that lies right above a line of dashes is a heading to Markdown, and still a rule to an agent.
+    if (kind === 'heading' && end - start === 1) {
+      headings.length = level - 1;
+      headings.push(content);
+      leadIn = '';
+    } else if (kind === 'paragraph' || kind === 'heading') {
+      let open: ExistingRule | undefined;
+      for (const [offset, line] of lines.slice(start, end).entries()) {
+        if (!/[\p{L}\d]/u.test(line) || /^\s*@\S+\s*$/.test(line)) open = undefined;
+        else if (open && !LIST_ITEM.test(line)) open.text += `\n${line}`;
+        else open = add(start + offset, line, true);
+      }
+    } else if (kind !== 'comment') add(start, lines.slice(start, end).join('\n'), false);
   }
   return rules;
 }

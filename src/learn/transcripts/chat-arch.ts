@@ -1,12 +1,12 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { decodeText } from '../../core/decode.js';
 import { objectOf, objectsOf } from '../../core/json.js';
 import { LIMITS, mebibytes } from '../../core/limits.js';
 import { parseJson } from '../../core/parse-json.js';
 import { fail } from '../../core/problems.js';
 import { maskText } from '../../core/secrets.js';
 import { parseShape } from '../../core/shape.js';
+import { decodeText } from '../../store/decode.js';
 import { correctionsFileSchema } from '../formats/chat-arch.js';
 import { streamJson } from './json-stream.js';
 import { speechIn } from './speech.js';

@@ -1,8 +1,7 @@
-import { normaliseNewlines } from '../../core/decode.js';
 import { type JsonObject, objectsOf } from '../../core/json.js';
 import { LIMITS } from '../../core/limits.js';
 import { maskText } from '../../core/secrets.js';
-import { sliceWhole } from '../../core/text.js';
+import { normaliseNewlines, sliceWhole } from '../../core/text.js';
 import type { Turn } from './turn.js';
 
 /** A turn as one file has it. */

@@ -1,8 +1,7 @@
 import { basename, posix } from 'node:path';
-import { normaliseNewlines } from '../../../core/decode.js';
 import { fail } from '../../../core/problems.js';
 import { maskText } from '../../../core/secrets.js';
-import { oneLine, withoutComments } from '../../../core/text.js';
+import { normaliseNewlines, oneLine, withoutComments } from '../../../core/text.js';
 import { type Lesson, showPlace } from '../../lessons/lesson.js';
 import {
   blockIn,
@@ -13,7 +12,6 @@ import {
   withoutBlock,
 } from '../../rule-files/managed-section.js';
 import { rulesInMarkdown } from '../../rule-files/parse-rules.js';
-
 import { changeOf, type Edit, type Editor, outdated } from './editor.js';
 
 /** Whether the rule is still in the text, with or without its markers. Text in an HTML comment does not count. */

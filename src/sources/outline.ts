@@ -1,0 +1,122 @@
+import type { Source, SourceFormat } from '../core/evidence/source.js';
+import { markdownBlocks } from './markdown-blocks.js';
+
+/** `hidden` is what a reader of the rendered page never sees: comments and front matter. */
+export type LineKind = 'heading' | 'prose' | 'table' | 'code' | 'hidden' | 'blank';
+
+export interface Heading {
+  line: number;
+  /** The last line before the next heading of any level. */
+  lastLine: number;
+  title: string;
+  /** The titles above this one, outermost first. */
+  ancestors: string[];
+}
+
+export interface Outline {
+  /** By line, from 0. */
+  kinds: LineKind[];
+  headings: Heading[];
+}
+
+const outlines = new WeakMap<Source['lines'], Outline>();
+
+/** The structure of a source: which lines are what, and under which headings they stand. */
+export function outlineOf(source: Source): Outline {
+  const outline = outlines.get(source.lines) ?? buildOutline(source.lines, source.format);
+  outlines.set(source.lines, outline);
+  return outline;
+}
+
+export function headingAt(source: Source, line: number): Heading | undefined {
+  return outlineOf(source).headings.findLast((heading) => heading.line <= line);
+}
+
+interface Title {
+  index: number;
+  level: number;
+  text: string;
+}
+
+function buildOutline(all: readonly string[], format: SourceFormat): Outline {
+  if (format === 'declarations') return { kinds: all.map(() => 'code'), headings: [] };
+  const frontMatter = all[0] === '---' ? all.indexOf('---', 1) + 1 : 0;
+  const lines = all.map((line, index) => (index < frontMatter ? '' : line));
+  const kinds = lines.map(kindByLook).fill('hidden', 0, frontMatter);
+  const markUp = format === 'rst' ? markRst : format === 'asciidoc' ? markAsciidoc : markMarkdown;
+  const headings: Heading[] = [];
+  const open: { level: number; title: string }[] = [];
+  for (const { index, level, text } of markUp(lines, kinds, format)) {
+    kinds[index] = 'heading';
+    while ((open.at(-1)?.level ?? 0) >= level) open.pop();
+    const previous = headings.at(-1);
+    if (previous) previous.lastLine = index;
+    const title = text.replace(/\{(?:\/\*.*\*\/|#[^{}]*)\}$/, '').trim();
+    headings.push({ line: index + 1, lastLine: lines.length, title, ancestors: open.map((above) => above.title) });
+    open.push({ level, title });
+  }
+  return { kinds, headings };
+}
+
+function kindByLook(line: string): LineKind {
+  if (line.trim() === '') return 'blank';
+  if (/^\[[^\]]+\]:\s/.test(line)) return 'hidden';
+  return /^\s*(?:\||\+[-=]{2})/.test(line) ? 'table' : 'prose';
+}
+
+/** Each of the three functions below corrects `kinds` for its format, and returns the titles. */
+function markMarkdown(lines: readonly string[], kinds: LineKind[], format: SourceFormat): Title[] {
+  // In plain text, indentation is layout.
+  const indented = format === 'markdown' || format === 'html' ? 'code' : undefined;
+  const marks = {
+    fence: 'code',
+    'indented code': indented,
+    comment: 'hidden',
+    row: 'table',
+    paragraph: undefined,
+  } as const;
+  return markdownBlocks(lines.join('\n')).flatMap(({ kind, start, end, level, content }) => {
+    if (kind === 'heading') {
+      // Text of several lines above a rule, and a heading in a quote, open no section.
+      if (content === '' || end - start > 2 || /^\s*>/.test(lines[start] ?? '')) return [];
+      kinds.fill('hidden', start + 1, end);
+      return { index: start, level, text: content };
+    }
+    const mark = marks[kind];
+    if (mark) kinds.fill(mark, start, end);
+    return [];
+  });
+}
+
+function markAsciidoc(lines: readonly string[], kinds: LineKind[]): Title[] {
+  let delimiter: string | undefined;
+  return lines.flatMap((line, index) => {
+    const opened = delimiter ?? /^(?:(?:-{4,}|\.{4,}|\|={3,})(?=\s*$)|`{3,})/.exec(line)?.[0];
+    if (opened) {
+      kinds[index] = opened.startsWith('|') ? 'table' : 'code';
+      delimiter = line.trim() === delimiter ? undefined : opened;
+      return [];
+    }
+    const [, marks, text] = /^(={1,6})\s+(\S.*)$/.exec(line) ?? [];
+    return marks && text ? { index, level: marks.length, text: text.trim() } : [];
+  });
+}
+
+/** reST gives levels to adornments in the order in which it meets them. */
+function markRst(lines: readonly string[], kinds: LineKind[]): Title[] {
+  const rule = /^([=\-~^"'`#*+.:_])\1{2,}\s*$/;
+  const adornments: string[] = [];
+  return lines.flatMap((line, index) => {
+    const underline = kinds[index] === 'prose' ? rule.exec(lines[index + 1] ?? '')?.[1] : undefined;
+    const overlined = rule.test(lines[index - 1] ?? '');
+    if (!underline || rule.test(line) || (kinds[index - 1] === 'prose' && !overlined)) return [];
+    kinds[index + 1] = 'hidden';
+    const adornment = overlined ? underline + underline : underline;
+    if (!adornments.includes(adornment)) adornments.push(adornment);
+    return { index, level: adornments.indexOf(adornment) + 1, text: line.trim() };
+  });
+}
+
+export function titleAt(source: Source, line: number): string | null {
+  return headingAt(source, line)?.title ?? null;
+}
