@@ -1,4 +1,5 @@
 // Prints the gate's table in docs/figures.md, computed exactly over the gate's own code.
+
 import { operatingFigures, worstFalsePass } from '../dist/core/gate/operating-figures.js';
 import { policyOf, RECOMMENDED_GATE } from '../dist/core/gate/policy.js';
 

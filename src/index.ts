@@ -18,13 +18,13 @@ export {
   scorePatternPrecision,
 } from './compile/commands/score-pattern-precision.js';
 export { type SealOptions, type SealResult, seal } from './compile/commands/seal.js';
+export type { StatusResult } from './compile/commands/status.js';
 export { type StatusOptions, status } from './compile/commands/status.js';
 export {
   type WriteManifestOptions,
   type WriteManifestResult,
   writeManifest,
 } from './compile/commands/write-manifest.js';
-export type { StatusResult } from './compile/status-note.js';
 export type { AgentName } from './core/agent-names.js';
 export type { NextAction, Status } from './core/gate/decision.js';
 export type { Report, RuleScore } from './core/precision/report.js';

@@ -5,7 +5,7 @@ import { controlSchema } from '../core/precision/judges.js';
 import type { SampledHit } from '../core/precision/sample.js';
 import type { JudgedHit } from '../core/precision/score.js';
 import { verdictSchema } from '../core/precision/verdicts.js';
-import { meaningOf } from '../core/rules/identity.js';
+import { meaningOf } from '../core/rules/detector.js';
 import { type ApiSymbol, type Rule, ruleSchema } from '../core/rules/rule.js';
 import { EXTRACT_INSTRUCTIONS, JUDGE_INSTRUCTIONS, REWRITE_INSTRUCTIONS } from './instructions.js';
 

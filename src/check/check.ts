@@ -10,8 +10,15 @@ import { openTree, type Tree } from '../scan/walk.js';
 import { type AppliedManifest, type ManifestOptions, openApplied, toCheckedRule } from './applied-manifest.js';
 import { type BaselineMatcher, readBaseline, writeBaseline } from './baseline.js';
 import type { IsChanged } from './changed-lines.js';
-import { type CheckedRule, type Finding, findingsOf, type IgnoredFinding, type SpannedFinding } from './finding.js';
-import { FAIL_ON_CHOICES, isFailing } from './severity.js';
+import {
+  type CheckedRule,
+  FAIL_ON_CHOICES,
+  type Finding,
+  findingsOf,
+  type IgnoredFinding,
+  isFailing,
+  type SpannedFinding,
+} from './finding.js';
 
 export interface CheckOptions extends ManifestOptions {
   /** The code to check. By default, the working directory. */

@@ -1,5 +1,5 @@
 import { placeOfWords } from '../core/evidence/citation.js';
-import { showInterval, showShare } from '../core/precision/figures.js';
+import { showInterval, showShare } from '../core/precision/wilson.js';
 import { plural, withCommas } from '../core/text.js';
 import type { CheckedRule, CitedWords } from './finding.js';
 

@@ -1,23 +1,19 @@
 import { messageOf, problem, RulesealError } from '../core/problems.js';
 import { VERSION } from '../store/environment.js';
 import { Command, CommanderError, type CommandSetup, example, type Session } from './command.js';
-import { checkCommand } from './commands/check.js';
-import { exportCommand } from './commands/export.js';
-import { fetchSourceCommand } from './commands/fetch-source.js';
-import { hookCommand } from './commands/hook.js';
-import { judgeCommand } from './commands/judge.js';
-import { learnCommand } from './commands/learn.js';
-import { mcpCommand } from './commands/mcp.js';
-import { overrideCommand } from './commands/override.js';
+import { checkCommand, exportCommand } from './commands/check.js';
+import { hookCommand, learnCommand } from './commands/learn.js';
 import { reportCommand } from './commands/report.js';
-import { reviewCommand } from './commands/review.js';
-import { runCommand } from './commands/run.js';
-import { samplePatternHitsCommand } from './commands/sample-pattern-hits.js';
-import { scorePatternPrecisionCommand } from './commands/score-pattern-precision.js';
-import { sealCommand } from './commands/seal.js';
-import { statusCommand } from './commands/status.js';
-import { verifyCommand } from './commands/verify.js';
-import { writeManifestCommand } from './commands/write-manifest.js';
+import { overrideCommand, reviewCommand } from './commands/review.js';
+import { mcpCommand, runCommand, statusCommand } from './commands/run.js';
+import { sealCommand, verifyCommand } from './commands/seal.js';
+import {
+  fetchSourceCommand,
+  judgeCommand,
+  samplePatternHitsCommand,
+  scorePatternPrecisionCommand,
+  writeManifestCommand,
+} from './commands/steps.js';
 import { type Streams, Terminal } from './terminal.js';
 
 const COMMANDS: CommandSetup[] = [

@@ -1,4 +1,4 @@
-import { showInterval, showShare } from '../core/precision/figures.js';
+import { showInterval, showShare } from '../core/precision/wilson.js';
 import { compareText, plural, withCommas } from '../core/text.js';
 import type { RuleSummary, SourceSummary } from '../run/summaries.js';
 

@@ -1,7 +1,6 @@
 import type { AnswerStore } from '../agents/agent.js';
 import { modelAgent } from '../agents/model/agent.js';
-import { storeAnswer } from '../agents/model/asker.js';
-import type { Asked, Question } from '../agents/model/question.js';
+import { type Asked, type Question, storeAnswer } from '../agents/model/question.js';
 import { fail, failOn, problem } from '../core/problems.js';
 import { type RunOptions, type RunResult, runWith } from './commands/run.js';
 

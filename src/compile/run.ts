@@ -1,6 +1,9 @@
 import type { CommonOptions } from '../core/api.js';
+import { canPassBySampling } from '../core/gate/decide.js';
+import { type Approval, precisionGateSchema } from '../core/gate/policy.js';
 import type { LedgerEvent } from '../core/ledger/events.js';
 import type { Ledger } from '../core/ledger/ledger.js';
+import { overridesChange, policyChange } from '../core/ledger/policy-record.js';
 import type { RunConfig } from '../core/run-config.js';
 import type { RunState } from '../core/run-state.js';
 import type { Place } from '../run/place.js';
@@ -42,4 +45,35 @@ export function changeRun<T>(place: Place, options: CommonOptions, work: (run: R
     run.confirmLock = confirm;
     return work(run);
   });
+}
+
+/** Brings the ledger up to date with the config's gate. Every command that relies on the gate begins with this. */
+export function syncPolicy(run: Run, approval?: Approval): void {
+  run.record(policyChange(run.ledger, run.policy, approval));
+  syncOverrides(run);
+  const unknown = Object.keys(run.config.precision_gate ?? {}).filter(
+    (key) => !Object.hasOwn(precisionGateSchema.shape, key),
+  );
+  if (unknown.length > 0)
+    run.warn('UNKNOWN_SETTING', `precision_gate has no setting ${unknown.join(', ')}. Check the spelling.`);
+}
+
+export function syncOverrides(run: Run, anew?: string): void {
+  if (run.configText !== undefined) run.record(overridesChange(run.ledger, run.config.precision_gate?.overrides, anew));
+}
+
+/** What someone who is about to measure should know about the gate's settings. */
+export function warnOfSettings(run: Run): void {
+  const { policy } = run;
+  if (!canPassBySampling(policy)) {
+    const cause = `no rule with more than ${policy.max_sample_size} hits can pass: even that many true verdicts do not show a precision of ${policy.min_precision}`;
+    run.warn('GATE_UNPASSABLE', `${cause}. Raise precision_gate.max_sample_size.`);
+  }
+  const bound = new Set(run.ledger.last('overrides')?.bindings.map(({ key }) => key));
+  for (const id of Object.keys(run.config.precision_gate?.overrides ?? {}).filter((key) => !bound.has(key))) {
+    run.warn(
+      'OVERRIDE_UNUSED',
+      `precision_gate.overrides names ${id}, which is no rule of this run. Correct or remove it.`,
+    );
+  }
 }

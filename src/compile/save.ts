@@ -9,10 +9,10 @@ import { sourceEntries } from '../run/sources.js';
 import { decodeText } from '../store/decode.js';
 import { now } from '../store/environment.js';
 import { readIfPresent, writeAtomically } from '../store/files.js';
-import { AWAITING_AGENT_TITLE } from './awaiting-agent.js';
+import { toStatusNote } from './commands/status.js';
+import { AWAITING_AGENT_TITLE } from './handoff.js';
 import type { Run } from './run.js';
 import { readPhase, summariseRun } from './run-status.js';
-import { toStatusNote } from './status-note.js';
 
 export interface Note {
   /** For the phase history. */

@@ -24,14 +24,14 @@ export interface LearnResult extends Result {
 export function resultOf(
   store: LessonStore,
   lessons: readonly Lesson[],
-  { agentSession, checks, waiting }: { agentSession?: AgentSession; checks?: LessonChecks; waiting?: Handoff } = {},
+  { agent, checks, waiting }: { agent?: AgentSession; checks?: LessonChecks; waiting?: Handoff } = {},
 ): LearnResult {
   return {
     ok: !waiting && !store.isIncomplete,
     lessons: summarise(store, lessons),
     waiting: waiting ?? null,
     comparison: checks?.comparison ?? null,
-    usage: agentSession?.transport.usage ?? null,
+    usage: agent?.transport.usage ?? null,
     apply_command: store.applyCommand(),
     warnings: store.warnings,
   };

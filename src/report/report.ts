@@ -5,7 +5,7 @@ import type { ConfigOptions } from '../run/place.js';
 import { placeOfConfig } from '../run/run-view.js';
 import { writeOutputs } from '../store/output-files.js';
 import { PAGE_START, reportPage } from './page/page.js';
-import { readReportView } from './read-run.js';
+import { readReportView } from './read-view.js';
 import { reportSummary, SUMMARY_START } from './summary.js';
 import { countGroups, type Group } from './view.js';
 

@@ -1,5 +1,5 @@
 import { codeSpan, paragraphs } from '../core/markdown-output.js';
-import { showInterval, showShare } from '../core/precision/figures.js';
+import { showInterval, showShare } from '../core/precision/wilson.js';
 import { clip, plural, withCommas } from '../core/text.js';
 import {
   byAttention,

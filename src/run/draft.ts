@@ -5,7 +5,7 @@ import { digest } from '../core/hash.js';
 import { type JsonObject, omit } from '../core/json.js';
 import type { RuleRecord } from '../core/ledger/events.js';
 import { collecting, fail, failOn, type Problem, problem } from '../core/problems.js';
-import { detectorHashOf, ruleHashOf } from '../core/rules/identity.js';
+import { detectorHashOf, ruleHashOf } from '../core/rules/detector.js';
 import { type Draft, type Manifest, manifestSchema, withoutScore } from '../core/rules/manifest.js';
 import { compilePattern } from '../core/rules/pattern.js';
 import type { DraftRule } from '../core/rules/rule.js';

@@ -1,12 +1,10 @@
 import { extname } from 'node:path';
 import { messageOf, systemCodeOf } from '../core/problems.js';
-import { diskLine, toCodeText } from './code-text.js';
+import { diskLine, readCode, toCodeText } from './code-text.js';
 import { Comments } from './comments/comments.js';
 import { finishesWithin, RULE_TIME_LIMIT_MS } from './guard.js';
 import { type FileHits, type HitExtras, HitReader } from './hits.js';
-import { type Candidates, type Match, Matcher } from './matcher.js';
-import type { PlannedRule } from './plan.js';
-import { readCode } from './read-code.js';
+import { type Candidates, type Match, Matcher, type PlannedRule } from './matcher.js';
 
 /** A scan as every thread sees it. The typed arrays are shared between threads. */
 export interface Job {

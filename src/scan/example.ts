@@ -2,8 +2,7 @@ import { type DetectorPattern, detectorOf, extensionsOf, type WrittenPattern } f
 import { callsExtensionOf, type ToolCall } from '../core/rules/tool-calls.js';
 import { toCodeText } from './code-text.js';
 import { finishesWithin, RULE_TIME_LIMIT_MS } from './guard.js';
-import { Matcher } from './matcher.js';
-import { planRule } from './plan.js';
+import { Matcher, planRule } from './matcher.js';
 
 const matchers = new WeakMap<DetectorPattern[], Matcher>();
 

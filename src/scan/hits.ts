@@ -4,8 +4,7 @@ import { byRank, fileSignature, type Ranked, rankHit } from '../core/precision/r
 import { clip, sliceWhole } from '../core/text.js';
 import { type CodeText, diskLine, lineEndAt, lineStartAt } from './code-text.js';
 import { type IgnoreComment, ignoreCommentsOf } from './ignore-comments.js';
-import type { Match } from './matcher.js';
-import type { PlannedRule } from './plan.js';
+import type { Match, PlannedRule } from './matcher.js';
 
 /** Where a match ends. The column is that of the first character after it. */
 export interface MatchEnd {

@@ -6,7 +6,7 @@ import { compareText, countBy } from '../core/text.js';
 import { CUTOFF_SCALE, extensionOf, type Job, type Timeout } from './batch.js';
 import { RULE_TIME_LIMIT_MS } from './guard.js';
 import type { FileHits, Hit, HitExtras, RankedHit } from './hits.js';
-import { planRule, type ScanRule } from './plan.js';
+import { planRule, type ScanRule } from './matcher.js';
 import { runJob, threadsFor } from './threads.js';
 import { type Skip, type Tree, walk } from './walk.js';
 

@@ -1,11 +1,17 @@
 import { lookup } from 'node:dns/promises';
 import { LIMITS } from '../core/limits.js';
-import { entersPrivateNetwork, type HostResolver, toRawUrl } from './address.js';
 import { checkDestination } from './dead-page.js';
 import { type Document, toDocument } from './document.js';
 import { SourceFailure } from './failure.js';
 import { get, type HttpSession, openDispatcher } from './http.js';
-import { checkPaywall, checkPolicy, type SourcePolicy } from './source-policy.js';
+import {
+  checkPaywall,
+  checkPolicy,
+  entersPrivateNetwork,
+  type HostResolver,
+  type SourcePolicy,
+  toRawUrl,
+} from './source-policy.js';
 
 export interface DownloadOptions {
   policy: SourcePolicy;

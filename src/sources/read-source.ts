@@ -2,12 +2,11 @@ import { join } from 'node:path';
 import { type SourceEntry, toLabel } from '../core/evidence/source.js';
 import { sha256 } from '../core/hash.js';
 import { sliceWhole } from '../core/text.js';
-import { isUrl, toRawUrl } from './address.js';
 import { type Document, toDocument } from './document.js';
 import type { DownloadOptions } from './download.js';
 import { SourceFailure } from './failure.js';
 import { listDocuments, moduleOfDeclarations, readLocalFile } from './local.js';
-import { checkPolicy, type Tier, tierOf } from './source-policy.js';
+import { checkPolicy, isUrl, type Tier, tierOf, toRawUrl } from './source-policy.js';
 
 export interface SourceRequest {
   url: string;

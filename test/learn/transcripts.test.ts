@@ -4,8 +4,8 @@ import { toToolCall } from '../../src/core/rules/tool-calls.js';
 import { findCandidates } from '../../src/learn/corrections/cues.js';
 import { patternIdOf } from '../../src/learn/formats/chat-arch.js';
 import { listTranscripts } from '../../src/learn/transcripts/files.js';
-import { Forks } from '../../src/learn/transcripts/forks.js';
 import { readTranscripts } from '../../src/learn/transcripts/read.js';
+import { Forks } from '../../src/learn/transcripts/turn.js';
 import { Folder } from '../support/folder.js';
 import { jsonLines, REFUSAL, Session } from '../support/transcripts.js';
 

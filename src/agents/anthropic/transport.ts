@@ -5,8 +5,7 @@ import { fail, messageOf, RulesealError } from '../../core/problems.js';
 import { clip } from '../../core/text.js';
 import type { TransportContext, Usage } from '../agent.js';
 import { Limiter } from '../model/limiter.js';
-import { BadAnswer, type Question, type Transport } from '../model/question.js';
-import { parseReply } from '../model/reply.js';
+import { BadAnswer, parseReply, type Question, type Transport } from '../model/question.js';
 import { Batches } from './batches.js';
 import { Meter } from './meter.js';
 

@@ -1,6 +1,7 @@
 import { isResolvable } from '../../languages/table.js';
 import type { Agent, AgentContext } from '../agent.js';
-import { patternTrials } from './pattern-trials.js';
+import { readStructure } from './read.js';
+import { patternTrials, rewriteFromSites } from './rewrite.js';
 
 /** No model, key or network: it reads what a document's structure states, and judges by resolving names. */
 export function builtinAgent(context: AgentContext): Agent {
@@ -10,9 +11,8 @@ export function builtinAgent(context: AgentContext): Agent {
     readsOnlyStructure: true,
     suits: (task) => task.kind === 'extract' || isResolvable(task.input.rule.symbols),
     async answer(task) {
-      if (task.kind === 'extract') return (await import('./read.js')).readStructure(task.input.sources, context);
-      if (task.kind === 'rewrite')
-        return (await import('./rewrite.js')).rewriteFromSites(task.input, context, tryPatterns);
+      if (task.kind === 'extract') return readStructure(task.input.sources, context);
+      if (task.kind === 'rewrite') return rewriteFromSites(task.input, context, tryPatterns);
       return { verdicts: await context.resolvers().judge(task.input.rule.symbols, task.input.hits) };
     },
   };

@@ -1,14 +1,16 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { lastNameOf } from '../../core/evidence/check.js';
-import { detectorOf } from '../../core/rules/detector.js';
-import { detectorHashOf } from '../../core/rules/identity.js';
+import { type DetectorPattern, detectorHashOf, detectorOf } from '../../core/rules/detector.js';
 import type { Pattern, Rule } from '../../core/rules/rule.js';
 import { plural } from '../../core/text.js';
 import type { Site } from '../../languages/language.js';
-import { linesOnDisk } from '../../scan/read-code.js';
+import { linesOnDisk } from '../../scan/code-text.js';
+import type { Hit } from '../../scan/hits.js';
+import { type Scan, scan } from '../../scan/scan.js';
+import type { Tree } from '../../scan/walk.js';
 import type { AgentContext } from '../agent.js';
 import type { Rewrite, RewriteInput } from '../tasks.js';
 import { otherForms, outsideText } from './forms.js';
-import type { TryPatterns } from './pattern-trials.js';
 
 /** Resolved references that a rewrite must find, so that it does not buy precision by finding little. */
 const LEAST_RECALL = 0.9;
@@ -70,4 +72,29 @@ export async function rewriteFromSites(
 /** The examples were written for the old patterns, and may name just what the new ones leave out. */
 function withPatterns({ examples: _examples, ...rule }: Rule, patterns: Pattern[]): Rule {
   return { ...rule, patterns };
+}
+
+/** Gives each detector's hits, or undefined for one that ran out of time. */
+export type TryPatterns = (detectors: readonly DetectorPattern[][]) => Promise<(Hit[] | undefined)[]>;
+
+/** Detectors that are tried at about the same time share one pass over the workspace. */
+export function patternTrials(tree: () => Tree): TryPatterns {
+  let filling: { detectors: DetectorPattern[][]; scanned: Promise<Scan> } | undefined;
+  const scanAll = () => {
+    const detectors = filling?.detectors ?? [];
+    filling = undefined;
+    return scan(
+      tree(),
+      detectors.map((detector) => ({ id: 'trial', detector })),
+      { maxLineChars: 20 },
+    );
+  };
+  return async (detectors) => {
+    filling ??= { detectors: [], scanned: nextTurn().then(scanAll) };
+    const start = filling.detectors.push(...detectors) - detectors.length;
+    const { rules } = await filling.scanned;
+    return rules
+      .slice(start, start + detectors.length)
+      .map(({ population, hits }) => (population.truncated ? undefined : hits));
+  };
 }

@@ -7,8 +7,7 @@ import { clip, oneLine } from '../../core/text.js';
 import { decodeText } from '../../store/decode.js';
 import type { TransportContext } from '../agent.js';
 import { Limiter } from '../model/limiter.js';
-import type { Transport } from '../model/question.js';
-import { parseReply } from '../model/reply.js';
+import { parseReply, type Transport } from '../model/question.js';
 
 const REPLY = 'Follow the instructions. Reply with one JSON value that fits answer_schema, and nothing else.';
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;

@@ -1,8 +1,7 @@
 import type { Agent, AgentContext } from '../agent.js';
 import { builtinAgent } from '../builtin/agent.js';
-import { Asker } from './asker.js';
 import { judgeWithModel } from './judging.js';
-import type { Transport } from './question.js';
+import { Asker, type Transport } from './question.js';
 import { readWithModel } from './reading.js';
 import { rewriteWithModel } from './rewriting.js';
 

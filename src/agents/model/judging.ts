@@ -1,17 +1,19 @@
 import { extname } from 'node:path';
 import * as z from 'zod';
 import { inBatches } from '../../core/batches.js';
+import { h16 } from '../../core/hash.js';
 import type { Control } from '../../core/precision/judges.js';
 import { type Verdict, verdictSchema } from '../../core/precision/verdicts.js';
 import { isAboutCalls } from '../../core/rules/tool-calls.js';
-import { compareText } from '../../core/text.js';
+import { maskSecrets } from '../../core/secrets.js';
+import { clip, compareText } from '../../core/text.js';
+import { extensionOf } from '../../scan/batch.js';
+import { linesOnDisk } from '../../scan/code-text.js';
+import { Comments } from '../../scan/comments/comments.js';
 import { type Agent, type AgentContext, ask, settleAll } from '../agent.js';
 import { JUDGE_CALLS_INSTRUCTIONS, MODEL_JUDGE_INSTRUCTIONS } from '../instructions.js';
 import type { HitToJudge, Judgement, JudgeTask } from '../tasks.js';
-import type { Asker } from './asker.js';
-import { excerptOf } from './excerpts.js';
-import { type KnownHit, knownAnswersFor } from './known-answers.js';
-import { asked, coverageFaults } from './question.js';
+import { type Asker, asked, coverageFaults } from './question.js';
 
 const HITS_PER_TASK = 20;
 
@@ -76,4 +78,101 @@ function split(given: readonly Verdict[], known: readonly KnownHit[]): { verdict
     return is_true === undefined ? [] : { hit_id: one.hit_id, is_true, verdict: one.verdict };
   });
   return { verdicts: given.filter((one) => !truths.has(one.hit_id)), controls };
+}
+
+const IMPORT = /^\s*(?:import|from\s+\S+\s+import|using|use|package|#include)\b|\brequire\s*\(/;
+const MOST_LINES = 4;
+
+/** A hit as a model sees it: with the lines that say what its names are, and with likely secrets masked. */
+export function excerptOf(root: string, hit: HitToJudge) {
+  const { hit_id, file, line, match_text, line_text, context_before, context_after } = hit;
+  return {
+    hit_id,
+    file,
+    line,
+    elsewhere_in_file: declarationsFor(root, hit).map(maskSecrets),
+    before: context_before.map(maskSecrets),
+    line_text: maskSecrets(line_text),
+    after: context_after.map(maskSecrets),
+    // A match can hold a part of a secret that is no longer recognisable as one.
+    match: maskSecrets(line_text) === line_text ? match_text.split('\n').map(maskSecrets).join('\n') : null,
+  };
+}
+
+/** Imports of the names around the match, and the nearest earlier line that seems to declare each. */
+function declarationsFor(root: string, { file, line, line_text, match_text, context_before }: HitToJudge): string[] {
+  const [start = ''] = match_text.split('\n');
+  const receiver = /[\w$]*\.?$/.exec(line_text.slice(0, Math.max(0, line_text.indexOf(start))))?.[0] ?? '';
+  const names = [...new Set(`${receiver}${start}`.match(/[A-Za-z_]\w*/g))].slice(0, MOST_LINES);
+  const lines = (linesOnDisk(`${root}/${file}`) ?? []).slice(0, Math.max(0, line - 1 - context_before.length));
+  const found = names.flatMap((name) => {
+    const word = new RegExp(`(?<!\\w|\\w\\.(?=${name}\\.))${name}\\b`);
+    const declares = new RegExp(
+      String.raw`^(?!\s*(?:\*|//|#))(?:.*(?:[\w>\]] (?<!\b(?:return|new|throw|in) )${name}\s*[=;,):]|\b(?:class|def|function) ${name}\b|[(,] ?${name} ?:)|\s*${name}\s*=(?!=))`,
+    );
+    const isCandidate = (text: string) => text.length < 400 && word.test(text);
+    return [
+      lines.findIndex((text) => isCandidate(text) && IMPORT.test(text)),
+      lines.findLastIndex((text) => isCandidate(text) && declares.test(text)),
+    ];
+  });
+  return [...new Set(found)]
+    .filter((index) => index >= 0)
+    .sort((a, b) => a - b)
+    .slice(-MOST_LINES)
+    .map((index) => clip(lines[index]?.trim() ?? '', 200));
+}
+
+export interface KnownHit {
+  hit: HitToJudge;
+  isTrue: boolean;
+}
+
+const OF_EACH_KIND = 2;
+const COMMENT_FORMS = [
+  ['// ', ''],
+  ['# ', ''],
+  ['<!-- ', ' -->'],
+  ['-- ', ''],
+  ['/* ', ' */'],
+] as const;
+
+/**
+ * Hits with known answers to mix into one task: ones that were proved by resolving names, and, where too few of those
+ * are false, real hits turned into comments. `turn` makes each task of a rule take other ones.
+ */
+export function knownAnswersFor(
+  open: readonly HitToJudge[],
+  proved: readonly KnownHit[],
+  turn: number,
+  commentsAreFalse: boolean,
+): KnownHit[] {
+  const take = (isTrue: boolean) =>
+    proved.filter((known) => known.isTrue === isTrue).slice(turn * OF_EACH_KIND, (turn + 1) * OF_EACH_KIND);
+  const made = commentsAreFalse
+    ? ['', 'was: '].flatMap((lead, index) => commentedOut(open[index % open.length], lead) ?? [])
+    : [];
+  return [...take(true), ...[...take(false), ...made].slice(0, OF_EACH_KIND)];
+}
+
+function commentedOut(hit: HitToJudge | undefined, lead: string): KnownHit | undefined {
+  if (!hit) return undefined;
+  const [, indent = '', code = ''] = /^(\s*)(.*)$/s.exec(hit.line_text) ?? [];
+  const extension = extensionOf(hit.file);
+  const comment = COMMENT_FORMS.map(([opener, closer]) => opener + lead + code + closer).find((text) => {
+    const opening = extension.startsWith('.ph') ? '<?php\n' : '';
+    return new Comments(opening + text, extension).endOfCommentAt(opening.length) === opening.length + text.length;
+  });
+  if (!comment) return undefined;
+  const match_text = hit.match_text.split('\n')[0] ?? '';
+  return {
+    hit: {
+      ...hit,
+      hit_id: h16(hit.hit_id, lead),
+      line: hit.line + lead.length + 1,
+      match_text,
+      line_text: indent + comment,
+    },
+    isTrue: false,
+  };
 }

@@ -1,7 +1,13 @@
 import * as z from 'zod';
 import type { AnyKind } from '../../core/agent-names.js';
-import { omit } from '../../core/json.js';
+import { digest } from '../../core/hash.js';
+import { isObject, omit } from '../../core/json.js';
+import { parseJson } from '../../core/parse-json.js';
+import { fail, RulesealError } from '../../core/problems.js';
 import { checkShape } from '../../core/shape.js';
+import { listSome } from '../../core/text.js';
+import { markdownBlocks } from '../../sources/markdown-blocks.js';
+import type { AnswerStore } from '../agent.js';
 
 /** One task as a model gets it: small enough for one answer, and whole in itself. */
 export interface Question {
@@ -52,4 +58,66 @@ export function coverageFaults<Key>(given: readonly Key[], wanted: readonly Key[
     ...given.filter((key) => !wanted.includes(key)).map((key) => `there is no ${noun} ${key}`),
     ...given.filter((key, index) => given.indexOf(key) !== index).map((key) => `it answers ${noun} ${key} twice`),
   ];
+}
+
+/** The JSON in a model's reply. Words around a single code fence are passed over. */
+export function parseReply(text: string): unknown {
+  const fenced = /^\s*[{[]/.test(text)
+    ? []
+    : markdownBlocks(text).filter(({ kind, info }) => kind === 'fence' && /^(?:json)?$/.test(info));
+  try {
+    return parseJson(fenced.length === 1 ? (fenced[0]?.content ?? '') : text, 'the answer');
+  } catch (error) {
+    throw error instanceof RulesealError ? new BadAnswer(error.problems[0]?.message.replace(/\.$/, '')) : error;
+  }
+}
+
+const ATTEMPTS = 3;
+
+/** Asks a model, but never twice for the same thing: each accepted answer is stored by the hash of its question. */
+export class Asker {
+  readonly #transport: Transport;
+  readonly #store: AnswerStore;
+
+  constructor(transport: Transport, store: AnswerStore) {
+    this.#transport = transport;
+    this.#store = store;
+  }
+
+  /** Undefined if the answer will come later. */
+  async ask<Answer>(asked: Asked<Answer>, attempts = ATTEMPTS): Promise<Answer | undefined> {
+    const { question } = asked;
+    const author = this.#transport.authorOf(question.kind);
+    const key = digest([author, question]);
+    const stored = this.#store.get(key);
+    const known = isObject(stored) ? asked.accept(stored.answer, true).value : undefined;
+    if (known !== undefined) return known;
+
+    let faults: string[] = [];
+    for (let attempt = 1; attempt <= attempts; attempt++) {
+      const retry = `\n\nAn earlier answer to this task was refused: ${listSome(faults)}.`;
+      const instructions = question.instructions + (attempt > 1 ? retry : '');
+      try {
+        const answer = await this.#transport.send({ ...asked, question: { ...question, instructions } }, key, attempt);
+        if (answer === undefined) return undefined;
+        const accepted = asked.accept(answer, attempt === attempts);
+        faults = accepted.faults;
+        if (accepted.value === undefined) continue;
+        storeAnswer(this.#store, key, accepted.value);
+        return accepted.value;
+      } catch (error) {
+        if (!(error instanceof BadAnswer)) throw error;
+        faults = [error.message];
+      }
+    }
+    const cause = `${author} gave no usable answer to a task to ${question.kind} in ${attempts} tries: ${listSome(faults)}`;
+    return fail(
+      'AGENT_ANSWER_INVALID',
+      `${cause}. The answers so far are kept. Run the command again, or choose another model or agent.`,
+    );
+  }
+}
+
+export function storeAnswer(store: AnswerStore, key: string, answer: unknown): void {
+  store.put(key, { answer });
 }

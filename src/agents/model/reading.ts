@@ -6,11 +6,9 @@ import { checkShape } from '../../core/shape.js';
 import { type AgentContext, settleAll } from '../agent.js';
 import { PASSAGE_INSTRUCTIONS, REPAIR_INSTRUCTIONS, SUPPORT_INSTRUCTIONS } from '../instructions.js';
 import type { ExtractInput, Extraction } from '../tasks.js';
-import type { Asker } from './asker.js';
-import { mergeDuplicates } from './duplicates.js';
 import { headingPath, LONGEST_PASSAGE, leadInOf, numberedLines, type Passage, passagesOf } from './passages.js';
-import { fromProposedRule, type ProposedRule, proposalSchema } from './proposal.js';
-import { asked, coverageFaults } from './question.js';
+import { fromProposedRule, mergeDuplicates, type ProposedRule, proposalSchema } from './proposal.js';
+import { type Asker, asked, coverageFaults } from './question.js';
 
 const REPAIRS = 2;
 

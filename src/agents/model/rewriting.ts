@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { detectorOf } from '../../core/rules/detector.js';
-import { detectorHashOf, meaningOf } from '../../core/rules/identity.js';
+import { detectorHashOf, detectorOf, meaningOf } from '../../core/rules/detector.js';
 import type { Rule } from '../../core/rules/rule.js';
 import { toolsAmong } from '../../core/rules/tool-calls.js';
 import { maskSecrets } from '../../core/secrets.js';
@@ -8,9 +7,8 @@ import { tryExample } from '../../scan/example.js';
 import type { AgentContext } from '../agent.js';
 import { REWRITE_CALLS_INSTRUCTIONS, REWRITE_INSTRUCTIONS } from '../instructions.js';
 import type { Rewrite, RewriteInput } from '../tasks.js';
-import type { Asker } from './asker.js';
 import { proposedExamplesSchema, proposedPatternsSchema, toPatterns } from './proposal.js';
-import { asked } from './question.js';
+import { type Asker, asked } from './question.js';
 
 const REPAIRS = 2;
 const MOST_HITS_SHOWN = 20;

@@ -1,7 +1,7 @@
 import { placeOfWords, webAddressOf } from '../../core/evidence/citation.js';
 import { escapeRegex, printable } from '../../core/text.js';
+import { levelOf } from '../finding.js';
 import { explain } from '../rule-wording.js';
-import { levelOf } from '../severity.js';
 import { type Exporter, type ExportRule, provenanceOf, toYaml, translateRules } from './target.js';
 
 const CATEGORIES = { error: 'mandatory', warning: 'optional', note: 'potential' };

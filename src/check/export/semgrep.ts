@@ -1,7 +1,7 @@
 import { webAddressOf } from '../../core/evidence/citation.js';
 import { printable } from '../../core/text.js';
+import { rankOf } from '../finding.js';
 import { explain } from '../rule-wording.js';
-import { rankOf } from '../severity.js';
 import { type Exporter, toYaml, translateRules } from './target.js';
 
 const SEVERITY_BY_RANK = ['LOW', 'LOW', 'LOW', 'MEDIUM', 'HIGH', 'CRITICAL'];

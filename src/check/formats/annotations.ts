@@ -1,8 +1,7 @@
 import type { Warning } from '../../core/problems.js';
 import { printable } from '../../core/text.js';
-import type { CheckedRule, SpannedFinding } from '../finding.js';
+import { type CheckedRule, levelOf, type SpannedFinding } from '../finding.js';
 import { explain, precisionLabel } from '../rule-wording.js';
-import { levelOf } from '../severity.js';
 
 const COMMANDS = { error: 'error', warning: 'warning', note: 'notice' };
 

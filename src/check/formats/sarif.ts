@@ -4,9 +4,8 @@ import type { JsonObject } from '../../core/json.js';
 import { codeSpan, paragraphs } from '../../core/markdown-output.js';
 import type { Warning } from '../../core/problems.js';
 import { clip, oneLine, plural, printable, withCommas } from '../../core/text.js';
-import type { CheckedRule, SpannedFinding } from '../finding.js';
+import { type CheckedRule, levelOf, rankOf, type SpannedFinding } from '../finding.js';
 import { explain, precisionSentence } from '../rule-wording.js';
-import { levelOf, rankOf } from '../severity.js';
 
 export interface SarifInput {
   /** With paths from the root of the repository. */

@@ -1,5 +1,7 @@
 import type { CheckOptions } from '../../check/check.js';
+import type { ExportOptions } from '../../check/export/export-rules.js';
 import { fail } from '../../core/problems.js';
+import { plural } from '../../core/text.js';
 import {
   type CommandSetup,
   example,
@@ -11,7 +13,7 @@ import {
 } from '../command.js';
 
 const FORMATS = ['text', 'json', 'sarif', 'github'] as const;
-type Flags = CheckOptions & { format: (typeof FORMATS)[number]; json?: boolean };
+type CheckFlags = CheckOptions & { format: (typeof FORMATS)[number]; json?: boolean };
 
 export const checkCommand: CommandSetup = (program, session) =>
   program
@@ -35,7 +37,7 @@ export const checkCommand: CommandSetup = (program, session) =>
         'ruleseal check --format sarif > ruleseal.sarif',
       )}\n\nTo excuse one finding, write on its line or above it:\n  // ruleseal-ignore RULE_ID: the reason`,
     )
-    .action(async (dir: string, { format, json, ...flags }: Flags) => {
+    .action(async (dir: string, { format, json, ...flags }: CheckFlags) => {
       const options = { ...flags, ...session.common, dir };
       if (format === 'sarif' || format === 'github') {
         if (json) fail('USAGE', `give --json or --format ${format}, not both.`);
@@ -46,4 +48,34 @@ export const checkCommand: CommandSetup = (program, session) =>
       const result = await check(options);
       if (json || format === 'json') return session.finish(result, () => [], true);
       session.finish(result, (await import('../../check/formats/text.js')).findingLines, false);
+    });
+
+export const exportCommand: CommandSetup = (program, session) =>
+  program
+    .command('export')
+    .description("write a sealed manifest's rules for another tool, with their evidence and precision")
+    .addOption(
+      new Option('--to <format>', 'the tool or format')
+        .choices(['semgrep', 'konveyor', 'markdown'])
+        .makeOptionMandatory(),
+    )
+    .addOption(manifestOption())
+    .option('--output <path>', 'a file (default: stdout), or for konveyor a folder (default: konveyor-rules)')
+    .addOption(unsealedOption())
+    .addOption(publicKeyOption())
+    .addHelpText(
+      'after',
+      example('ruleseal export --to semgrep --output semgrep.yaml', 'ruleseal export --to konveyor'),
+    )
+    .action(async (flags: ExportOptions) => {
+      const { exportRules } = await import('../../check/export/export-rules.js');
+      session.finish(
+        await exportRules({ ...flags, ...session.common }),
+        ({ text, files, exported, flagged, skipped }) =>
+          text === null
+            ? [
+                `Wrote ${files.join(' and ')}: ${plural(exported.length, 'rule')}, ${flagged.length} of them flagged; ${skipped.length} left out.`,
+              ]
+            : text.trimEnd().split('\n'),
+      );
     });

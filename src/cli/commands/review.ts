@@ -1,9 +1,10 @@
+import type { OverrideOptions } from '../../compile/commands/override.js';
 import { fail } from '../../core/problems.js';
 import { plural } from '../../core/text.js';
 import type { ConfigOptions } from '../../run/place.js';
 import { type CommandSetup, defaultRunConfigOption, example, repeated } from '../command.js';
 
-type Flags = ConfigOptions & { ruleId?: string[]; name?: string };
+type ReviewFlags = ConfigOptions & { ruleId?: string[]; name?: string };
 
 const NO_TERMINAL =
   'review asks a person, and there is no terminal here. Run it in one. From a script, edit the verdicts file, or use: ruleseal override';
@@ -16,7 +17,7 @@ export const reviewCommand: CommandSetup = (program, session) =>
     .option('--rule-id <id>', 'review only this rule; can be repeated', repeated)
     .option('--name <name>', 'who answers (default: ask)')
     .addHelpText('after', example('ruleseal review', 'ruleseal review --rule-id OLD_CALL --name "$USER"'))
-    .action(async (flags: Flags) => {
+    .action(async (flags: ReviewFlags) => {
       const keyboard = session.keyboard?.() ?? fail('NO_TERMINAL', NO_TERMINAL);
       const [{ Review }, { Dialogue }] = await Promise.all([
         import('../../compile/commands/review.js'),
@@ -36,5 +37,28 @@ export const reviewCommand: CommandSetup = (program, session) =>
           : `Judged ${plural(answers.judged, 'hit')}, overrode ${plural(answers.overridden.length, 'rule')}, dropped ${answers.dropped.length}. Still blocked: ${blocked.length}.`,
         ...(unscored > 0 ? [`Not measured yet, so not shown: ${plural(unscored, 'rule')}.`] : []),
         ...(next ? [`Next: ${next}`] : []),
+      ]);
+    });
+
+export const overrideCommand: CommandSetup = (program, session) =>
+  program
+    .command('override')
+    .description("record a person's decision to let a rule past the gate, or to loosen the gate")
+    .argument('[rule]', 'the id of the rule')
+    .addOption(defaultRunConfigOption())
+    .option('--policy', 'approve the loosened precision_gate of the config')
+    .requiredOption('--reason <why>', 'shown in the manifest and the seal')
+    .requiredOption('--approved-by <name>', 'who decided')
+    .addHelpText(
+      'after',
+      example('ruleseal override OLD_CALL --reason "each hit is reviewed anyway" --approved-by "$USER"'),
+    )
+    .action(async (ruleId: string | undefined, flags: OverrideOptions) => {
+      const { override } = await import('../../compile/commands/override.js');
+      session.finish(await override({ ...flags, ...session.common, ruleId }), ({ rule_id, weakened, next }) => [
+        rule_id === null
+          ? `Recorded the looser gate: ${weakened.join(', ')}.`
+          : `Rule ${rule_id} is overridden until its patterns, description or symbols change.`,
+        `Next: ${next}`,
       ]);
     });

@@ -1,8 +1,10 @@
 import type { RunResult } from '../../compile/commands/run.js';
+import type { StatusResult } from '../../compile/commands/status.js';
 import { plural } from '../../core/text.js';
-import { type CommandSetup, example } from '../command.js';
+import type { ConfigOptions } from '../../run/place.js';
+import { type CommandSetup, example, runConfigOption } from '../command.js';
+import { ruleTable, sourceLines } from '../rule-table.js';
 import { type RunFlags, toRunOptions, withAgentFlags, withRunFlags } from '../run-flags.js';
-import { statusLines } from './status.js';
 
 export const runCommand: CommandSetup = (program, session) =>
   withAgentFlags(withRunFlags(program.command('run')), 'builtin, for a new run')
@@ -16,10 +18,10 @@ export const runCommand: CommandSetup = (program, session) =>
     )
     .action(async (flags: RunFlags) => {
       const { run } = await import('../../compile/commands/run.js');
-      session.finish(await run({ ...toRunOptions(flags), ...session.common }), asText);
+      session.finish(await run({ ...toRunOptions(flags), ...session.common }), runLines);
     });
 
-function asText(result: RunResult): string[] {
+function runLines(result: RunResult): string[] {
   const { unread_lines = 0, rejected_candidates = 0, evidence_map } = result.left_out ?? {};
   const leftOut = `Left for a reader: ${plural(unread_lines, 'line')} of the sources and ${plural(rejected_candidates, 'candidate')}. See ${evidence_map}`;
   return statusLines(result, [
@@ -27,3 +29,37 @@ function asText(result: RunResult): string[] {
     ...(result.manifest ? [`Sealed: ${result.manifest}`] : []),
   ]);
 }
+
+export const statusCommand: CommandSetup = (program, session) =>
+  program
+    .command('status')
+    .description('say where a run stands and what to do next')
+    .addOption(runConfigOption())
+    .addHelpText('after', example('ruleseal status --run-config artifacts/00-run-config.json'))
+    .action(async (flags: ConfigOptions) => {
+      const { status } = await import('../../compile/commands/status.js');
+      session.finish(await status({ ...flags, ...session.common }), (result) => statusLines(result, []));
+    });
+
+export function statusLines(
+  { run_id, phase, state, sources, rules, next }: StatusResult,
+  notes: readonly string[],
+): string[] {
+  return [
+    ...sources.filter(({ fetch_status }) => fetch_status === 'error').flatMap(sourceLines),
+    ...(rules.length > 0 || phase === 'SEALED' ? ruleTable(rules) : []),
+    `Run ${run_id} is at ${phase}${state?.startsWith('AWAITING_') ? `, ${state}` : ''}.`,
+    ...notes,
+    ...(next ? [next] : []),
+  ];
+}
+
+export const mcpCommand: CommandSetup = (program, session) =>
+  withRunFlags(
+    program.command('mcp').description("serve a run's tasks to a coding agent, over MCP on stdin and stdout"),
+  )
+    .addHelpText('after', example('ruleseal mcp --source MIGRATION.md --workspace .'))
+    .action(async (flags: RunFlags) => {
+      const { serveMcp } = await import('../mcp-server.js');
+      await serveMcp({ ...toRunOptions(flags), ...session.common });
+    });

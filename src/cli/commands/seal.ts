@@ -1,5 +1,6 @@
 import type { SealOptions } from '../../compile/commands/seal.js';
-import { type CommandSetup, example, runConfigOption } from '../command.js';
+import type { VerifyOptions, VerifyResult } from '../../seal/verify.js';
+import { type CommandSetup, example, publicKeyOption, runConfigOption } from '../command.js';
 import { ruleTable } from '../rule-table.js';
 
 export const sealCommand: CommandSetup = (program, session) =>
@@ -16,3 +17,39 @@ export const sealCommand: CommandSetup = (program, session) =>
         `Sealed (${claim}): ${manifest}`,
       ]);
     });
+
+export const verifyCommand: CommandSetup = (program, session) =>
+  program
+    .command('verify')
+    .description('recompute all that a seal claims, and compare')
+    .addOption(runConfigOption())
+    .addOption(publicKeyOption())
+    .option('--skip-workspace', 'check all but the hits, as after some have been fixed')
+    .option('--workspace <dir>', 'where the code is, if not where the config says')
+    .addHelpText(
+      'after',
+      example('ruleseal verify --run-config artifacts/00-run-config.json --skip-workspace --public-key seal.pub'),
+    )
+    .action(async (flags: VerifyOptions) => {
+      const { verify } = await import('../../seal/verify.js');
+      session.finish(await verify({ ...flags, ...session.common }), verifiedLines);
+    });
+
+const SIGNATURE = {
+  verified: 'It is signed by the given key.',
+  'not checked': 'It is signed; pass --public-key to check by whom.',
+  none: 'It is unsigned, so it shows consistency, not who made it.',
+};
+
+function verifiedLines({ ok, sealed, signature, workspace_checked }: VerifyResult): string[] {
+  if (!sealed) return ['The seal does not verify.'];
+  if (!ok) return ['The stored files verify, but the workspace no longer has the hits that were measured.'];
+  const hits = workspace_checked
+    ? 'and the workspace has the hits that were measured'
+    : 'the workspace was not checked';
+  return [
+    ...ruleTable(sealed.rules).slice(-1),
+    `The seal verifies (${sealed.claim}), ${hits}.`,
+    SIGNATURE[signature ?? 'none'],
+  ];
+}

@@ -1,6 +1,5 @@
 import { intro, isCancel, log, outro, selectKey, text } from '@clack/prompts';
-import type { HitAnswer, Review, ReviewList } from '../../compile/commands/review.js';
-import type { ReviewCase } from '../../compile/review-cases.js';
+import type { HitAnswer, Review, ReviewCase, ReviewList } from '../../compile/commands/review.js';
 import { isBlocked } from '../../core/gate/decision.js';
 import { own } from '../../core/json.js';
 import { plural } from '../../core/text.js';

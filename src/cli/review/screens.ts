@@ -1,9 +1,9 @@
 import { styleText } from 'node:util';
-import type { ReviewCase } from '../../compile/review-cases.js';
+import type { ReviewCase } from '../../compile/commands/review.js';
 import { placeOfWords } from '../../core/evidence/citation.js';
 import { REASONS } from '../../core/gate/decision.js';
-import { showInterval, showShare } from '../../core/precision/figures.js';
 import type { JudgedHit } from '../../core/precision/score.js';
+import { showInterval, showShare } from '../../core/precision/wilson.js';
 import { clip, oneLine, plural, printable, sliceWhole } from '../../core/text.js';
 
 const CONTEXT_LINES = 5;

@@ -10,12 +10,11 @@ import { placeOfConfig } from '../../run/run-view.js';
 import { redraw, Sampler } from '../../run/sampler.js';
 import { lastDrawOf, readSample } from '../../run/samples.js';
 import { askForVerdicts } from '../handoff.js';
-import { syncPolicy } from '../policy-sync.js';
-import { changeRun } from '../run.js';
+import { changeRun, syncPolicy } from '../run.js';
 import { type AgentSettings, withAgent } from '../run-agent.js';
 import { save } from '../save.js';
 import { drawSamples, storeSample } from '../steps/draw-samples.js';
-import { judgeSamples } from '../steps/judge-samples.js';
+import { judgeSamples } from '../steps/measure.js';
 
 export interface JudgeOptions extends ConfigOptions, AgentSettings {
   /** By default, every rule. */

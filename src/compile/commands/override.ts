@@ -10,8 +10,7 @@ import { warnOfNewRulesInput } from '../../run/rules-input.js';
 import { placeOfConfig } from '../../run/run-view.js';
 import { now } from '../../store/environment.js';
 import { editConfig } from '../configure.js';
-import { syncOverrides, syncPolicy } from '../policy-sync.js';
-import { changeRun, type Run } from '../run.js';
+import { changeRun, type Run, syncOverrides, syncPolicy } from '../run.js';
 import { save } from '../save.js';
 import { storeReport } from '../steps/store-report.js';
 

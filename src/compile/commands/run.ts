@@ -12,13 +12,12 @@ import { warnOfReport } from '../../run/summaries.js';
 import { readKey } from '../../store/keys.js';
 import { configure, type RunSettings } from '../configure.js';
 import { advance } from '../machine.js';
-import { syncPolicy } from '../policy-sync.js';
-import { changeRun, type Run } from '../run.js';
+import { changeRun, type Run, syncPolicy } from '../run.js';
 import { type AgentFactory, withAgent } from '../run-agent.js';
 import { readStatus } from '../run-status.js';
 import { save } from '../save.js';
-import type { StatusResult } from '../status-note.js';
 import type { FetchSettings } from '../steps/read-sources.js';
+import type { StatusResult } from './status.js';
 
 export interface RunOptions extends CommonOptions, RunSettings, FetchSettings {
   /** Resumes that run. Without it, the run lives in `artifactsDir`. */

@@ -10,8 +10,7 @@ import { warnOfNewRulesInput } from '../../run/rules-input.js';
 import { placeOfConfig } from '../../run/run-view.js';
 import { Sampler } from '../../run/sampler.js';
 import { writeCopy } from '../output-copy.js';
-import { syncPolicy, warnOfSettings } from '../policy-sync.js';
-import { changeRun } from '../run.js';
+import { changeRun, syncPolicy, warnOfSettings } from '../run.js';
 import { save } from '../save.js';
 import { drawSamples, storeSample } from '../steps/draw-samples.js';
 

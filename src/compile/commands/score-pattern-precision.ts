@@ -15,8 +15,7 @@ import { redraw, Sampler } from '../../run/sampler.js';
 import { readScoreInput, readScoreInputs } from '../../run/samples.js';
 import { type RuleSummary, summariseReport, warnOfReport } from '../../run/summaries.js';
 import { writeCopy } from '../output-copy.js';
-import { syncPolicy, warnOfSettings } from '../policy-sync.js';
-import { changeRun, type Run } from '../run.js';
+import { changeRun, type Run, syncPolicy, warnOfSettings } from '../run.js';
 import { save } from '../save.js';
 import { storeReport, withCommands } from '../steps/store-report.js';
 

@@ -6,8 +6,7 @@ import { hasNewRulesInput } from '../../run/rules-input.js';
 import { placeOfConfig } from '../../run/run-view.js';
 import { type SealSummary, summariseSeal, warnOfReport } from '../../run/summaries.js';
 import { readKey } from '../../store/keys.js';
-import { syncPolicy } from '../policy-sync.js';
-import { changeRun } from '../run.js';
+import { changeRun, syncPolicy } from '../run.js';
 import { save } from '../save.js';
 import { makeSeal } from '../steps/make-seal.js';
 

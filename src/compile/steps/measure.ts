@@ -1,17 +1,31 @@
-import type { Agent } from '../../agents/agent.js';
+import { type Agent, ask, authorOf, settleAll } from '../../agents/agent.js';
+import { judgeTask } from '../../agents/tasks.js';
+import { verdictsFile } from '../../core/artifact-names.js';
 import { digest } from '../../core/hash.js';
+import { own, toJsonText } from '../../core/json.js';
 import { overridesOf } from '../../core/ledger/policy-record.js';
+import type { SampledHit } from '../../core/precision/sample.js';
 import { buildReport, scoreRule } from '../../core/precision/score.js';
-import { plural } from '../../core/text.js';
+import { strayVerdicts, toVerdictsFile, unjudged, type Verdict } from '../../core/precision/verdicts.js';
+import { collecting, failOn, type Problem, problem } from '../../core/problems.js';
+import type { Rule } from '../../core/rules/rule.js';
+import { listSome, plural } from '../../core/text.js';
 import type { StoredDraft, TrackedRule } from '../../run/draft.js';
 import { inspect } from '../../run/inspect.js';
 import type { Scored } from '../../run/report.js';
 import type { Sampler } from '../../run/sampler.js';
-import { readSample, readScoreInput, readScoreInputs } from '../../run/samples.js';
+import {
+  judgesOf,
+  readSample,
+  readScoreInput,
+  readScoreInputs,
+  readVerdicts,
+  type StoredSample,
+} from '../../run/samples.js';
 import type { Run } from '../run.js';
 import { save } from '../save.js';
 import { type DrawnSample, drawSamples, type SampleRequest, storeSample } from './draw-samples.js';
-import { type Judged, judgeSamples, type ToJudge } from './judge-samples.js';
+import { resolversFor } from './recall.js';
 
 export interface Measuring extends Scored {
   /** Samples whose verdicts have been handed off. Their rules are unscored. */
@@ -78,4 +92,85 @@ function nextRequest(run: Run, { rule, record }: TrackedRule): SampleRequest | u
   return size === undefined && contextLines === undefined
     ? undefined
     : { rule, record, size, contextLines, resume: true, keepMisses: true };
+}
+
+export interface ToJudge extends StoredSample {
+  rule: Rule;
+  /** The sample's hits, where they stand in the workspace now. */
+  hits: readonly SampledHit[];
+}
+
+export interface Judged extends ToJudge {
+  written: number;
+  /** Hits that still have no verdict. */
+  open: number;
+}
+
+/** Asks the agent for the verdicts that are missing, and stages them. Only those of a judge that has failed are replaced. */
+export async function judgeSamples(
+  run: Run,
+  agent: Agent,
+  samples: readonly ToJudge[],
+  onlyIfSuited: boolean,
+): Promise<Judged[]> {
+  const judge = authorOf(agent, 'judge');
+  const problems: Problem[] = [];
+  const started = samples.map((one) => ({
+    one,
+    known: collecting(problems, () => verdictsToKeep(run, one, judge)) ?? [],
+  }));
+  failOn(problems);
+  // One pass over the workspace then serves every rule.
+  const unsettled = started.filter(({ one, known }) => known.length < one.hits.length);
+  if (agent.name !== 'handoff' && unsettled.length > 0)
+    await resolversFor(run).prepare(unsettled.flatMap(({ one }) => one.rule.symbols ?? []));
+  const answered = await settleAll(
+    started.map(async ({ one, known }) => {
+      const open = unjudged(one.hits, known);
+      const task = judgeTask(one.rule, open);
+      const answer = open.length > 0 && (!onlyIfSuited || agent.suits(task)) ? await ask(agent, task) : undefined;
+      return { one, known, open, answer };
+    }),
+  );
+  return answered.map(({ one, known, open, answer }) => {
+    if (!answer) return { ...one, written: 0, open: open.length };
+    const left = unjudged(open, answer.verdicts).map(({ hit_id }) => hit_id);
+    const faults = [
+      ...strayVerdicts(answer.verdicts, open),
+      ...(left.length > 0 ? [`it leaves out ${listSome(left)}`] : []),
+    ];
+    failOn(
+      faults.map((fault) =>
+        problem(
+          'AGENT_ANSWER_INVALID',
+          `the verdicts of ${judge} on rule ${one.rule.id}: ${fault}. Run the command again.`,
+        ),
+      ),
+    );
+    writeVerdicts(run, one, [
+      ...known,
+      ...answer.verdicts.map((verdict) => ({ ...verdict, judged_by: verdict.judged_by ?? judge })),
+    ]);
+    if (answer.controls?.length)
+      run.record({ type: 'controls', judge, rule_hash: one.sample.manifest_rule_hash, controls: answer.controls });
+    return { ...one, written: open.length, open: 0 };
+  });
+}
+
+/** When another judge takes over from one that failed, the failed one's verdicts go to the history. */
+function verdictsToKeep(run: Run, one: ToJudge, judge: string): Verdict[] {
+  const given = one.hits.length > 0 ? readVerdicts(run, one) : [];
+  const judges = judgesOf(run, given);
+  const kept = given.filter(
+    ({ judged_by = '' }) => judged_by === judge || own(judges, judged_by)?.status !== 'judge failed',
+  );
+  if (kept.length < given.length) {
+    run.artifacts.archive(verdictsFile(one.rule.id));
+    writeVerdicts(run, one, kept);
+  }
+  return kept;
+}
+
+function writeVerdicts(run: Run, { rule, sample, sampleHash }: ToJudge, verdicts: readonly Verdict[]): void {
+  run.artifacts.write(verdictsFile(rule.id), toJsonText(toVerdictsFile(sample, sampleHash, verdicts)));
 }

@@ -11,7 +11,7 @@ import { clip } from '../../core/text.js';
 import { Resolvers } from '../../languages/resolvers.js';
 import { isResolvable } from '../../languages/table.js';
 import type { Drawn } from '../../run/sampler.js';
-import { linesOnDisk } from '../../scan/read-code.js';
+import { linesOnDisk } from '../../scan/code-text.js';
 import { scan } from '../../scan/scan.js';
 import type { Run } from '../run.js';
 

@@ -1,9 +1,14 @@
 import { FILES } from '../../core/artifact-names.js';
-import { toSortedJsonText } from '../../core/json.js';
-import { blockedRules, type Report } from '../../core/precision/report.js';
+import { REASONS } from '../../core/gate/decision.js';
+import type { Policy } from '../../core/gate/policy.js';
+import { own, toSortedJsonText } from '../../core/json.js';
+import { codeBlock, codeSpan, paragraphs } from '../../core/markdown-output.js';
+import { blockedRules, type Report, type RuleScore } from '../../core/precision/report.js';
+import type { FalsePositiveClass } from '../../core/precision/verdicts.js';
+import { showInterval, showShare } from '../../core/precision/wilson.js';
+import { plural } from '../../core/text.js';
 import { inspect } from '../../run/inspect.js';
 import { nextCommandFor, readReport, reportHashOf, type Scored } from '../../run/report.js';
-import { actionRequired } from '../action-required.js';
 import type { Run } from '../run.js';
 
 export function withCommands(run: Run, report: Report): Report {
@@ -61,4 +66,81 @@ export function dropStaleActions(run: Run): void {
   const current = new Set(run.ledger.last('rules')?.rules.map(({ rule_hash }) => rule_hash));
   if (report && !blockedRules(report).some(([, score]) => current.has(score.manifest_rule_hash)))
     run.artifacts.remove(FILES.actionRequired);
+}
+
+export interface BlockedRule {
+  id: string;
+  score: RuleScore;
+  command: string;
+}
+
+const ADVICE: Record<FalsePositiveClass, string> = {
+  NOT_THE_CONSTRUCT: 'the name also belongs to something else. Tie it to its owner, import or arguments',
+  RIGHT_CONSTRUCT_WRONG_CONTEXT: 'only some uses are affected. Match what sets those apart',
+  ALREADY_COMPLIANT: 'the new form matches too. Exclude it with a lookahead',
+  COMMENT_OR_STRING: 'the match is not code. Keep the scope at `code`, and match more of the syntax around it',
+  TEST_ONLY: 'if tests do not count, leave them out with `scan.exclude`',
+  GENERATED_CODE: 'leave generated files out with `scan.exclude`',
+  OTHER: 'read the reasons below',
+};
+
+/** `PRECISION_ACTION_REQUIRED.md`: what blocks each rule, and what to do about it. */
+export function actionRequired(blocked: readonly BlockedRule[], policy: Policy, rulesFile: string): string {
+  const consequence =
+    policy.on_reject === 'withhold'
+      ? 'They are withheld from the sealed manifest until they are settled.'
+      : 'Nothing is sealed until they are settled.';
+  return paragraphs(
+    '# Precision: action required',
+    `Blocked: ${plural(blocked.length, 'rule')}. ${consequence}`,
+    ...blocked.map((rule) => section(rule, policy, rulesFile)),
+  );
+}
+
+function section({ id, score, command }: BlockedRule, policy: Policy, rulesFile: string): string {
+  const counts = `${score.true_positive} true, ${score.false_positive} false and ${score.undecidable} undecidable of ${plural(score.population?.total_hits ?? 0, 'hit')}`;
+  const patterns = Object.entries(score.per_pattern).map(
+    ([index, one]) =>
+      `- Pattern ${index}: ${one.true_positive} true of ${one.judged}, interval ${showInterval(one.wilson_95)}`,
+  );
+  const classes = Object.entries(score.false_positive_classes).map(
+    ([name, count]) => `- ${name} (${count}): ${own(ADVICE, name)}.`,
+  );
+  const examples = score.counterexamples.map(
+    ({ file, line, line_text, reason }) =>
+      `- ${codeSpan(`${file}:${line}`)} ${codeSpan(line_text)}\n  ${codeSpan(reason)}`,
+  );
+  const missed = ((score.recall?.missed ? score.recall : score.lost_true_hits)?.examples ?? []).map(
+    ({ file, line, line_text }) => `- ${codeSpan(`${file}:${line}`)} ${codeSpan(line_text)}`,
+  );
+  return paragraphs(
+    `## ${id}: ${score.status}, ${score.next_action}`,
+    `Blocked because ${REASONS[score.reason]}.`,
+    [
+      `- Precision ${showShare(score.pattern_precision)}, 95% interval ${showInterval(score.wilson_95)}, threshold ${score.effective_min_precision}`,
+      `- Verdicts: ${counts}`,
+      `- Revision ${score.pattern_revision} of at most ${policy.max_revisions + 1}`,
+      ...(patterns.length > 1 ? patterns : []),
+    ].join('\n'),
+    classes.length > 0 && `False hits, by class:\n\n${classes.join('\n')}`,
+    examples.length > 0 && `Counterexamples:\n\n${examples.join('\n')}`,
+    missed.length > 0 &&
+      `Uses that it misses, of ${(score.recall?.missed ?? 0) || score.lost_true_hits?.count}:\n\n${missed.join('\n')}`,
+    nextStep(score, codeSpan(rulesFile)),
+    codeBlock(command, 'sh'),
+  );
+}
+
+function nextStep({ next_action, reason }: RuleScore, rulesFile: string): string {
+  if (next_action === 'REWRITE_PATTERN')
+    return `Rewrite its patterns in ${rulesFile}, or remove the rule there, then run:`;
+  if (next_action === 'ENLARGE_SAMPLE')
+    return 'Draw a larger sample and judge the new hits; the verdicts so far carry over:';
+  if (next_action === 'REJUDGE_WITH_MORE_CONTEXT') return 'Draw the sample with more context, and judge it again:';
+  const other = {
+    JUDGE_FAILED: ', have another agent or model judge it',
+    TOO_FEW_VERDICTS: ', raise `max_sample_size`',
+    UNDECIDABLE_HITS: ', settle the undecidable hits in its verdicts file',
+  };
+  return `A person decides. Remove the rule from ${rulesFile}${own(other, reason) ?? ''}, or override the gate:`;
 }

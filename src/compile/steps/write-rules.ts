@@ -7,7 +7,7 @@ import type { LedgerEvent, RuleRecord } from '../../core/ledger/events.js';
 import { type Placement, placeRules } from '../../core/ledger/lineage.js';
 import { UNNAMED_AUTHOR } from '../../core/precision/verdicts.js';
 import { failOn, type Problem, problem } from '../../core/problems.js';
-import { detectorHashOf, ruleHashOf } from '../../core/rules/identity.js';
+import { detectorHashOf, ruleHashOf } from '../../core/rules/detector.js';
 import { extraKeysOf, findForgedKeys, parseRulesInput, type RulesInput } from '../../core/rules/input.js';
 import type { Draft, Manifest } from '../../core/rules/manifest.js';
 import type { DraftRule } from '../../core/rules/rule.js';
@@ -29,8 +29,7 @@ import { ADDED_BY_THE_WRITER, isWrittenFrom } from '../../run/rules-input.js';
 import { readIndex, sourceLookup, wasRead } from '../../run/sources.js';
 import { tryExample } from '../../scan/example.js';
 import { titleAt } from '../../sources/outline.js';
-import { syncOverrides } from '../policy-sync.js';
-import type { Run } from '../run.js';
+import { type Run, syncOverrides } from '../run.js';
 
 export interface RulesToWrite {
   input: RulesInput;

@@ -2,7 +2,7 @@ import { FILES, sampleFile, verdictsFile } from '../artifact-names.js';
 import { decide, type Tally } from '../gate/decide.js';
 import { isBlocked, type Status } from '../gate/decision.js';
 import type { Approval, Policy } from '../gate/policy.js';
-import { ruleHashOf } from '../rules/identity.js';
+import { ruleHashOf } from '../rules/detector.js';
 import type { DraftRule } from '../rules/rule.js';
 import { FORMAT_VERSION } from '../shape.js';
 import { compareText, countBy } from '../text.js';

@@ -16,3 +16,11 @@ export function round4(value: number): number {
   if ((value * 32) % 2 !== 1) return Number(value.toFixed(4));
   return (2 * Math.round(value * 5000)) / 10_000;
 }
+
+export function showShare(share: number | null): string {
+  return share === null ? '-' : share.toFixed(2);
+}
+
+export function showInterval(interval: readonly [number, number] | null): string {
+  return interval ? interval.map(showShare).join(' to ') : '-';
+}

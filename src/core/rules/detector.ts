@@ -1,3 +1,5 @@
+import { digest } from '../hash.js';
+import type { Rule } from './rule.js';
 import { callsExtensionOf, type Tool } from './tool-calls.js';
 
 /** The part of a pattern that decides what it hits. */
@@ -48,4 +50,19 @@ export function withNormalExtensions<Written extends WrittenPattern>(patterns: r
     ...one,
     ...(one.target_extensions && { target_extensions: normaliseExtensions(one.target_extensions) }),
   }));
+}
+
+/** Changes with the patterns, extensions or scope: a new revision and a new sample. */
+export function detectorHashOf(rule: Pick<Rule, 'patterns'>): string {
+  return digest(detectorOf(rule.patterns));
+}
+
+/** What a hit is judged against. A rule without a description has only its name to say that. */
+export function meaningOf(rule: Rule): string {
+  return rule.description?.trim() || rule.name;
+}
+
+/** Changes with the detector, the description or the symbols: the verdicts no longer hold. */
+export function ruleHashOf(rule: Rule): string {
+  return digest({ detector: detectorHashOf(rule), meaning: meaningOf(rule), symbols: rule.symbols ?? [] });
 }

@@ -1,10 +1,9 @@
 import * as z from 'zod';
 import { rejectedCandidateSchema, unreadSchema } from '../evidence/evidence-map.js';
-import { isObject, type JsonObject, omit } from '../json.js';
+import { formatPath, isObject, type JsonObject, omit } from '../json.js';
 import { LIMITS } from '../limits.js';
-import { fail, type Problem } from '../problems.js';
+import { fail, type Problem, problem } from '../problems.js';
 import { formatVersion, parseShape } from '../shape.js';
-import { findForgedFields, forged } from './forged.js';
 import { ruleSchema } from './rule.js';
 
 const envelopeSchema = z.looseObject({
@@ -48,4 +47,32 @@ export function extraKeysOf(input: RulesInput): JsonObject {
 export function findForgedKeys(input: RulesInput, where: string): Problem[] {
   const stamps = ['generated_at', 'citation'].filter((key) => key in input).map((key) => forged(where, [key]));
   return [...stamps, ...findForgedFields(omit(input, ['rules']), where)];
+}
+
+const PRECISION_FIELDS = ['pattern_precision', 'queue_eligible'];
+
+/** What a report adds to a rule. */
+export const SCORED_FIELDS = [...PRECISION_FIELDS, 'pattern_recall', 'precision_override', 'withheld_reason'];
+
+const COMPUTED_FIELDS = [
+  ...SCORED_FIELDS,
+  'evidence_text',
+  'unanchored',
+  'extracted_by',
+  'withheld_rules',
+  'wilson_95',
+];
+
+/** Fields that only ruleseal may write, at any depth: a reader of the manifest could take a nested one for ours. */
+export function findForgedFields(value: unknown, where: string, path: PropertyKey[] = []): Problem[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => findForgedFields(item, where, [...path, index]));
+  if (!isObject(value)) return [];
+  return Object.entries(value).flatMap(([key, item]) =>
+    COMPUTED_FIELDS.includes(key) ? forged(where, [...path, key]) : findForgedFields(item, where, [...path, key]),
+  );
+}
+
+export function forged(where: string, path: PropertyKey[]): Problem {
+  const code = PRECISION_FIELDS.includes(String(path.at(-1))) ? 'FORGED_PRECISION' : 'FORGED_FIELD';
+  return problem(code, `${where}: ${formatPath(path)} is computed by ruleseal and cannot be given. Remove it.`);
 }

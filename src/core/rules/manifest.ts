@@ -7,7 +7,7 @@ import { counterexampleSchema, type Report, type RuleScore, ruleScoreSchema } fr
 import { judgedHitsOf, type ScoreInput, toCounterexample } from '../precision/score.js';
 import { verdictSchema } from '../precision/verdicts.js';
 import { count, formatVersion, nonBlank } from '../shape.js';
-import { SCORED_FIELDS } from './forged.js';
+import { SCORED_FIELDS } from './input.js';
 import { type DraftRule, draftRuleSchema } from './rule.js';
 
 const score = ruleScoreSchema.shape;

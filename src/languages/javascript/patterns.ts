@@ -3,7 +3,7 @@ import type { ModuleAliases } from '../../core/run-config.js';
 import { anyOf, escapeRegex } from '../../core/text.js';
 import type { ApiPatterns, NamedApi } from '../language.js';
 import { GLOBAL, isKnownGlobal, isNodeModule } from './modules.js';
-import { JAVASCRIPT_EXTENSIONS, TYPESCRIPT_EXTENSIONS } from './parse.js';
+import { JAVASCRIPT_EXTENSIONS, TYPESCRIPT_EXTENSIONS } from './script.js';
 
 const START = String.raw`(?<![\w$])`;
 const UNQUALIFIED = String.raw`(?<![\w$.])(?<!function )`;

@@ -2,9 +2,19 @@ import { lastNameOf } from '../../core/evidence/check.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { ModuleAliases } from '../../core/run-config.js';
 import { clip, oneLine } from '../../core/text.js';
-import type { HitLine, NameResolver, Site, Workspace } from '../language.js';
+import {
+  checkArity,
+  confirmed,
+  type HitLine,
+  type NameResolver,
+  type Resolution,
+  refuted,
+  type Site,
+  strongest,
+  unresolved,
+  type Workspace,
+} from '../language.js';
 import { Mentions } from '../mentions.js';
-import { checkArity, confirmed, type Resolution, refuted, strongest, unresolved } from '../resolution.js';
 import {
   fieldOf,
   isField,
@@ -18,10 +28,9 @@ import {
   withoutCandidates,
 } from '../syntax.js';
 import { type ApiPath, GLOBAL, isSamePath, startsWithPath, symbolPath, withoutScheme } from './modules.js';
-import { JAVASCRIPT_EXTENSIONS, stringOf } from './parse.js';
 import { Project } from './project.js';
 import { outermostWrapper, passedArguments, referenceAt, type ScriptReference } from './references.js';
-import type { Script } from './script.js';
+import { JAVASCRIPT_EXTENSIONS, type Script, stringOf } from './script.js';
 import { type ScriptValue, ScriptValues } from './values.js';
 
 /** Judges a hit by what the names on its line resolve to. */

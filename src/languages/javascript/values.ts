@@ -1,11 +1,9 @@
 import type { ModuleAliases } from '../../core/run-config.js';
 import { fieldOf, kindOf, lineOf, type Node, nearest, partsOf } from '../syntax.js';
-import { exportOrigins } from './exports.js';
 import { type ApiPath, GLOBAL, isKnownGlobal, memberPath, modulePath } from './modules.js';
-import { stringOf } from './parse.js';
-import type { Project } from './project.js';
+import { exportOrigins, type Project } from './project.js';
 import { argumentsOf, outermostWrapper, passedArguments, unwrap } from './references.js';
-import type { Script } from './script.js';
+import { type Script, stringOf } from './script.js';
 import { propertyName, type ScriptOrigin, type Write } from './writes.js';
 
 /** One thing that an expression may be. `why` completes a verdict's reason. */

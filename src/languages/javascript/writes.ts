@@ -1,5 +1,5 @@
 import { fieldOf, isField, kindOf, type Node, nearest, partsOf } from '../syntax.js';
-import { stringOf } from './parse.js';
+import { stringOf } from './script.js';
 
 /** Where a name gets its value from. `members` are taken from that value, as by destructuring. */
 export type ScriptOrigin =

@@ -1,6 +1,5 @@
 import type * as z from 'zod';
-import type { Asker } from '../../agents/model/asker.js';
-import { asked } from '../../agents/model/question.js';
+import { type Asker, asked } from '../../agents/model/question.js';
 import type { AnyKind } from '../../core/agent-names.js';
 import { INSTRUCTIONS } from './instructions.js';
 

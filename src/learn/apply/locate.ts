@@ -2,14 +2,17 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { maskText } from '../../core/secrets.js';
 import { normaliseNewlines, withoutComments } from '../../core/text.js';
-import { shareDecisions } from '../lessons/duplicates.js';
+import { HARNESS } from '../formats/harness.js';
 import { type Application, activeApplications, type Lesson } from '../lessons/lesson.js';
-import { moveLesson } from '../lessons/states.js';
+import { moveLesson, shareDecisions } from '../lessons/states.js';
 import type { LessonStore } from '../lessons/store.js';
 import { blockIn } from '../rule-files/managed-section.js';
 import type { Files } from '../rule-files/roots.js';
-import { editorFor } from './editors/choose.js';
-import type { Applied } from './editors/editor.js';
+import type { Applied, Edit, Editor } from './editors/editor.js';
+import { harnessList, harnessPage } from './editors/harness.js';
+import { hookEditor } from './editors/hook.js';
+import { indexLine } from './editors/index-line.js';
+import { section } from './editors/section.js';
 
 /** A data directory can serve several projects. What was applied to the global configuration counts in each. */
 export function isInThisProject(store: LessonStore, { root, root_path }: Application): boolean {
@@ -73,4 +76,12 @@ export function syncWithFiles(store: LessonStore, lessons: readonly Lesson[] = s
   });
   shareDecisions(store.lessons);
   return retiring;
+}
+
+export function editorFor({ target, path }: Pick<Edit, 'target' | 'path'>, isUpdate: boolean): Editor {
+  if (target === 'settings-hook') return hookEditor;
+  if (target === 'rule-proposal') return indexLine;
+  if (path === HARNESS.rules) return harnessList;
+  if (target !== 'harness-rule') return section;
+  return isUpdate ? section : harnessPage;
 }

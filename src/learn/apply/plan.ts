@@ -1,17 +1,16 @@
 import { fail, failOn, problem } from '../../core/problems.js';
 import { nowMs } from '../../store/environment.js';
 import { runGit } from '../../store/git.js';
-import { HARNESS, harnessRulesPath } from '../formats/harness-config.js';
-import { prepareHook } from '../hook/install.js';
+import { HARNESS, harnessRulesPath } from '../formats/harness.js';
 import { type Application, activeApplications, type Lesson, type Proposal, showPlace } from '../lessons/lesson.js';
 import { moveLesson } from '../lessons/states.js';
 import type { LessonStore } from '../lessons/store.js';
 import { patchFaults } from '../lessons/targets.js';
 import { inFormOf } from '../rule-files/managed-section.js';
 import { type FileChange, filesAfter } from '../rule-files/roots.js';
-import { editorFor } from './editors/choose.js';
 import type { Edit } from './editors/editor.js';
-import { activeHere, isInThisProject, isStillWritten, locateApplication } from './locate.js';
+import { prepareHook } from './editors/hook.js';
+import { activeHere, editorFor, isInThisProject, isStillWritten, locateApplication } from './locate.js';
 import { checkDuplicates, checkStillUncovered, writeChanges } from './preconditions.js';
 
 /** What a person is asked to approve. `commit` writes it and records that. */

@@ -1,8 +1,7 @@
 import { collecting, fail } from '../../core/problems.js';
 import { listSome } from '../../core/text.js';
-import { duplicatesOf, oppositesOf } from '../lessons/duplicates.js';
 import { type Lesson, showPlace } from '../lessons/lesson.js';
-import { isSettled } from '../lessons/states.js';
+import { duplicatesOf, isSettled, oppositesOf } from '../lessons/states.js';
 import type { LessonStore } from '../lessons/store.js';
 import { readExistingRules } from '../rule-files/find-rules.js';
 import { type ExistingRule, existingRuleKey } from '../rule-files/parse-rules.js';

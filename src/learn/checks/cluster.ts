@@ -3,8 +3,8 @@ import { coverageFaults } from '../../agents/model/question.js';
 import { inBatches } from '../../core/batches.js';
 import { compareText, oneLine } from '../../core/text.js';
 import type { Model } from '../agent/model.js';
-import { duplicateGroup, oppose } from '../lessons/duplicates.js';
 import { type Lesson, newLesson } from '../lessons/lesson.js';
+import { duplicateGroup, oppose } from '../lessons/states.js';
 import { patchFaults } from '../lessons/targets.js';
 import { LONGEST_RULE, type Teaching } from './evidence.js';
 

@@ -1,9 +1,8 @@
 import { listSome } from '../../core/text.js';
 import type { AgentSession } from '../agent/session.js';
 import { activeHere } from '../apply/locate.js';
-import { shareDecisions } from '../lessons/duplicates.js';
 import type { Lesson } from '../lessons/lesson.js';
-import { isSettled } from '../lessons/states.js';
+import { isSettled, shareDecisions } from '../lessons/states.js';
 import type { LessonStore } from '../lessons/store.js';
 import { readExistingRules } from '../rule-files/find-rules.js';
 import { type ExistingRule, existingRuleKey } from '../rule-files/parse-rules.js';
@@ -23,18 +22,18 @@ export interface Comparison {
 export class LessonChecks {
   readonly comparison: Comparison;
   readonly #store: LessonStore;
-  readonly #agentSession: AgentSession;
+  readonly #agent: AgentSession;
   readonly #existing: ExistingRule[];
   readonly #shortlist: Shortlister | undefined;
 
-  static async open(store: LessonStore, agentSession: AgentSession, options: EmbeddingOptions): Promise<LessonChecks> {
-    return new LessonChecks(store, agentSession, await openShortlister(options, store.dir));
+  static async open(store: LessonStore, agent: AgentSession, options: EmbeddingOptions): Promise<LessonChecks> {
+    return new LessonChecks(store, agent, await openShortlister(options, store.dir));
   }
 
-  private constructor(store: LessonStore, agentSession: AgentSession, shortlist: Shortlister | undefined) {
+  private constructor(store: LessonStore, agent: AgentSession, shortlist: Shortlister | undefined) {
     const { rules, files } = readExistingRules(store.roots, store.warn);
     this.#store = store;
-    this.#agentSession = agentSession;
+    this.#agent = agent;
     this.#shortlist = shortlist;
     this.#existing = rules;
     this.comparison = { existing_rules: rules.length, files, compared: 0 };
@@ -56,7 +55,7 @@ export class LessonChecks {
     const held = new Set(own.flatMap(({ evidence }) => evidence.map(({ id }) => id)));
     for (const { source } of teachings) this.#store.keepSource(source);
     const placed = await cluster(
-      this.#agentSession.model,
+      this.#agent.model,
       origin,
       teachings.filter(({ evidence }) => !held.has(evidence.id)),
       known,
@@ -79,7 +78,7 @@ export class LessonChecks {
     const stamp = stampOf(compared);
     const due = uncompared(open, stamp);
     for (const evidence of due.flatMap((lesson) => lesson.evidence)) this.#store.evidenceText(evidence);
-    this.comparison.compared = await compare(this.#agentSession.model, due, this.#existing, this.#shortlist);
+    this.comparison.compared = await compare(this.#agent.model, due, this.#existing, this.#shortlist);
     for (const lesson of due) lesson.compared = stamp;
     this.#store.comparisons.set(stamp, compared);
   }

@@ -46,7 +46,7 @@ export function hasSeal(store: LessonStore, trial: Trial): boolean {
  */
 export async function measureDetector(
   store: LessonStore,
-  agentSession: AgentSession,
+  agent: AgentSession,
   trial: Trial,
   workspace: string,
   faultsOf: (patterns: readonly WrittenPattern[]) => string[],
@@ -60,9 +60,9 @@ export async function measureDetector(
   };
   store.progress(`Measuring the detector of ${trial.lesson.id}`);
   const result = await runWith({ cwd: store.dir, artifactsDir: runFolderOf(trial), ...beginning }, async (context) =>
-    agentFor(trial, agentSession, context, faultsOf),
+    agentFor(trial, agent, context, faultsOf),
   );
-  if (result.needs === 'agent' && agentSession.hasOpenTasks) throw new Waiting();
+  if (result.needs === 'agent' && agent.hasOpenTasks) throw new Waiting();
   const unchecked = `no hit with a known answer has checked the judge of ${trial.lesson.id}. To read its verdicts: ruleseal report --run-config ${shellWord(runConfigOf(store, trial))}`;
   for (const { code, message } of result.warnings)
     if (code !== 'NO_FILES') store.warn(code, code === 'JUDGE_UNCHECKED' ? unchecked : message);
@@ -113,7 +113,7 @@ function measuredOf(store: LessonStore, trial: Trial, { rules: [rule] }: RunResu
 /** The reading is done, so this agent gives the detector as its rule, and is the model only to judge and rewrite. */
 function agentFor(
   { lesson, proposal, detector }: Trial,
-  agentSession: AgentSession,
+  agent: AgentSession,
   context: AgentContext,
   faultsOf: (patterns: readonly WrittenPattern[]) => string[],
 ): Agent {
@@ -126,7 +126,7 @@ function agentFor(
     const faults = [...(isWider ? ['it must keep to the extensions or tools that it had'] : []), ...faultsOf(patterns)];
     return faults.map((fault) => problem('EXAMPLE_FAILED', `${fault}.`));
   };
-  const model = modelAgent(agentSession.name, agentSession.transport, { ...context, checkRule });
+  const model = modelAgent(agent.name, agent.transport, { ...context, checkRule });
   return {
     ...model,
     answer: async (task) => {

@@ -6,8 +6,7 @@ import { listSome, plural } from '../../core/text.js';
 import { parseJsonBytes, readRequired } from '../../store/files.js';
 import { AgentSession } from '../agent/session.js';
 import { LessonChecks } from '../checks/lesson-checks.js';
-import { Analysis } from '../formats/chat-arch-files.js';
-import { StatusFile } from '../formats/chat-arch-status.js';
+import { Analysis, StatusFile } from '../formats/chat-arch-files.js';
 import { isEncoded } from '../lessons/rank.js';
 import { LessonStore } from '../lessons/store.js';
 import { type LearnOptions, type LearnResult, resultOf } from '../result.js';
@@ -43,12 +42,12 @@ export async function learnCorrections(options: LearnCorrectionsOptions): Promis
   const status = new StatusFile(analysis.dir, options.requestId);
   const ids = options.candidateIdsFile === undefined ? undefined : readIds(store, options.candidateIdsFile);
   const transcripts = new Transcripts(store, options.paths);
-  const agentSession =
+  const agent =
     options.llm === false ? undefined : await AgentSession.open(store, options, ['corrections', ...options.paths]);
 
   const work = async (): Promise<LearnCorrectionsResult> => {
     status.enter('starting', `reading ${plural(transcripts.listing.files.length, 'file')}`);
-    const checks = agentSession && (await LessonChecks.open(store, agentSession, options));
+    const checks = agent && (await LessonChecks.open(store, agent, options));
     const candidates = new CandidateBuffer();
     const path = analysis.pathOf('candidates');
     const recalled = await searchTranscripts(
@@ -57,7 +56,7 @@ export async function learnCorrections(options: LearnCorrectionsOptions): Promis
       path,
       store.confirmLock,
       (one) => {
-        if (agentSession && (ids?.has(one.id) ?? true)) candidates.put(one);
+        if (agent && (ids?.has(one.id) ?? true)) candidates.put(one);
       },
     );
     const found = {
@@ -65,7 +64,7 @@ export async function learnCorrections(options: LearnCorrectionsOptions): Promis
       candidates: { file: store.shown(path), ...recalled.candidates },
       corrections: null,
     };
-    if (!agentSession || !checks) {
+    if (!agent || !checks) {
       status.complete({ patternCount: 0, alreadyEncodedCount: 0, tokenCost: null });
       return { ...resultOf(store, []), ...found };
     }
@@ -73,18 +72,18 @@ export async function learnCorrections(options: LearnCorrectionsOptions): Promis
     if (unknown.length > 0)
       store.drop('CANDIDATE_UNKNOWN', `no candidate in these transcripts has the id ${listSome(unknown)}.`);
     const stages = new CorrectionStages(
-      { store, agentSession, checks, analysis, status, listing: transcripts.listing },
+      { store, agent, checks, analysis, status, listing: transcripts.listing },
       { ...options, hasIds: !!ids },
     );
-    const waiting = await agentSession.runUntilHandoff(() => stages.run(candidates));
+    const waiting = await agent.runUntilHandoff(() => stages.run(candidates));
     if (waiting) {
       status.note(`waiting for ${plural(waiting.tasks.length, 'answer')}: see ${waiting.instructions}`);
-      return { ...resultOf(store, [], { agentSession, checks, waiting }), ...found };
+      return { ...resultOf(store, [], { agent, checks, waiting }), ...found };
     }
-    agentSession.clear();
+    agent.clear();
     const lessons = store.lessons.filter(({ origin }) => origin === 'corrections');
     const patterns = lessons.filter(({ state }) => state !== 'gathering' && state !== 'contradicts');
-    const { usage } = agentSession.transport;
+    const { usage } = agent.transport;
     const tokenCost = usage ? usage.input_tokens + usage.cached_input_tokens + usage.output_tokens : null;
     status.complete({
       patternCount: patterns.length,
@@ -92,7 +91,7 @@ export async function learnCorrections(options: LearnCorrectionsOptions): Promis
       tokenCost,
     });
     const corrections = { file: store.shown(analysis.pathOf('corrections')), count: stages.kept };
-    return { ...resultOf(store, lessons, { agentSession, checks }), ...found, corrections };
+    return { ...resultOf(store, lessons, { agent, checks }), ...found, corrections };
   };
   return store.change(() =>
     work().catch((error) => {

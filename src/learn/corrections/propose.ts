@@ -24,7 +24,7 @@ import {
 } from '../lessons/lesson.js';
 import { sessionsOf } from '../lessons/rank.js';
 import { patchFaults, placeOfTarget, targetOfPlace, toHeadline } from '../lessons/targets.js';
-import type { Forks } from '../transcripts/forks.js';
+import type { Forks } from '../transcripts/turn.js';
 
 const INSTANCES_SHOWN = 12;
 const MOST_PROPOSALS = 3;

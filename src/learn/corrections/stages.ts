@@ -9,9 +9,8 @@ import { teachingOf } from '../checks/evidence.js';
 import type { LessonChecks } from '../checks/lesson-checks.js';
 import { type Classification, type CorrectionsFile, patternIdOf } from '../formats/chat-arch.js';
 import { adopt } from '../formats/chat-arch-adopt.js';
-import type { Analysis } from '../formats/chat-arch-files.js';
+import type { Analysis, StatusFile } from '../formats/chat-arch-files.js';
 import { toCorrection } from '../formats/chat-arch-patterns.js';
-import type { StatusFile } from '../formats/chat-arch-status.js';
 import { measureHooks } from '../hook/past-calls.js';
 import { type Application, type Lesson, type Proposal, recurrencesOf } from '../lessons/lesson.js';
 import { sessionsOf } from '../lessons/rank.js';
@@ -37,7 +36,7 @@ export interface StageOptions {
 
 interface Parts {
   store: LessonStore;
-  agentSession: AgentSession;
+  agent: AgentSession;
   checks: LessonChecks;
   analysis: Analysis;
   status: StatusFile;
@@ -62,7 +61,7 @@ export class CorrectionStages {
   }
 
   async run(candidates: CandidateBuffer): Promise<void> {
-    const { store, agentSession, checks, analysis, status } = this.#parts;
+    const { store, agent, checks, analysis, status } = this.#parts;
     const present = analysis.corrections();
     const adoptable = adopt(store, present, analysis.applied());
     const isTouched = ({ origin, evidence }: Lesson) =>
@@ -85,7 +84,7 @@ export class CorrectionStages {
     await this.#propose(lessons);
     status.enter('tagging-topics', plural(lessons.length, 'pattern'));
     await tagTopics(
-      agentSession.model,
+      agent.model,
       lessons.filter(({ state }) => state !== 'contradicts'),
       store.lessons,
     );
@@ -100,14 +99,14 @@ export class CorrectionStages {
 
   /** Gives the corrections, and the candidates that are none but stand in the file. */
   async #classify(candidates: CandidateBuffer, present: CorrectionsFile | undefined): Promise<Classified[]> {
-    const { store, agentSession, status } = this.#parts;
+    const { store, agent, status } = this.#parts;
     const theirs = new Map(present?.corrections.map(({ id, classification }) => [id, classification]));
     const known = (id: string) => store.classified.get(id) ?? theirs.get(id) ?? undefined;
     const due = candidates.ids.filter((id) => this.#options.reclassify || !known(id));
     await this.#checkCost(due);
-    const batches = agentSession.batchesOf(due.map((id) => candidates.take(id)));
+    const batches = agent.batchesOf(due.map((id) => candidates.take(id)));
     status.enter('classifying', `${plural(due.length, 'candidate')}`, batches.length);
-    const fresh = await classify(agentSession.model, batches, (done) => status.advance(done));
+    const fresh = await classify(agent.model, batches, (done) => status.advance(done));
     for (const [id, classification] of fresh) store.classified.set(id, classification);
     withdraw(store, new Set([...fresh].flatMap(([id, classification]) => (isKept(classification) ? [] : id))));
     return candidates.ids.flatMap((id) => {
@@ -121,7 +120,7 @@ export class CorrectionStages {
   /** Counts only new candidates: the user agreed to the batches that this request has already planned. */
   async #checkCost(due: readonly string[]): Promise<void> {
     const { maxSubAgents = 40, confirm, hasIds } = this.#options;
-    const agreed = new Set(this.#parts.agentSession.plan.flat());
+    const agreed = new Set(this.#parts.agent.plan.flat());
     const count = due.filter((id) => !agreed.has(id)).length;
     const tasks = estimateTasks(count);
     const cause = `${plural(count, 'candidate')} could take ${tasks} tasks, and --max-sub-agents is ${maxSubAgents}`;
@@ -146,12 +145,12 @@ export class CorrectionStages {
   }
 
   async #propose(lessons: readonly Lesson[]): Promise<void> {
-    const { store, agentSession, status, listing } = this.#parts;
+    const { store, agent, status, listing } = this.#parts;
     const due = lessons.filter(needsProposals);
     status.enter('proposing', plural(due.length, 'pattern'), due.length);
     let done = 0;
     const context = {
-      model: agentSession.model,
+      model: agent.model,
       forks: store.forks,
       sourceOf: store.evidenceText,
       wordsOf: (lesson: Lesson, one: Application) => currentWords(store, lesson, one),
@@ -159,7 +158,7 @@ export class CorrectionStages {
     await settleAll(due.map((lesson) => propose(lesson, context).then(() => status.advance(++done))));
     await measureHooks(
       store,
-      agentSession,
+      agent,
       lessons.filter(({ state }) => state === 'proposed' || state === 'applied' || state === 'covered'),
       listing,
     );

@@ -15,9 +15,8 @@ import { GitHub } from './github.js';
 import { parseFindings, type ReviewFinding } from './parse-review.js';
 import { draftPages, pageChanges } from './propose-pages.js';
 import { openPullRequest } from './pull-request.js';
-import { forkOf } from './remotes.js';
-import { Repository } from './repository.js';
-import { siftFindings, teaches } from './sift.js';
+import { forkOf, Repository } from './repository.js';
+import { siftFindings, teaches } from './triage.js';
 
 export interface LearnFindingsOptions extends LearnOptions {
   /** `findings.toml` files, or saved review comments. */
@@ -55,7 +54,7 @@ export async function learnFindings(options: LearnFindingsOptions): Promise<Lear
     fail('USAGE', 'no review is named. Give a findings.toml, saved review comments, or --pr <number>.');
   const store = new LessonStore(options);
   const saved = readSaved(store, paths);
-  const agentSession = await AgentSession.open(store, options, [
+  const agent = await AgentSession.open(store, options, [
     'findings',
     ...paths,
     ...(pr === undefined ? [] : ['--pr', String(pr)]),
@@ -71,7 +70,7 @@ export async function learnFindings(options: LearnFindingsOptions): Promise<Lear
   const base = repository.base(options.base ?? pullRequest?.baseRefName);
   const context = {
     store,
-    agentSession,
+    agent,
     repository,
     base,
     fixes: new Fixes(repository, base, pullRequest, options.fix),
@@ -79,10 +78,10 @@ export async function learnFindings(options: LearnFindingsOptions): Promise<Lear
   const fork = options.openPr ? forkOf(repository, github, options.remote) : undefined;
 
   return store.change(async () => {
-    const checks = await LessonChecks.open(store, agentSession, options);
+    const checks = await LessonChecks.open(store, agent, options);
     const skipped = new Map<string, string>();
     const taught = () => store.lessons.filter((lesson) => findings.some((finding) => teaches(finding, lesson)));
-    const waiting = await agentSession.runUntilHandoff(async () => {
+    const waiting = await agent.runUntilHandoff(async () => {
       syncWithFiles(store);
       await siftFindings(context, checks, findings, skipped);
       const undrafted = taught().filter((lesson) => !pageOf(lesson) && !lesson.pull_request);
@@ -92,9 +91,9 @@ export async function learnFindings(options: LearnFindingsOptions): Promise<Lear
         undrafted.filter(({ state }) => state === 'proposed'),
       );
     });
-    if (waiting) return { ...resultOf(store, [], { agentSession, checks, waiting }), findings: [], files: [] };
+    if (waiting) return { ...resultOf(store, [], { agent, checks, waiting }), findings: [], files: [] };
     store.save();
-    agentSession.clear();
+    agent.clear();
     const lessons = taught();
     const files: string[] = [];
     for (const lesson of lessons.filter(({ state, pull_request }) => state === 'proposed' && !pull_request)) {
@@ -118,7 +117,7 @@ export async function learnFindings(options: LearnFindingsOptions): Promise<Lear
         skipped: skipped.get(id) ?? null,
       };
     });
-    return { ...resultOf(store, lessons, { agentSession, checks }), findings: outcomes, files };
+    return { ...resultOf(store, lessons, { agent, checks }), findings: outcomes, files };
   });
 }
 

@@ -7,7 +7,7 @@ import type { Model } from '../agent/model.js';
 import { citedEvidenceOf, proposedDetectorSchema, toDetector, writerFaults } from '../checks/detector.js';
 import type { Lesson, LessonEvidence, Proposal } from '../lessons/lesson.js';
 import { toHeadline } from '../lessons/targets.js';
-import { type RuleDraft, ruleDraftSchema } from './rule-draft.js';
+import { type RuleDraft, ruleDraftSchema } from './proposal-page.js';
 import { type Change, showChange } from './triage.js';
 
 /** A file of the fix, on each side of it. */

@@ -4,8 +4,7 @@ import { PLAIN_DIFF } from '../../store/git.js';
 import type { Fix } from '../lessons/lesson.js';
 import type { PullRequest } from './github.js';
 import type { ReviewFinding } from './parse-review.js';
-import { remotesOf } from './remotes.js';
-import type { Base, Repository } from './repository.js';
+import { type Base, type Repository, remotesOf } from './repository.js';
 import type { Change } from './triage.js';
 
 const MOST_CHANGES = 5;

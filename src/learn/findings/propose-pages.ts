@@ -8,20 +8,18 @@ import { writeIfChanged } from '../../store/files.js';
 import type { AgentSession } from '../agent/session.js';
 import { changeOf } from '../apply/editors/editor.js';
 import { hasBegun, measureDetector, openSealed, runFolderOf } from '../checks/measure-detector.js';
-import type { FixedFinding, Lesson, Proposal } from '../lessons/lesson.js';
-import { pageOf } from '../lessons/lesson.js';
+import { type FixedFinding, type Lesson, type Proposal, pageOf } from '../lessons/lesson.js';
 import type { LessonStore } from '../lessons/store.js';
 import { updateFor } from '../lessons/targets.js';
 import type { FileChange, Files } from '../rule-files/roots.js';
 import { draftRule, type FixedFile, fixFaults } from './draft.js';
 import type { Fixes } from './fixes.js';
-import { toRuleProposal } from './proposal-page.js';
+import { PROPOSALS_FOLDER, type RuleDraft, toRuleProposal } from './proposal-page.js';
 import type { Base, Repository } from './repository.js';
-import { PROPOSALS_FOLDER, type RuleDraft } from './rule-draft.js';
 
 export interface FindingsContext {
   store: LessonStore;
-  agentSession: AgentSession;
+  agent: AgentSession;
   repository: Repository;
   base: Base;
   fixes: Fixes;
@@ -72,14 +70,14 @@ export async function pageChanges(
     .filter(({ before }) => before === undefined);
 }
 
-async function draftOne({ store, agentSession, repository, fixes }: FindingsContext, lesson: Lesson) {
+async function draftOne({ store, agent, repository, fixes }: FindingsContext, lesson: Lesson) {
   const { fix, files: paths } = firstCaseOf(lesson);
   const files: FixedFile[] = paths.map((path) => ({
     path,
     before: repository.show(fix.before, path) ?? '',
     after: repository.show(fix.after, path) ?? '',
   }));
-  const { draft, proposal } = await draftRule(agentSession.model, lesson, {
+  const { draft, proposal } = await draftRule(agent.model, lesson, {
     change: fixes.changeOf(fix, paths),
     files,
     sourceOf: store.evidenceText,
@@ -94,7 +92,7 @@ async function draftOne({ store, agentSession, repository, fixes }: FindingsCont
     rmSync(tree, { recursive: true, force: true });
     repository.export(fix.before, normaliseExtensions(detector.patterns.flatMap(({ targets }) => targets)), tree);
   }
-  await measureDetector(store, agentSession, trial, tree, (patterns) => fixFaults(patterns, files));
+  await measureDetector(store, agent, trial, tree, (patterns) => fixFaults(patterns, files));
   return { draft, proposal };
 }
 

@@ -2,12 +2,12 @@ import { posix } from 'node:path';
 import { codeBlock, paragraphs } from '../../core/markdown-output.js';
 import { collecting, fail } from '../../core/problems.js';
 import { slugOf } from '../../core/text.js';
-import { editorFor } from '../apply/editors/choose.js';
+import { editorFor } from '../apply/locate.js';
 import { type Lesson, type Proposal, showPlace } from '../lessons/lesson.js';
 import type { GitHub } from './github.js';
 import { caseWords } from './proposal-page.js';
 import { type FindingsContext, firstCaseOf, pageChanges } from './propose-pages.js';
-import type { Remote } from './remotes.js';
+import type { Remote } from './repository.js';
 
 /** Commits the proposal on a branch of its own, pushes that and opens the pull request. After a failure, it goes on from there. */
 export async function openPullRequest(

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type * as z from 'zod';
 import { digest } from '../../core/hash.js';
-import { toJsonText } from '../../core/json.js';
+import { type JsonObject, toJsonText } from '../../core/json.js';
+import { fail } from '../../core/problems.js';
 import { FORMAT_VERSION, parseShape } from '../../core/shape.js';
 import { nowMs } from '../../store/environment.js';
 import { parseJsonBytes, readIfPresent, writeIfChanged } from '../../store/files.js';
@@ -71,5 +72,68 @@ export class Analysis {
     const value = parseJsonBytes(content, where);
     parseShape(schema, value, 'INPUT_MALFORMED', where, 'Correct it, or move it away.');
     return value as File;
+  }
+}
+
+type Stage =
+  | 'starting'
+  | 'classifying'
+  | 'ingesting-configs'
+  | 'embedding'
+  | 'clustering'
+  | 'proposing'
+  | 'tagging-topics'
+  | 'writing';
+
+/** The file that chat-arch's viewer polls. It is replaced by a rename, so a reader never sees half of it. */
+export class StatusFile {
+  readonly path: string;
+  readonly #requestId: string;
+  readonly #startedAt = nowMs();
+  readonly #log: string[] = [];
+  #progress: { phase: Stage; current: number; total: number } = { phase: 'starting', current: 0, total: 0 };
+
+  constructor(analysisDir: string, requestId = 'manual') {
+    if (!/^[\w.-]{1,100}$/.test(requestId))
+      fail('USAGE', 'the request id becomes part of a file name. Give 1 to 100 letters, digits, "_", "." or "-".');
+    this.#requestId = requestId;
+    this.path = join(analysisDir, `correction-status-${requestId}.json`);
+  }
+
+  enter(phase: Stage, message: string, total = 0): void {
+    this.#progress = { phase, current: 0, total };
+    this.note(`${phase}: ${message}`);
+  }
+
+  advance(current: number): void {
+    this.#progress.current = current;
+    this.#write(this.#progress.phase);
+  }
+
+  note(message: string): void {
+    this.#log.push(message);
+    this.#write(this.#progress.phase);
+  }
+
+  complete(counts: { patternCount: number; alreadyEncodedCount: number; tokenCost: number | null }): void {
+    this.#write('complete', { completedAt: nowMs(), ...counts });
+  }
+
+  fail(error: string): void {
+    this.#write('error', { error });
+  }
+
+  #write(status: Stage | 'complete' | 'error', rest: JsonObject = {}): void {
+    const times = { startedAt: this.#startedAt, updatedAt: nowMs() };
+    const file = {
+      schema_version: FORMAT_VERSION,
+      requestId: this.#requestId,
+      status,
+      progress: this.#progress,
+      ...times,
+      log: this.#log,
+      ...rest,
+    };
+    writeIfChanged(this.path, toJsonText(file));
   }
 }

@@ -2,7 +2,7 @@ import { clip } from '../../core/text.js';
 import type { Candidate } from '../corrections/cues.js';
 import { activeApplications, type Lesson, type Proposal, recurrencesOf, showPlace } from '../lessons/lesson.js';
 import { confidenceOf, isEncoded, ranked, sessionsOf } from '../lessons/rank.js';
-import type { Forks } from '../transcripts/forks.js';
+import type { Forks } from '../transcripts/turn.js';
 import {
   type Classification,
   type Correction,

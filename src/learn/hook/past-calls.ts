@@ -12,15 +12,15 @@ import type { Lesson } from '../lessons/lesson.js';
 import type { LessonStore } from '../lessons/store.js';
 import { fingerprintOf } from '../transcripts/copies.js';
 import type { Listing } from '../transcripts/files.js';
-import { Forks } from '../transcripts/forks.js';
 import { readTranscripts } from '../transcripts/read.js';
+import { Forks } from '../transcripts/turn.js';
 
 const FILE_CHARS = 1024 * 1024;
 
 /** Measures each hook that is not sealed yet, on the calls in the transcripts. */
 export async function measureHooks(
   store: LessonStore,
-  agentSession: AgentSession,
+  agent: AgentSession,
   lessons: readonly Lesson[],
   listing: Listing,
 ): Promise<void> {
@@ -41,7 +41,7 @@ export async function measureHooks(
   }
   await settleAll(
     trials.map((trial) =>
-      measureDetector(store, agentSession, trial, folder, (patterns) => unblockedCalls(patterns, trial.lesson)),
+      measureDetector(store, agent, trial, folder, (patterns) => unblockedCalls(patterns, trial.lesson)),
     ),
   );
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { statusSchema } from '../../core/gate/decision.js';
 import { sha256 } from '../../core/hash.js';
-import { showInterval, showShare } from '../../core/precision/figures.js';
+import { showInterval, showShare } from '../../core/precision/wilson.js';
 import { count, formatVersion, sha256Hex } from '../../core/shape.js';
 import { plural } from '../../core/text.js';
 import { classificationSchema } from '../formats/chat-arch.js';

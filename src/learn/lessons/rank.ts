@@ -1,6 +1,6 @@
 import { round4 } from '../../core/precision/wilson.js';
 import { compareText } from '../../core/text.js';
-import type { Forks } from '../transcripts/forks.js';
+import type { Forks } from '../transcripts/turn.js';
 import { type Lesson, recurrencesOf } from './lesson.js';
 
 const SESSIONS_FOR_CERTAINTY = 5;

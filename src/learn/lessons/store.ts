@@ -10,7 +10,7 @@ import { parseJsonBytes, readIfPresent, writeAtomically, writeIfChanged } from '
 import { type ConfirmLock, withLock } from '../../store/lock.js';
 import { repositoryAround, shown, withoutLinks } from '../../store/paths.js';
 import { type RootOptions, Roots } from '../rule-files/roots.js';
-import { Forks } from '../transcripts/forks.js';
+import { Forks } from '../transcripts/turn.js';
 import {
   type Compared,
   type FilePlace,

@@ -1,5 +1,4 @@
 import { runConfigOf } from '../checks/measure-detector.js';
-import { oppositesOf } from './duplicates.js';
 import {
   activeApplications,
   type DetectorScore,
@@ -10,6 +9,7 @@ import {
   type Target,
 } from './lesson.js';
 import { confidenceOf, ranked, sessionsOf } from './rank.js';
+import { oppositesOf } from './states.js';
 import type { LessonStore } from './store.js';
 
 export interface ProposalSummary {

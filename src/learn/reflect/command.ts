@@ -8,11 +8,10 @@ import { planApplying } from '../apply/plan.js';
 import { type Preview, previewOf } from '../apply/preview.js';
 import { toStoredText } from '../checks/evidence.js';
 import { LessonChecks } from '../checks/lesson-checks.js';
-import { HARNESS, harnessRulesPath, type ReflectionConfig, readReflectionConfig } from '../formats/harness-config.js';
-import { oppositesOf } from '../lessons/duplicates.js';
+import { HARNESS, harnessRulesPath, type ReflectionConfig, readReflectionConfig } from '../formats/harness.js';
 import type { Lesson } from '../lessons/lesson.js';
 import { ranked } from '../lessons/rank.js';
-import { moveLesson } from '../lessons/states.js';
+import { moveLesson, oppositesOf } from '../lessons/states.js';
 import { LessonStore } from '../lessons/store.js';
 import { type LearnOptions, type LearnResult, resultOf } from '../result.js';
 import { Transcripts } from '../transcripts/transcripts.js';
@@ -54,19 +53,19 @@ export async function learnReflect(options: LearnReflectOptions): Promise<LearnR
   const config = readReflectionConfig(store.roots);
   const nothing = { enabled: config.enabled, turns: 0, passed_over: {}, files: [] };
   if (!config.enabled) return { ...resultOf(store, []), ...nothing };
-  const agentSession = await AgentSession.open(store, options, ['reflect', options.transcript]);
+  const agent = await AgentSession.open(store, options, ['reflect', options.transcript]);
   return store.change(async () => {
-    const checks = await LessonChecks.open(store, agentSession, options);
+    const checks = await LessonChecks.open(store, agent, options);
     const turns = (await conversationIn(store, transcripts, options)).filter(({ at }) => at === null || at >= since);
     const ids = new Set(turns.map(({ id }) => id));
     const taught = () =>
       store.lessons.filter(({ origin, evidence }) => origin === 'reflect' && evidence.some(({ id }) => ids.has(id)));
-    const waiting = await agentSession.runUntilHandoff(async () => {
+    const waiting = await agent.runUntilHandoff(async () => {
       syncWithFiles(store);
-      await gather(store, agentSession, checks, turns, taught());
+      await gather(store, agent, checks, turns, taught());
       await checks.compareWithRules(taught());
     });
-    if (waiting) return { ...resultOf(store, [], { agentSession, checks, waiting }), ...nothing, turns: turns.length };
+    if (waiting) return { ...resultOf(store, [], { agent, checks, waiting }), ...nothing, turns: turns.length };
     const open = ranked(taught(), store.forks).filter(({ state }) => state === 'proposed');
     for (const lesson of open) lesson.proposals = reflectionProposals(lesson, harnessRulesPath(store.roots));
     if (open.length > 0 && store.roots.list({ root: 'project', path: HARNESS.folder }).length === 0)
@@ -77,10 +76,10 @@ export async function learnReflect(options: LearnReflectOptions): Promise<LearnR
     // A dry run keeps its answers, so that the real one need not ask again.
     if (!options.dryRun) {
       store.save();
-      agentSession.clear();
+      agent.clear();
     }
     const files = options.dryRun ? [] : await settle(store, open, config, options);
-    const result = resultOf(store, taught(), { agentSession, checks });
+    const result = resultOf(store, taught(), { agent, checks });
     const isUnasked = !options.dryRun && !options.auto && !options.decide && open.length > 0;
     const passed_over = countBy(
       turns.flatMap(({ id }) => store.passedOver.get(id) ?? []),
@@ -115,7 +114,7 @@ async function conversationIn(
 /** Each message is read once. Repetitions of a rejected rule join its lesson, so it stays rejected. */
 async function gather(
   store: LessonStore,
-  agentSession: AgentSession,
+  agent: AgentSession,
   checks: LessonChecks,
   turns: readonly Turn[],
   taught: readonly Lesson[],
@@ -123,7 +122,7 @@ async function gather(
   const held = new Set(taught.flatMap(({ evidence }) => evidence.map(({ id }) => id)));
   const unread = turns.filter(({ id }) => !held.has(id) && !store.passedOver.has(id));
   for (const { id, text } of turns) if (held.has(id)) store.keepSource(toStoredText(text));
-  const { teachings, passedOver } = await reflect(agentSession.model, agentSession.batchesOf(unread));
+  const { teachings, passedOver } = await reflect(agent.model, agent.batchesOf(unread));
   for (const [id, nature] of passedOver) store.passedOver.set(id, nature);
   const placed = await checks.addEvidence('reflect', teachings);
   for (const { evidence, reflection } of teachings) {

@@ -8,10 +8,9 @@ import { maskText } from '../../core/secrets.js';
 import { parseShape } from '../../core/shape.js';
 import { decodeText } from '../../store/decode.js';
 import { correctionsFileSchema } from '../formats/chat-arch.js';
-import { streamJson } from './json-stream.js';
-import { speechIn } from './speech.js';
+import { streamJson } from './json-streams.js';
 import type { Turn } from './turn.js';
-import { textOf, timeOf, toBefore, toSaid } from './utterance.js';
+import { speechIn, textOf, timeOf, toBefore, toSaid } from './utterance.js';
 
 /** The file, streamed. Unless `withOurs`, the candidates that ruleseal wrote are left out as they come. */
 export async function readCandidatesFile(path: string, withOurs: boolean): Promise<unknown> {

@@ -1,6 +1,5 @@
-import type { JsonObject } from '../../core/json.js';
-import { objectOf, objectsOf } from '../../core/json.js';
-import { streamJson } from './json-stream.js';
+import { type JsonObject, objectOf, objectsOf } from '../../core/json.js';
+import { streamJson } from './json-streams.js';
 import { textBlocksOf, textOf, timeOf, toBefore, toSaid, type Utterance } from './utterance.js';
 
 /** Streams the conversations of a claude.ai export, which is one array however large. False if it breaks off. */

@@ -1,7 +1,6 @@
 import { sha256 } from '../../core/hash.js';
 import { oneLine } from '../../core/text.js';
-import type { Forks } from './forks.js';
-import type { Turn } from './turn.js';
+import type { Forks, Turn } from './turn.js';
 import type { Utterance } from './utterance.js';
 
 /** A number takes a fraction of a string's memory, and 52 bits tell millions of messages apart. */

@@ -7,9 +7,8 @@ import { ClaudeCodeReader } from './claude-code.js';
 import { CodexReader, isCodexRecord } from './codex.js';
 import { Copies } from './copies.js';
 import { LAYOUTS, type Listing, layoutOf, type TranscriptFile } from './files.js';
-import type { Forks } from './forks.js';
-import { readJsonLines } from './json-lines.js';
-import type { Turn } from './turn.js';
+import { readJsonLines } from './json-streams.js';
+import type { Forks, Turn } from './turn.js';
 import { isListedTurn, TurnListReader } from './turn-list.js';
 import type { Listener, Utterance } from './utterance.js';
 

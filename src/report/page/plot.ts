@@ -1,4 +1,4 @@
-import { showInterval, showShare } from '../../core/precision/figures.js';
+import { showInterval, showShare } from '../../core/precision/wilson.js';
 import { isCensus, type RuleView } from '../view.js';
 import { type Html, html } from './html.js';
 

@@ -1,7 +1,7 @@
 import { placeOfWords, webAddressOf } from '../../core/evidence/citation.js';
 import type { Policy } from '../../core/gate/policy.js';
 import { own } from '../../core/json.js';
-import { showInterval, showShare } from '../../core/precision/figures.js';
+import { showInterval, showShare } from '../../core/precision/wilson.js';
 import type { Pattern } from '../../core/rules/rule.js';
 import { listSome, plural, withCommas } from '../../core/text.js';
 import { type CitationInContext, groupOf, type RuleView, reasonOf, resultLabel } from '../view.js';

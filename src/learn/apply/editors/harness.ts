@@ -1,8 +1,7 @@
 import { basename } from 'node:path';
 import { fail } from '../../../core/problems.js';
 import { now } from '../../../store/environment.js';
-import { nextRuleId, rulesIn, toHarnessPage, toHarnessRule, withRules } from '../../formats/harness.js';
-import { HARNESS } from '../../formats/harness-config.js';
+import { HARNESS, nextRuleId, rulesIn, toHarnessPage, toHarnessRule, withRules } from '../../formats/harness.js';
 import type { FilePlace, Lesson } from '../../lessons/lesson.js';
 import { withLine, withoutLine } from '../../rule-files/edit-lines.js';
 import { blockIn, withBlock } from '../../rule-files/managed-section.js';
