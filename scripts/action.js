@@ -57,10 +57,8 @@ async function act() {
   };
   // The log is not narrowed by `since`: GitHub closes every alert that an upload lacks.
   const { stdout: sarif } = await check('--format=sarif');
-  writeOutputs(
-    [{ path: input('SARIF_FILE'), text: sarif }],
-    (present) => present.includes('"driver":{"name":"ruleseal"'),
-    {},
+  writeOutputs([{ path: input('SARIF_FILE'), text: sarif }], (present) =>
+    present.includes('"driver":{"name":"ruleseal"'),
   );
   const end = randomUUID();
   if (process.env.GITHUB_OUTPUT)

@@ -3,7 +3,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { FILES, sampleFile, verdictsFile } from '../dist/core/artifact-names.js';
-import { detectorOf } from '../dist/core/rules/detector.js';
+import { detectorOf } from '../dist/core/rules/rule.js';
 import { scan } from '../dist/scan/scan.js';
 import { isTrueHit, printTable, readJson, sitesFound, tallyVerdicts } from './truth.js';
 

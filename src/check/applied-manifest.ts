@@ -1,12 +1,12 @@
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
-import type { CommonOptions } from '../core/api.js';
 import { FILES } from '../core/artifact-names.js';
 import { citationSchema } from '../core/evidence/citation.js';
 import { statusSchema } from '../core/gate/decision.js';
 import { fail, failOn } from '../core/problems.js';
 import { clip, oneLine } from '../core/text.js';
 import { type ApplicableRule, checkSignature, type OpenedManifest, openManifest } from '../seal/index.js';
+import type { CommonOptions } from '../store/environment.js';
 import { readKey } from '../store/keys.js';
 import type { CheckedRule, CitedWords } from './finding.js';
 
@@ -30,7 +30,7 @@ export function openApplied(options: ManifestOptions, mend?: string): AppliedMan
     fail('USAGE', 'a draft has no signature. Give --public-key or --unsealed, not both.');
   const path = resolve(cwd, manifest);
   const opened = openManifest(path, manifest, unsealed, mend);
-  if (opened.seal) failOn(checkSignature(opened.seal.envelope, readKey(options.publicKey, 'public', options)));
+  if (opened.seal) failOn(checkSignature(opened.seal.envelope, readKey(options.publicKey, 'public', options.cwd)));
   return { ...opened, path };
 }
 

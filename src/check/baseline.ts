@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
-import type { CommonOptions } from '../core/api.js';
 import { h16 } from '../core/hash.js';
 import { fail } from '../core/problems.js';
 import { FORMAT_VERSION, formatVersion, parseShape } from '../core/shape.js';
 import { compareText, oneLine } from '../core/text.js';
 import { decodeText } from '../store/decode.js';
+import type { CommonOptions } from '../store/environment.js';
 import { parseJsonBytes, readIfPresent } from '../store/files.js';
 import { writeOutputs } from '../store/output-files.js';
 import type { Finding } from './finding.js';
@@ -39,22 +39,19 @@ function tally(entries: readonly Entry[]): Map<string, Entry> {
   return byKey;
 }
 
-export function toBaseline(findings: readonly Finding[]): Baseline {
+function toBaseline(findings: readonly Finding[]): Baseline {
   const sorted = [...tally(findings.map(entryOf))].sort(([a], [b]) => compareText(a, b));
   return { schema_version: FORMAT_VERSION, baseline: sorted.map(([, entry]) => entry) };
 }
 
 /** One entry a line, so that a diff shows what was accepted or mended. */
-export function toBaselineText({ schema_version, baseline }: Baseline): string {
+function toBaselineText({ schema_version, baseline }: Baseline): string {
   const lines = baseline.map((entry) => `\n    ${JSON.stringify(entry)}`).join(',');
   return `{\n  "schema_version": ${schema_version},\n  "baseline": [${lines}\n  ]\n}\n`;
 }
 
 /** An entry covers as many findings as it counts, the earliest in the list first. So a copy of an old line is new. */
-export function matchBaseline(
-  { baseline }: Baseline,
-  findings: readonly Finding[],
-): { known: Set<Finding>; unused: number } {
+function matchBaseline({ baseline }: Baseline, findings: readonly Finding[]): { known: Set<Finding>; unused: number } {
   const left = tally(baseline);
   const known = new Set<Finding>();
   for (const finding of findings) {
@@ -80,7 +77,7 @@ export function readBaseline(path: string, { cwd = '.' }: CommonOptions): Baseli
 
 export function writeBaseline(path: string, findings: readonly Finding[], options: CommonOptions): void {
   const isBaseline = (present: string) => /^\s*\{\s*"schema_version":\s*1,\s*"baseline":/.test(present);
-  writeOutputs([{ path, text: toBaselineText(toBaseline(findings)) }], isBaseline, options);
+  writeOutputs([{ path, text: toBaselineText(toBaseline(findings)) }], isBaseline, options.cwd);
 }
 
 /** A baseline may hold the hash of a windows-1252 line as Latin-1 reads it, which differs in the bytes 0x80 to 0x9f. */

@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import type { Result } from '../core/api.js';
 import { FILES } from '../core/artifact-names.js';
-import { fail, type Warning } from '../core/problems.js';
-import { detectorOf } from '../core/rules/detector.js';
+import { fail, type Result, type Warning } from '../core/problems.js';
+import { detectorOf } from '../core/rules/rule.js';
 import { plural } from '../core/text.js';
 import { scan } from '../scan/scan.js';
 import { openTree, type Tree } from '../scan/walk.js';

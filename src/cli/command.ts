@@ -1,12 +1,22 @@
 import type * as Commander from 'commander';
-import type { CommonOptions, Result } from '../core/api.js';
-import type { Problem } from '../core/problems.js';
-import { requirePackage } from '../store/environment.js';
+import type { Problem, Result } from '../core/problems.js';
+import { type CommonOptions, requirePackage } from '../store/environment.js';
 import type { Streams } from './terminal.js';
 
 // Importing a CommonJS package makes Node parse it twice, which shows in the start of every command.
-export const { Command, CommanderError, InvalidArgumentError, Option }: typeof Commander = requirePackage('commander');
-type Command = Commander.Command;
+const commander: typeof Commander = requirePackage('commander');
+export const { CommanderError, InvalidArgumentError, Option } = commander;
+
+/** Each action imports its work itself, so that `--help` loads none of it. */
+export class Command extends commander.Command {
+  override createCommand(name?: string): Command {
+    return new Command(name);
+  }
+
+  example(...lines: string[]): this {
+    return this.addHelpText('after', `\nExample:\n${lines.map((line) => `  ${line}`).join('\n')}`);
+  }
+}
 
 /** What a command's action is given. */
 export interface Session {
@@ -19,9 +29,6 @@ export interface Session {
   /** Prints the result, as text or as JSON, and sets the exit code. */
   finish<R extends Result & { errors?: Problem[] }>(result: R, asText: (result: R) => string[], json?: boolean): void;
 }
-
-/** Adds one command. Its action imports the work itself, so that `--help` loads none of it. */
-export type CommandSetup = (program: Command, session: Session) => Command;
 
 export const runConfigOption = () => new Option('--run-config <file>', 'the run config').makeOptionMandatory();
 
@@ -59,10 +66,6 @@ export function withFetchOptions(command: Command): Command {
 
 export function redirectHostsOf({ allowRedirectHost = [] }: { allowRedirectHost?: string[] }): string[] {
   return allowRedirectHost.flatMap((hosts) => hosts.split(',')).map((host) => host.trim().toLowerCase());
-}
-
-export function example(...lines: string[]): string {
-  return `\nExample:\n${lines.map((line) => `  ${line}`).join('\n')}`;
 }
 
 /** Undefined where nobody can be asked. The prompts are loaded only where someone can. */

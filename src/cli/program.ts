@@ -1,39 +1,23 @@
 import { messageOf, problem, RulesealError } from '../core/problems.js';
 import { VERSION } from '../store/environment.js';
-import { Command, CommanderError, type CommandSetup, example, type Session } from './command.js';
-import { checkCommand, exportCommand } from './commands/check.js';
-import { hookCommand, learnCommand } from './commands/learn.js';
-import { reportCommand } from './commands/report.js';
-import { overrideCommand, reviewCommand } from './commands/review.js';
-import { mcpCommand, runCommand, statusCommand } from './commands/run.js';
-import { sealCommand, verifyCommand } from './commands/seal.js';
-import {
-  fetchSourceCommand,
-  judgeCommand,
-  samplePatternHitsCommand,
-  scorePatternPrecisionCommand,
-  writeManifestCommand,
-} from './commands/steps.js';
+import { Command, CommanderError, type Session } from './command.js';
+import { addCheckCommands } from './commands/check.js';
+import { addHookCommand } from './commands/hook.js';
+import { addLearnCommands } from './commands/learn.js';
+import { addReviewCommands } from './commands/review.js';
+import { addRunCommands } from './commands/run.js';
+import { addSealCommands } from './commands/seal.js';
+import { addStepCommands } from './commands/steps.js';
 import { type Streams, Terminal } from './terminal.js';
 
-const COMMANDS: CommandSetup[] = [
-  runCommand,
-  statusCommand,
-  checkCommand,
-  reportCommand,
-  reviewCommand,
-  exportCommand,
-  verifyCommand,
-  sealCommand,
-  judgeCommand,
-  overrideCommand,
-  learnCommand,
-  hookCommand,
-  mcpCommand,
-  fetchSourceCommand,
-  writeManifestCommand,
-  samplePatternHitsCommand,
-  scorePatternPrecisionCommand,
+const FEATURES = [
+  addRunCommands,
+  addCheckCommands,
+  addReviewCommands,
+  addSealCommands,
+  addLearnCommands,
+  addHookCommand,
+  addStepCommands,
 ];
 
 const EXIT_CODES_HELP =
@@ -84,11 +68,10 @@ function buildProgram(session: Session, streams: Streams) {
     .version(VERSION)
     .exitOverride()
     .configureOutput({ writeOut: streams.out, writeErr: streams.err, outputError: () => {} })
-    .addHelpText(
-      'after',
-      `${example('ruleseal run --source MIGRATION.md --workspace .', 'ruleseal check')}\n${EXIT_CODES_HELP}`,
-    );
-  for (const setUp of COMMANDS) setUp(program, session).option('--json', 'print one machine-readable result');
+    .example('ruleseal run --source MIGRATION.md --workspace .', 'ruleseal check')
+    .addHelpText('after', `${EXIT_CODES_HELP}`);
+  for (const add of FEATURES) add(program, session);
+  for (const command of program.commands) command.option('--json', 'print one machine-readable result');
   return program;
 }
 

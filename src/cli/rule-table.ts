@@ -54,13 +54,8 @@ function aligned(rows: readonly string[][]): string[] {
   return rows.map((row) => row.map(pad).join('  ').trimEnd());
 }
 
-export function sourceLines({
-  fetch_status,
-  source_label,
-  source_url,
-  error_type,
-  error_message,
-}: SourceSummary): string[] {
+export function sourceLines(source: SourceSummary): string[] {
+  const { fetch_status, source_label, source_url, error_type, error_message } = source;
   return fetch_status === 'success'
     ? [`[OK] ${source_label}: ${source_url}`]
     : [`[FAIL] ${source_label}: ${source_url}`, `  ${error_type}: ${error_message}`];

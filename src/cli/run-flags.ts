@@ -1,9 +1,9 @@
-import type { Command } from 'commander';
 import type { RunOptions } from '../compile/commands/run.js';
 import type { AgentSettings } from '../compile/run-agent.js';
 import { AGENT_NAMES, QUESTION_KINDS } from '../core/agent-names.js';
 import {
   asNumber,
+  type Command,
   InvalidArgumentError,
   includeVendoredOption,
   Option,
@@ -36,16 +36,12 @@ export function withRunFlags(command: Command): Command {
   );
 }
 
-export function withAgentFlags(
-  command: Command,
-  byDefault: string,
-  atOnce = '4 for anthropic, 2 for command',
-): Command {
+export function withAgentFlags(command: Command, byDefault: string, tasks = '4 for anthropic, 2 for command'): Command {
   return command
     .addOption(new Option('--agent <name>', `who reads and judges (default: ${byDefault})`).choices(AGENT_NAMES))
     .option('--agent-command <program>', 'command: a shell command that reads a task and prints the answer')
     .option('--agent-timeout <seconds>', 'how long one answer may take (default: 600)', asNumber)
-    .option('--concurrency <tasks>', `how many are under way at once (default: ${atOnce})`, asNumber)
+    .option('--concurrency <tasks>', `how many are under way at once (default: ${tasks})`, asNumber)
     .option(
       '--model <[kind=]model>',
       `anthropic: the model for all tasks, or for one of ${QUESTION_KINDS.join(', ')}`,

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { applyEdits, modify } from 'jsonc-parser';
 import { FILES } from '../core/artifact-names.js';
-import { toLabel } from '../core/evidence/source.js';
+import { checkLabel, toLabel } from '../core/evidence/source.js';
 import { RECOMMENDED_GATE } from '../core/gate/policy.js';
 import { digest, h16 } from '../core/hash.js';
 import { isObject, own, toJsonText } from '../core/json.js';
@@ -16,7 +16,6 @@ import { isUrl } from '../sources/source-policy.js';
 import { shown } from '../store/paths.js';
 import type { Run } from './run.js';
 import { type AgentSettings, agentConfigOf } from './run-agent.js';
-import { checkRequest } from './steps/read-sources.js';
 import { UNSPECIFIED } from './steps/write-rules.js';
 
 /** What `run` puts into the run config. */
@@ -33,14 +32,10 @@ export interface RunSettings extends AgentSettings {
 
 /** Writes the settings into the config, or begins one. What they do not mention stays as it is. */
 export function configure(run: Run, settings: RunSettings, artifactsDir: string): void {
-  const sources = settings.sources?.length
-    ? labelled(
-        run,
-        settings.sources.map((url) => ({ url: url.trim() })),
-      )
-    : undefined;
+  const named = (settings.sources ?? []).map((url) => ({ url: url.trim() }));
+  const sources = named.length > 0 ? labelled(run, named) : undefined;
   for (const source of sources ?? []) checkRequest(source);
-  if (run.configText === undefined) begin(run, settings, sources, artifactsDir);
+  if (run.configText === undefined) begin(run, settings, artifactsDir, sources);
   else refuseOtherRun(run, settings, sources);
   const set = (path: string, value: unknown) => editConfig(run, path.split('.'), value);
   if (settings.workspace !== undefined && resolve(run.place.cwd, settings.workspace) !== run.workspacePath)
@@ -57,12 +52,7 @@ export function configure(run: Run, settings: RunSettings, artifactsDir: string)
   set('precision_gate.on_reject', settings.onReject);
 }
 
-function begin(
-  run: Run,
-  settings: RunSettings,
-  sources: readonly SourceRequest[] | undefined,
-  artifactsDir: string,
-): void {
+function begin(run: Run, settings: RunSettings, artifactsDir: string, sources?: readonly SourceRequest[]): void {
   if (!sources || settings.workspace === undefined) {
     const cause = `there is no run in ${shown(run.place, run.place.dir)} yet`;
     fail(
@@ -161,4 +151,14 @@ export function editConfig(run: Run, path: readonly string[], value: unknown): v
   const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
   const formattingOptions = { insertSpaces: !indent.includes('\t'), tabSize: indent.length };
   run.useConfig(applyEdits(text, modify(text, [...path], value, { formattingOptions })));
+}
+
+export function checkRequest({ url, label }: SourceRequest): void {
+  if (url.trim() === '') fail('USAGE', 'a source is blank. Give a URL, a file or a folder.');
+  checkLabel(label);
+  const address = isUrl(url) && URL.canParse(url) ? new URL(url) : undefined;
+  if (address?.username || address?.password) {
+    const cause = `the address of "${label}" holds a user name or password, which would be stored in the artifacts`;
+    fail('USAGE', `${cause}. Download the page yourself, and give that file.`);
+  }
 }

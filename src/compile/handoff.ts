@@ -5,7 +5,6 @@ import { blockedRules, type Report } from '../core/precision/report.js';
 import { plural } from '../core/text.js';
 import { readSources, sourceEntries, wasRead } from '../run/sources.js';
 import type { Run } from './run.js';
-import { isOurInstructions } from './save.js';
 import type { Judged } from './steps/measure.js';
 import { identityOf } from './steps/write-rules.js';
 
@@ -98,7 +97,7 @@ const FIELD_NOTES = `- \`severity\` is BLOCKER, ERROR, HIGH, MEDIUM, LOW, WARNIN
 - If the sources hold no such change, write \`{"rules": []}\`.`;
 
 /** `AWAITING_AGENT.md`, when the rules are missing. */
-export function awaitingRules(wanted: RulesWanted): string {
+function awaitingRules(wanted: RulesWanted): string {
   const sources = wanted.sources.map(
     ({ label, hash, lines, file }) =>
       `- Label ${codeSpan(label)}: ${codeSpan(file)}, ${plural(lines, 'line')}, hash \`${hash}\``,
@@ -151,7 +150,7 @@ const CLASSES =
   'The classes are NOT_THE_CONSTRUCT, RIGHT_CONSTRUCT_WRONG_CONTEXT, ALREADY_COMPLIANT, COMMENT_OR_STRING, TEST_ONLY, GENERATED_CODE and OTHER.';
 
 /** `AWAITING_AGENT.md`, when verdicts or rewrites are missing. */
-export function awaitingVerdicts(wanted: VerdictsWanted): string {
+function awaitingVerdicts(wanted: VerdictsWanted): string {
   const samples = wanted.samples.map(
     ({ id, sampleHash, open, sampleFile, verdictsFile }) =>
       `- ${id}: ${plural(open, 'open hit')} in ${codeSpan(sampleFile)}. Write ${codeSpan(verdictsFile)}, with the hash \`${sampleHash}\``,
@@ -183,4 +182,9 @@ function resumeWith(command: string): string {
     codeBlock(command, 'sh'),
     `It lists all that is wrong, or says what it needs next. ${NO_SHORTCUTS}`,
   );
+}
+
+/** The host writes a file of this name too. */
+export function isOurInstructions(run: Run): boolean {
+  return run.artifacts.read(FILES.awaitingAgent)?.toString().startsWith(AWAITING_AGENT_TITLE) ?? false;
 }

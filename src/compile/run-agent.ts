@@ -1,5 +1,5 @@
 import type { Agent, AgentContext, Usage } from '../agents/agent.js';
-import { loadAgent } from '../agents/index.js';
+import { loadAgent } from '../agents/load.js';
 import { type AgentName, QUESTION_KINDS, type QuestionKind } from '../core/agent-names.js';
 import { fail } from '../core/problems.js';
 import { validateRule } from '../core/rules/validate.js';

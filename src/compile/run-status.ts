@@ -1,10 +1,10 @@
-import { policyChange } from '../core/ledger/policy-record.js';
+import { policyChange } from '../core/ledger/ledger.js';
 import { collecting, type Problem } from '../core/problems.js';
 import type { Statement } from '../core/seal/statement.js';
+import { hasNewRulesInput } from '../run/draft.js';
 import { inspect } from '../run/inspect.js';
 import { type DerivedPhase, derivePhase } from '../run/phase.js';
 import type { ConfigOptions } from '../run/place.js';
-import { hasNewRulesInput } from '../run/rules-input.js';
 import { placeOfConfig } from '../run/run-view.js';
 import { sourceEntries, wasRead } from '../run/sources.js';
 import { summariseReport, summariseSeal, summariseSource } from '../run/summaries.js';

@@ -1,15 +1,14 @@
-import type { CommonOptions } from '../core/api.js';
 import { canPassBySampling } from '../core/gate/decide.js';
 import { type Approval, precisionGateSchema } from '../core/gate/policy.js';
 import type { LedgerEvent } from '../core/ledger/events.js';
-import type { Ledger } from '../core/ledger/ledger.js';
-import { overridesChange, policyChange } from '../core/ledger/policy-record.js';
+import { type Ledger, overridesChange, policyChange } from '../core/ledger/ledger.js';
 import type { RunConfig } from '../core/run-config.js';
 import type { RunState } from '../core/run-state.js';
+import { readDraft, type StoredDraft, warnOfNewRulesInput } from '../run/draft.js';
 import type { Place } from '../run/place.js';
 import { RunView } from '../run/run-view.js';
 import type { Artifacts } from '../store/artifacts.js';
-import { now } from '../store/environment.js';
+import { type CommonOptions, now } from '../store/environment.js';
 import { type ConfirmLock, withLock } from '../store/lock.js';
 import { finishInterruptedCommit } from '../store/transaction.js';
 
@@ -76,4 +75,11 @@ export function warnOfSettings(run: Run): void {
       `precision_gate.overrides names ${id}, which is no rule of this run. Correct or remove it.`,
     );
   }
+}
+
+/** How a step that measures begins: the ledger is brought up to date, and the manifest is read. */
+export function draftToMeasure(run: Run): StoredDraft {
+  syncPolicy(run);
+  warnOfNewRulesInput(run);
+  return readDraft(run);
 }

@@ -10,7 +10,7 @@ import { decodeText } from '../store/decode.js';
 import { now } from '../store/environment.js';
 import { readIfPresent, writeAtomically } from '../store/files.js';
 import { toStatusNote } from './commands/status.js';
-import { AWAITING_AGENT_TITLE } from './handoff.js';
+import { isOurInstructions } from './handoff.js';
 import type { Run } from './run.js';
 import { readPhase, summariseRun } from './run-status.js';
 
@@ -56,11 +56,6 @@ function noteStatus(run: Run, derived: DerivedPhase): void {
     const config = run.hasOwnConfig ? artifacts.read(FILES.config) : readIfPresent(place.configPath);
     artifacts.write(FILES.status, toStatusNote(summary, files, config));
   }
-}
-
-/** The host writes a file of this name too. */
-export function isOurInstructions(run: Run): boolean {
-  return run.artifacts.read(FILES.awaitingAgent)?.toString().startsWith(AWAITING_AGENT_TITLE) ?? false;
 }
 
 function saveConfig(run: Run): void {

@@ -64,3 +64,11 @@ export function differences(found: unknown, expected: unknown, path: PropertyKey
   }
   return found === expected ? [] : [{ path: formatPath(path), found, expected }];
 }
+
+/** Those keys of an object, in that order. */
+export function pick<Whole, Key extends keyof Whole>(whole: Whole, ...keys: Key[]): Pick<Whole, Key> {
+  return Object.fromEntries(keys.flatMap((key) => (whole[key] === undefined ? [] : [[key, whole[key]]]))) as Pick<
+    Whole,
+    Key
+  >;
+}

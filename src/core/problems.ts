@@ -157,3 +157,10 @@ export function messageOf(error: unknown): string {
 export function systemCodeOf(error: unknown): string | undefined {
   return typeof error === 'object' && error !== null && 'code' in error ? String(error.code) : undefined;
 }
+
+/** What every function of the API returns, and `--json` prints. */
+export interface Result {
+  /** False when something needs attention: the command then exits with 1. */
+  ok: boolean;
+  warnings: Warning[];
+}

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { AGENT_NAMES, QUESTION_KINDS } from './agent-names.js';
 import { precisionGateSchema } from './gate/policy.js';
 import { digest } from './hash.js';
+import { pick } from './json.js';
 import { formatVersion, nonBlank, parseShape } from './shape.js';
 
 export const sourcePolicyModeSchema = z
@@ -45,18 +46,9 @@ export const runConfigSchema = z.looseObject({
 export type RunConfig = z.infer<typeof runConfigSchema>;
 
 export function configHashOf(config: RunConfig): string {
-  const { run_id, source_version, target_version, source_policy_mode, module_aliases, scan, precision_gate } = config;
-  const labels = config.sources?.map(({ label }) => label ?? null);
-  return digest({
-    run_id,
-    source_version,
-    target_version,
-    source_policy_mode,
-    module_aliases,
-    scan,
-    precision_gate,
-    labels,
-  });
+  const identity = pick(config, 'run_id', 'source_version', 'target_version');
+  const settings = pick(config, 'source_policy_mode', 'module_aliases', 'scan', 'precision_gate');
+  return digest({ ...identity, ...settings, labels: config.sources?.map(({ label }) => label ?? null) });
 }
 
 export const scanSettingsSchema = z.strictObject({ include_vendored: z.boolean(), exclude: z.array(z.string()) });

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { formatVersion, sha256Hex } from './shape.js';
 
-export const PHASES = ['INIT', 'SOURCES_READY', 'MANIFEST_READY', 'PRECISION_GATE_READY', 'SEALED'] as const;
+const PHASES = ['INIT', 'SOURCES_READY', 'MANIFEST_READY', 'PRECISION_GATE_READY', 'SEALED'] as const;
 export type Phase = (typeof PHASES)[number];
 
 export type Halt = 'AWAITING_SOURCE_INPUT' | 'AWAITING_AGENT';

@@ -1,7 +1,8 @@
 import type { Verdict } from '../core/precision/verdicts.js';
 import type { ApiSymbol } from '../core/rules/rule.js';
 import { compareText } from '../core/text.js';
-import { type HitLine, type NameResolver, type Site, unresolved, type Workspace } from './language.js';
+import type { HitLine, NameResolver, Site, Workspace } from './language.js';
+import { unresolved } from './resolution.js';
 import { remember } from './syntax.js';
 import { type LanguageRow, languageOf } from './table.js';
 

@@ -3,7 +3,8 @@ import python from '@ast-grep/lang-python';
 import { parse, registerDynamicLanguage, type SgNode } from '@ast-grep/napi';
 import { escapeRegex } from '../core/text.js';
 import { linesOnDisk } from '../scan/code-text.js';
-import { type HitLine, type Resolution, refuted, unresolved } from './language.js';
+import type { HitLine } from './language.js';
+import { type Resolution, refuted, unresolved } from './resolution.js';
 
 export type Node = SgNode;
 

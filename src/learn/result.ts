@@ -1,5 +1,5 @@
 import type { Usage } from '../agents/agent.js';
-import type { Result } from '../core/api.js';
+import type { Result } from '../core/problems.js';
 import type { AgentSession, AgentSessionOptions, Handoff } from './agent/session.js';
 import type { Comparison, LessonChecks } from './checks/lesson-checks.js';
 import type { EmbeddingOptions } from './checks/shortlist.js';

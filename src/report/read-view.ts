@@ -2,7 +2,7 @@ import { type Run, readPhase, summariseRun, syncOverrides, toStatus, UNSPECIFIED
 import { FILES, historyFile, sampleFile } from '../core/artifact-names.js';
 import { own } from '../core/json.js';
 import type { RuleRecord } from '../core/ledger/events.js';
-import { overridesOf } from '../core/ledger/policy-record.js';
+import { overridesOf } from '../core/ledger/ledger.js';
 import type { Report } from '../core/precision/report.js';
 import { sampleSchema } from '../core/precision/sample.js';
 import { buildReport, judgedHitsOf } from '../core/precision/score.js';
@@ -87,16 +87,12 @@ export interface RuleViews {
 }
 
 /** Each rule with its evidence. The scores are computed from the samples and verdicts, not read from the report. */
-export function readRuleViews(run: Run, { draft, rules }: StoredDraft): RuleViews {
+function readRuleViews(run: Run, { draft, rules }: StoredDraft): RuleViews {
   const inspected = run.policy.enabled ? rules.map((one) => inspect(() => readScoreInput(run, one))) : [];
   const inputs = inspected.map(({ value }) => value);
   const unscored = rules.filter((_, index) => !inputs[index]).map(({ rule }) => rule.id);
-  const report = buildReport(
-    draft.run_id,
-    run.policy,
-    inputs.flatMap((input) => input ?? []),
-    unscored,
-  );
+  const scored = inputs.flatMap((input) => input ?? []);
+  const report = buildReport(draft.run_id, run.policy, scored, unscored);
   const sources = sourceLookup(run);
   const history = historyOf(run);
   const views = rules.map((tracked, index): RuleView => {

@@ -1,6 +1,5 @@
 import { Run } from '../compile/index.js';
-import type { Result } from '../core/api.js';
-import { fail, type Problem } from '../core/problems.js';
+import { fail, type Problem, type Result } from '../core/problems.js';
 import type { ConfigOptions } from '../run/place.js';
 import { placeOfConfig } from '../run/run-view.js';
 import { writeOutputs } from '../store/output-files.js';
@@ -35,7 +34,7 @@ export async function report(options: ReportOptions): Promise<ReportResult> {
   const text = format === 'html' ? reportPage(view) : reportSummary(view);
   const file = options.output ?? (format === 'html' ? run.pathOf('report.html') : null);
   const isReport = (present: string) => present.startsWith(PAGE_START) || present.startsWith(SUMMARY_START);
-  if (file !== null) writeOutputs([{ path: file, text }], isReport, options);
+  if (file !== null) writeOutputs([{ path: file, text }], isReport, options.cwd);
   const ok = view.problems.length === 0;
   return {
     ok,

@@ -1,19 +1,19 @@
 import { FILES } from '../core/artifact-names.js';
 import { checkEvidence, recordedTitles } from '../core/evidence/check.js';
-import { type EvidenceMap, evidenceMapSchema } from '../core/evidence/evidence-map.js';
-import { digest } from '../core/hash.js';
-import { type JsonObject, omit } from '../core/json.js';
+import { buildEvidenceMap, type EvidenceMap, evidenceMapSchema } from '../core/evidence/evidence-map.js';
+import { digest, sha256 } from '../core/hash.js';
+import { type JsonObject, omit, toJsonText } from '../core/json.js';
 import type { RuleRecord } from '../core/ledger/events.js';
 import { collecting, fail, failOn, type Problem, problem } from '../core/problems.js';
-import { detectorHashOf, ruleHashOf } from '../core/rules/detector.js';
+import { extraKeysOf, parseRulesInput } from '../core/rules/input.js';
 import { type Draft, type Manifest, manifestSchema, withoutScore } from '../core/rules/manifest.js';
 import { compilePattern } from '../core/rules/pattern.js';
-import type { DraftRule } from '../core/rules/rule.js';
+import { type DraftRule, detectorHashOf, ruleHashOf, ruleSchema, withNormalExtensions } from '../core/rules/rule.js';
 import { checkThreshold } from '../core/rules/validate.js';
 import { listSome } from '../core/text.js';
 import { inspect } from './inspect.js';
 import type { RunView } from './run-view.js';
-import { sourceLookup } from './sources.js';
+import { sourceEntries, sourceLookup } from './sources.js';
 
 /** A rule of the manifest, with what the ledger knows of it. */
 export interface TrackedRule {
@@ -109,14 +109,47 @@ export function identityProblems(run: RunView, given: Identity, where: string): 
   return IDENTITY_KEYS.flatMap((key) => {
     const expected = run.config[key];
     if (expected === undefined || expected === given[key]) return [];
-    return problem(
-      'RUN_MISMATCH',
-      `${where} gives the ${key} "${given[key]}", and the run config "${expected}". Make them agree.`,
-    );
+    const cause = `${where} gives the ${key} "${given[key]}", and the run config "${expected}"`;
+    return problem('RUN_MISMATCH', `${cause}. Make them agree.`);
   });
 }
 
 /** Undefined when the map is missing or damaged. Not for a check that must fail in that case. */
 export function evidenceMapIfReadable(run: RunView): EvidenceMap | undefined {
   return evidenceMapSchema.safeParse(inspect(() => run.artifacts.readJson(FILES.evidenceMap)).value).data;
+}
+
+export const ADDED_BY_THE_WRITER = ['pattern_revision', 'evidence_text', 'unanchored', 'extracted_by'];
+
+/** Whether the rules input says something other than the manifest. Saving it in another layout is no change. */
+export function hasNewRulesInput(run: RunView): boolean {
+  const hash = run.artifacts.hashOf(FILES.extractedRules);
+  if (hash === undefined || hash === run.acceptedInput) return false;
+  return inspect(() => matchesManifest(run)).value !== true;
+}
+
+export function warnOfNewRulesInput(run: RunView): void {
+  if (!hasNewRulesInput(run)) return;
+  const cause = `${FILES.extractedRules} differs from the manifest, which is what counts`;
+  run.warn('RULES_CHANGED', `${cause}. Run write-manifest, or: ${run.command('run')}`);
+}
+
+function matchesManifest(run: RunView): boolean {
+  const input = parseRulesInput(run.artifacts.readJson(FILES.extractedRules), FILES.extractedRules);
+  const { draft } = readDraft(run);
+  const evidenceMap = buildEvidenceMap(draft.run_id, sourceEntries(run), draft.rules, input);
+  return (
+    input.rules.length === draft.rules.length &&
+    draft.rules.every((rule, index) => isWrittenFrom(rule, input.rules[index])) &&
+    IDENTITY_KEYS.every((key) => (input[key] ?? draft[key]) === draft[key]) &&
+    digest(extraKeysOf(input)) === digest(omit(draft, Object.keys(manifestSchema.shape))) &&
+    sha256(toJsonText(evidenceMap)) === run.ledger.last('rules')?.evidence_map_hash
+  );
+}
+
+/** Whether a rule of the manifest is what the writer makes of that entry of the rules input. */
+export function isWrittenFrom(rule: DraftRule, given: unknown): boolean {
+  const { data } = ruleSchema.safeParse(given);
+  const written = data && omit({ ...data, patterns: withNormalExtensions(data.patterns) }, ['pattern_revision']);
+  return written !== undefined && digest(written) === digest(omit(rule, ADDED_BY_THE_WRITER));
 }

@@ -3,10 +3,9 @@ import type { Report } from '../core/precision/report.js';
 import type { Problem } from '../core/problems.js';
 import type { Phase } from '../core/run-state.js';
 import type { Statement } from '../core/seal/statement.js';
-import { readDraft, type StoredDraft } from './draft.js';
+import { hasNewRulesInput, readDraft, type StoredDraft } from './draft.js';
 import { type Inspected, inspect, tamperingIn } from './inspect.js';
 import { inspectReport } from './report.js';
-import { hasNewRulesInput } from './rules-input.js';
 import type { RunView } from './run-view.js';
 import { checkStoredSource, sourceEntries, wasRead } from './sources.js';
 

@@ -1,8 +1,8 @@
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import type { CommonOptions } from '../core/api.js';
 import { FILES } from '../core/artifact-names.js';
 import type { RunConfig } from '../core/run-config.js';
 import { shellWord } from '../core/text.js';
+import type { CommonOptions } from '../store/environment.js';
 import { shown } from '../store/paths.js';
 
 const { existsSync } = process.getBuiltinModule('node:fs');

@@ -3,7 +3,7 @@ import { blocksSeal } from '../core/gate/decide.js';
 import { isBlocked, REASONS } from '../core/gate/decision.js';
 import { digest } from '../core/hash.js';
 import { differences, omit, own } from '../core/json.js';
-import { overridesOf } from '../core/ledger/policy-record.js';
+import { overridesOf } from '../core/ledger/ledger.js';
 import { type Report, type RuleScore, reportSchema } from '../core/precision/report.js';
 import { buildReport, type ScoreInput } from '../core/precision/score.js';
 import { fail, failOn, type Problem, problem } from '../core/problems.js';
@@ -111,10 +111,8 @@ export function blockers(run: RunView, report: Report): Problem[] {
   return blocking.map(([id, score]) => {
     const next =
       score.next_action === 'REWRITE_PATTERN' ? `Rewrite it in ${run.pathOf(FILES.extractedRules)}, then` : 'Next';
-    return problem(
-      'GATE_BLOCKED',
-      `rule ${id} is ${score.status} (${score.next_action}): ${REASONS[score.reason]}. ${next}: ${nextCommandFor(run, id, score)}`,
-    );
+    const cause = `rule ${id} is ${score.status} (${score.next_action}): ${REASONS[score.reason]}`;
+    return problem('GATE_BLOCKED', `${cause}. ${next}: ${nextCommandFor(run, id, score)}`);
   });
 }
 
@@ -124,10 +122,8 @@ export function knownBlockers(run: RunView, { rules }: StoredDraft): Problem[] {
   return rules.flatMap(({ record }) => {
     const score = run.ledger.last('score', ({ rule_hash }) => rule_hash === record.rule_hash);
     if (!score || !isBlocked(score.status) || overridesOf(run.ledger, record).override) return [];
-    return problem(
-      'GATE_BLOCKED',
-      `rule ${record.id} was scored ${score.status}. Rewrite, drop or override it, or set precision_gate.enabled to true.`,
-    );
+    const cause = `rule ${record.id} was scored ${score.status}`;
+    return problem('GATE_BLOCKED', `${cause}. Rewrite, drop or override it, or set precision_gate.enabled to true.`);
   });
 }
 

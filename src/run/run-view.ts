@@ -1,5 +1,4 @@
 import { join, resolve } from 'node:path';
-import type { CommonOptions } from '../core/api.js';
 import { FILES } from '../core/artifact-names.js';
 import { type Policy, policyOf } from '../core/gate/policy.js';
 import { digest } from '../core/hash.js';
@@ -13,6 +12,7 @@ import { refuseNewerFormat } from '../core/shape.js';
 import { openTree, type Tree } from '../scan/walk.js';
 import { Artifacts, type ReadonlyArtifacts } from '../store/artifacts.js';
 import { decodeText } from '../store/decode.js';
+import type { CommonOptions } from '../store/environment.js';
 import { parseJsonBytes, readIfPresent, readRequired } from '../store/files.js';
 import { withLock } from '../store/lock.js';
 import { shown } from '../store/paths.js';
@@ -42,8 +42,12 @@ export class RunView {
     place: Place,
     options: CommonOptions,
   ): Promise<View> {
-    if (hasInterruptedCommit(place.dir)) await withLock(place.dir, options, () => finishInterruptedCommit(place.dir));
-    return new this(place, options);
+    const read = async () => {
+      if (hasInterruptedCommit(place.dir)) await withLock(place.dir, options, () => finishInterruptedCommit(place.dir));
+      return new this(place, options);
+    };
+    // Another process may begin its first commit while we read, and the ledger then seems to be missing.
+    return read().catch(read);
   }
 
   constructor(place: Place, options: CommonOptions) {

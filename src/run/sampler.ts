@@ -5,8 +5,7 @@ import { hitIdOf } from '../core/precision/rank.js';
 import type { SampledHit } from '../core/precision/sample.js';
 import type { ScoreInput } from '../core/precision/score.js';
 import { type ErrorCode, type Problem, problem } from '../core/problems.js';
-import { detectorHashOf, detectorOf } from '../core/rules/detector.js';
-import type { Rule } from '../core/rules/rule.js';
+import { detectorHashOf, detectorOf, type Rule } from '../core/rules/rule.js';
 import { plural } from '../core/text.js';
 import { type RuleScan, scan } from '../scan/scan.js';
 import type { Tree } from '../scan/walk.js';
@@ -121,11 +120,10 @@ export async function redraw(run: RunView, sampler: Sampler, sampled: readonly S
   const drawn = await sampler.draw(draws);
   const problems = drawn.flatMap(({ rule, sample, population, hits, warnings }): Problem | [] => {
     const timeout = warnings.find(({ kind }) => kind === 'pattern_timeout');
-    if (timeout)
-      return problem(
-        'PATTERN_TIMEOUT',
-        `rule ${rule.id}: ${timeout.message}, so its hits could not be checked. Try again, or simplify the pattern.`,
-      );
+    if (timeout) {
+      const cause = `rule ${rule.id}: ${timeout.message}, so its hits could not be checked`;
+      return problem('PATTERN_TIMEOUT', `${cause}. Try again, or simplify the pattern.`);
+    }
     const fix =
       changed === 'WORKSPACE_DRIFT'
         ? `That is normal once hits are fixed: pass --skip-workspace, or ${run.command('run', '--remeasure')}`

@@ -1,13 +1,19 @@
 import { sampleFile, verdictsFile } from '../core/artifact-names.js';
 import type { EntryOf, RuleRecord } from '../core/ledger/events.js';
-import type { ReadonlyLedger } from '../core/ledger/ledger.js';
+import { overridesOf, type ReadonlyLedger } from '../core/ledger/ledger.js';
 import type { Placement } from '../core/ledger/lineage.js';
-import { overridesOf } from '../core/ledger/policy-record.js';
-import { checkJudge, type JudgeCheck } from '../core/precision/judges.js';
 import { deriveSeed } from '../core/precision/rank.js';
 import { type Sample, sampleSchema } from '../core/precision/sample.js';
 import type { JudgedDraw, ScoreInput } from '../core/precision/score.js';
-import { checkVerdicts, unjudged, type Verdict, verdictsOf, verdictsSchema } from '../core/precision/verdicts.js';
+import {
+  checkJudge,
+  checkVerdicts,
+  type JudgeCheck,
+  unjudged,
+  type Verdict,
+  verdictsOf,
+  verdictsSchema,
+} from '../core/precision/verdicts.js';
 import { collecting, fail, failOn, type Problem } from '../core/problems.js';
 import { listSome, plural } from '../core/text.js';
 import type { TrackedRule } from './draft.js';
@@ -59,7 +65,7 @@ export function readVerdicts(run: RunView, { sample, sampleHash }: StoredSample)
   return verdictsOf(file);
 }
 
-export function readJudgedSample(run: RunView, tracked: TrackedRule): JudgedDraw {
+function readJudgedSample(run: RunView, tracked: TrackedRule): JudgedDraw {
   const stored = readSample(run, tracked);
   const { hits, rule_id } = stored.sample;
   if (hits.length === 0) return { ...stored, verdicts: [], verdictsHash: null };
@@ -109,7 +115,7 @@ export function readScoreInputs(run: RunView, rules: readonly TrackedRule[]): Sc
 }
 
 /** How a judge did on the known answers of the whole run. A hit that it was shown twice counts once, by its first verdict. */
-export function judgeCheckOf(ledger: ReadonlyLedger, judge: string): JudgeCheck {
+function judgeCheckOf(ledger: ReadonlyLedger, judge: string): JudgeCheck {
   const events = ledger.all('controls').filter((event) => event.judge === judge);
   const keyed = events.flatMap(({ rule_hash, controls }) =>
     controls.map((control) => [rule_hash + control.hit_id, control] as const),

@@ -19,7 +19,7 @@ export function wasRead(entry: SourceEntry): boolean {
   return entry.fetch_status === 'success';
 }
 
-export function fetchCommand(run: RunView, { source_url, source_label }: SourceEntry): string {
+function fetchCommand(run: RunView, { source_url, source_label }: SourceEntry): string {
   return run.command('fetch-source', '--source-url', source_url, '--source-label', source_label);
 }
 

@@ -1,6 +1,7 @@
 import { FILES } from '../core/artifact-names.js';
 import type { SourceEntry } from '../core/evidence/source.js';
 import { isBlocked, type NextAction, type Reason, type Status } from '../core/gate/decision.js';
+import { pick } from '../core/json.js';
 import type { Report } from '../core/precision/report.js';
 import type { Statement } from '../core/seal/statement.js';
 import { readReport } from './report.js';
@@ -25,9 +26,7 @@ export interface RuleSummary {
 export function summariseReport(report: Report): RuleSummary[] {
   return Object.entries(report.rules).map(([id, score]) => ({
     id,
-    status: score.status,
-    next_action: score.next_action,
-    reason: score.reason,
+    ...pick(score, 'status', 'next_action', 'reason'),
     withheld: report.policy.on_reject === 'withhold' && isBlocked(score.status),
     hits: score.population?.total_hits ?? null,
     judged: score.judged,
@@ -46,21 +45,11 @@ export interface SealSummary {
 }
 
 export function summariseSeal(run: RunView, { predicate }: Statement): SealSummary {
-  const unmeasured = {
-    status: 'NOT_MEASURED',
-    next_action: 'NONE',
-    reason: null,
-    withheld: false,
-    hits: null,
-    judged: 0,
-    undecidable: 0,
-    precision: null,
-    wilson_95: null,
-    recall: null,
-  } as const;
+  const unmeasured = { status: 'NOT_MEASURED', next_action: 'NONE', reason: null, withheld: false } as const;
+  const figures = { hits: null, judged: 0, undecidable: 0, precision: null, wilson_95: null, recall: null };
   const rules = predicate.summary
     ? summariseReport(readReport(run))
-    : predicate.rules.map(({ id }) => ({ id, ...unmeasured }));
+    : predicate.rules.map(({ id }) => ({ id, ...unmeasured, ...figures }));
   return { manifest: run.pathOf(FILES.manifest), seal: run.pathOf(FILES.seal), claim: predicate.claim, rules };
 }
 

@@ -1,4 +1,4 @@
-import { type DetectorPattern, detectorOf, extensionsOf, type WrittenPattern } from '../core/rules/detector.js';
+import { type DetectorPattern, detectorOf, extensionsOf, type WrittenPattern } from '../core/rules/rule.js';
 import { callsExtensionOf, type ToolCall } from '../core/rules/tool-calls.js';
 import { toCodeText } from './code-text.js';
 import { finishesWithin, RULE_TIME_LIMIT_MS } from './guard.js';

@@ -12,7 +12,7 @@ export interface IgnoreComment {
 }
 
 /** `text` begins after the mark, and ends with the comment or its line. */
-export function parseIgnoreComment(text: string): IgnoreComment {
+function parseIgnoreComment(text: string): IgnoreComment {
   const [, ids = '', rest = ''] = /^[ \t]+([\w.-]+(?:[ \t]*,[ \t]*[\w.-]+)*)(?:[ \t]*:(.*))?/s.exec(text) ?? [];
   const [reason = ''] = rest.split(/\*\/|-->/, 1);
   return {

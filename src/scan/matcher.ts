@@ -1,5 +1,5 @@
-import type { DetectorPattern } from '../core/rules/detector.js';
 import { compilePattern } from '../core/rules/pattern.js';
+import type { DetectorPattern } from '../core/rules/rule.js';
 import { type CodeText, lineEndAt, lineStartAt } from './code-text.js';
 import { Comments } from './comments/comments.js';
 import { requiredLiterals } from './literals.js';

@@ -82,7 +82,7 @@ export async function scan(tree: Tree, rules: readonly ScanRule[], options: Scan
   };
 
   const findings = rules.map(() => new Findings());
-  const filesByExtension = new Map(Object.entries(countBy(files, extensionOf)));
+  const fileCounts = new Map(Object.entries(countBy(files, extensionOf)));
   let scanned = 0;
   await runJob(job, options.threads ?? threadsFor(files.length), (batch) => {
     for (const found of batch.found) collect(job, found, findings[found.rule]);
@@ -90,7 +90,7 @@ export async function scan(tree: Tree, rules: readonly ScanRule[], options: Scan
     for (const unscanned of batch.unscanned) {
       const extension = extensionOf(unscanned.file);
       skips.push({ ...unscanned, extension });
-      filesByExtension.set(extension, (filesByExtension.get(extension) ?? 0) - 1);
+      fileCounts.set(extension, (fileCounts.get(extension) ?? 0) - 1);
     }
     scanned += batch.files;
     options.onProgress?.(scanned, files.length);
@@ -98,8 +98,8 @@ export async function scan(tree: Tree, rules: readonly ScanRule[], options: Scan
 
   skips.sort((a, b) => compareText(a.file, b.file));
   return {
-    rules: rules.map((rule, index) => summarise(rule, findings[index] ?? new Findings(), filesByExtension, skips)),
-    filesScanned: sum([...filesByExtension.values()]),
+    rules: rules.map((rule, index) => summarise(rule, findings[index] ?? new Findings(), fileCounts, skips)),
+    filesScanned: sum([...fileCounts.values()]),
     skipped: countBy(skips, ({ reason }) => reason),
     unread: skips.flatMap(warningFor),
     binary: skips.flatMap(({ file, reason }) =>
@@ -122,15 +122,10 @@ function collect(job: Job, found: FileHits, findings: Findings | undefined): voi
   Atomics.store(job.cutoffs, found.rule, Math.ceil(worst * CUTOFF_SCALE));
 }
 
-function summarise(
-  rule: ScanRule,
-  findings: Findings,
-  filesByExtension: Map<string, number>,
-  allSkips: readonly Skip[],
-): RuleScan {
+function summarise(rule: ScanRule, findings: Findings, fileCounts: Map<string, number>, allSkips: Skip[]): RuleScan {
   const extensions = [...new Set(extensionsOf(rule))];
   const skips = allSkips.filter(({ extension }) => extension === undefined || extensions.includes(extension));
-  const filesScanned = sum(extensions.map((extension) => filesByExtension.get(extension) ?? 0));
+  const filesScanned = sum(extensions.map((extension) => fileCounts.get(extension) ?? 0));
   const warnings = skips.flatMap(warningFor);
   if (filesScanned === 0) warnings.push({ kind: 'no_files', message: `no ${extensions.join(', ')} file was scanned` });
   if (findings.timeout) {

@@ -110,11 +110,10 @@ export function openManifest(path: string, where: string, unsealed: boolean, men
 function readSealBeside(path: string, where: string, hash: string, mend: string | undefined): StoredSeal {
   const artifacts = new Artifacts(dirname(path));
   const seal = readSeal(artifacts);
-  if (!seal)
-    fail(
-      'SEAL_MISSING',
-      `${where} has no ${FILES.seal} beside it. ${mend ?? 'Seal it first, or try it as a draft with --unsealed.'}`,
-    );
+  if (!seal) {
+    const cause = `${where} has no ${FILES.seal} beside it`;
+    fail('SEAL_MISSING', `${cause}. ${mend ?? 'Seal it first, or try it as a draft with --unsealed.'}`);
+  }
   const { statement } = seal;
   if (!statement.subject.some(({ name, digest }) => name === FILES.manifest && digest.sha256 === hash)) {
     fail(

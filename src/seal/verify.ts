@@ -1,11 +1,10 @@
 import type { KeyObject } from 'node:crypto';
 import { resolve } from 'node:path';
-import type { Result } from '../core/api.js';
-import type { Problem } from '../core/problems.js';
+import type { Problem, Result } from '../core/problems.js';
 import { isSignedBy } from '../core/seal/dsse.js';
+import { warnOfNewRulesInput } from '../run/draft.js';
 import { faultsIn, inspect } from '../run/inspect.js';
 import type { ConfigOptions } from '../run/place.js';
-import { warnOfNewRulesInput } from '../run/rules-input.js';
 import { placeOfConfig, RunView } from '../run/run-view.js';
 import { type SealSummary, summariseSeal, warnOfReport } from '../run/summaries.js';
 import { readKey } from '../store/keys.js';
@@ -32,7 +31,7 @@ export interface VerifyResult extends Result {
 
 /** Recomputes all that a seal claims. It needs no network, no model and no write access. */
 export async function verify(options: VerifyOptions): Promise<VerifyResult> {
-  const key = readKey(options.publicKey, 'public', options);
+  const key = readKey(options.publicKey, 'public', options.cwd);
   const place = placeOfConfig(options);
   const opened = await RunView.open(place, options).catch(faultsIn);
   const failed = { ok: false, signature: null, workspace_checked: false, sealed: null, warnings: [] };

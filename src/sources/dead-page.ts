@@ -42,15 +42,10 @@ export function checkPage(text: string, { titles, hasPasswordField, hasScript }:
 }
 
 /** Refuses a redirect that lost the document: sites send a dead address to a home page, not to a 404. */
-export function checkDestination(
-  start: URL,
-  end: URL,
-  title: string | undefined,
-  allowedHosts: readonly string[],
-): void {
+export function checkDestination(start: URL, end: URL, title: string | undefined, allowed: readonly string[]): void {
   const [from, to] = [segmentsOf(start), segmentsOf(end)];
   const pageName = from.at(-1);
-  if (allowedHosts.some((host) => [end.hostname, end.host].includes(host.toLowerCase()))) return;
+  if (allowed.some((host) => [end.hostname, end.host].includes(host.toLowerCase()))) return;
   if (pageName !== undefined && to.includes(pageName)) return;
   const bareHost = ({ hostname }: URL) => hostname.replace(/^www\./, '');
   const wentUp = to.length < from.length && to.every((segment, index) => segment === from[index]);

@@ -34,7 +34,7 @@ export async function readSource(request: SourceRequest, options: ReadOptions): 
   const url = isUrl(request.url) && URL.canParse(request.url) ? new URL(request.url) : undefined;
   const tier = tierOf(url, options.policy.allowlist);
   try {
-    if (isUrl(request.url)) return [await readUrl(request, url, tier, options)];
+    if (isUrl(request.url)) return [await readUrl(request, tier, options, url)];
     checkPolicy(undefined, options.policy);
     return await readPath(request, options);
   } catch (error) {
@@ -51,12 +51,7 @@ export async function readSource(request: SourceRequest, options: ReadOptions): 
   }
 }
 
-async function readUrl(
-  request: SourceRequest,
-  url: URL | undefined,
-  tier: Tier,
-  options: ReadOptions,
-): Promise<SourceReading> {
+async function readUrl(request: SourceRequest, tier: Tier, options: ReadOptions, url?: URL): Promise<SourceReading> {
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:') {
     throw new SourceFailure('URL_ERROR', `${request.url} is not an http or https address. Correct it, or give a file.`);
   }

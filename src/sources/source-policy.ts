@@ -64,7 +64,7 @@ for (const network of '0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.
 }
 
 /** By its spelling alone: a private or loopback address, or a name that is reserved for local use. */
-export function isPrivateHost(hostname: string): boolean {
+function isPrivateHost(hostname: string): boolean {
   const host = hostname.replace(/^\[|\]$|\.$/g, '');
   const family = isIP(host);
   if (family === 0) return /(?:^|\.)(?:localhost|local|internal)$/.test(host);

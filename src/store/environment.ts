@@ -1,6 +1,14 @@
 import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 
+/** What every function of the API takes. */
+export interface CommonOptions {
+  /** Relative paths resolve against this folder. By default, the process's own. */
+  cwd?: string | undefined;
+  /** Told what is going on. A `transient` message counts something up, and the next message replaces it. */
+  onProgress?: ((message: string, transient?: boolean) => void) | undefined;
+}
+
 /** Loads a CommonJS dependency where an import would be too early, too slow or untyped. */
 export const requirePackage = createRequire(import.meta.url);
 

@@ -1,18 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import {
-  chmodSync,
-  closeSync,
-  existsSync,
-  fchmodSync,
-  fsyncSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import * as fs from 'node:fs';
 import { basename, dirname, relative } from 'node:path';
 import { LIMITS, mebibytes } from '../core/limits.js';
 import { parseJson } from '../core/parse-json.js';
@@ -24,13 +11,13 @@ import { isInside, isLink, repositoryAround, withoutLinks } from './paths.js';
 /** Undefined when there is no such file. Any other failure is an error, never an absence. */
 export function readIfPresent(path: string): Buffer | undefined {
   try {
-    const stats = statSync(path, { throwIfNoEntry: false });
+    const stats = fs.statSync(path, { throwIfNoEntry: false });
     if (!stats) return undefined;
     if (stats.isDirectory()) fail('READ_FAILED', `${path} is a folder. Name a file.`);
     if (stats.size > LIMITS.jsonBytes) {
       fail('LIMIT_EXCEEDED', `${path} is larger than ${mebibytes(LIMITS.jsonBytes)}. Split the run into smaller ones.`);
     }
-    return readFileSync(path);
+    return fs.readFileSync(path);
   } catch (error) {
     if (error instanceof RulesealError) throw error;
     if (systemCodeOf(error) === 'ENOENT' || systemCodeOf(error) === 'ENOTDIR') return undefined;
@@ -49,18 +36,18 @@ export function parseJsonBytes(content: Buffer, where: string): unknown {
 /** Writes and syncs what will replace `target`. It has the target's mode from the start, so private content is never exposed. */
 export function writeSynced(path: string, content: string | Uint8Array, target: string): void {
   const mode = modeOf(target);
-  const descriptor = openSync(path, 'wx', mode);
+  const descriptor = fs.openSync(path, 'wx', mode);
   try {
-    if (mode !== undefined) fchmodSync(descriptor, mode);
-    writeFileSync(descriptor, content);
-    fsyncSync(descriptor);
+    if (mode !== undefined) fs.fchmodSync(descriptor, mode);
+    fs.writeFileSync(descriptor, content);
+    fs.fsyncSync(descriptor);
   } finally {
-    closeSync(descriptor);
+    fs.closeSync(descriptor);
   }
 }
 
 function modeOf(path: string): number | undefined {
-  const stats = statSync(path, { throwIfNoEntry: false });
+  const stats = fs.statSync(path, { throwIfNoEntry: false });
   return stats && stats.mode & 0o777;
 }
 
@@ -77,32 +64,30 @@ export function writeTarget(path: string, project?: string): string {
     return target;
   const { output, refusal } = runGit(folder, ['--literal-pathspecs', 'ls-files', '--', basename(path)]);
   if (output === '' && refusal === undefined) return target;
-  return fail(
-    'OUTPUT_REFUSED',
-    `${path} is a link that leads out of the project's files, to ${target}. Remove the link, or name that file itself.`,
-  );
+  const cause = `${path} is a link that leads out of the project's files, to ${target}`;
+  return fail('OUTPUT_REFUSED', `${cause}. Remove the link, or name that file itself.`);
 }
 
 /** Moves a finished file onto `target`, whose mode stays. A link may have led to another file system, which no rename reaches. */
 export function moveIntoPlace(finished: string, target: string): void {
-  if (statSync(finished).dev !== statSync(dirname(target)).dev) {
-    writeAtomically(target, readFileSync(finished));
-    rmSync(finished);
+  if (fs.statSync(finished).dev !== fs.statSync(dirname(target)).dev) {
+    writeAtomically(target, fs.readFileSync(finished));
+    fs.rmSync(finished);
     return;
   }
   const mode = modeOf(target);
-  if (mode !== undefined) chmodSync(finished, mode);
-  renameSync(finished, target);
+  if (mode !== undefined) fs.chmodSync(finished, mode);
+  fs.renameSync(finished, target);
 }
 
 /** Makes the renames in a folder durable. Windows cannot open a folder, and needs no such step. */
 export function syncFolder(path: string): void {
   if (process.platform === 'win32') return;
-  const descriptor = openSync(path, 'r');
+  const descriptor = fs.openSync(path, 'r');
   try {
-    fsyncSync(descriptor);
+    fs.fsyncSync(descriptor);
   } finally {
-    closeSync(descriptor);
+    fs.closeSync(descriptor);
   }
 }
 
@@ -112,10 +97,10 @@ export function writeAtomically(path: string, content: string | Uint8Array): voi
   const temporary = `${target}.${randomUUID().slice(0, 8)}.tmp`;
   try {
     writeSynced(temporary, content, target);
-    renameSync(temporary, target);
+    fs.renameSync(temporary, target);
     syncFolder(dirname(target));
   } catch (error) {
-    if (existsSync(temporary)) rmSync(temporary);
+    if (fs.existsSync(temporary)) fs.rmSync(temporary);
     failToWrite(path, error);
   }
 }
@@ -129,7 +114,7 @@ export function writeIfChanged(path: string, text: string): void {
 /** Makes a folder with its parents. A failure names `shownAs`, the path that the user knows. */
 export function makeFolder(folder: string, shownAs = folder): void {
   try {
-    mkdirSync(folder, { recursive: true });
+    fs.mkdirSync(folder, { recursive: true });
   } catch (error) {
     failToWrite(shownAs, error);
   }

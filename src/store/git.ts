@@ -8,17 +8,18 @@ export const PLAIN_DIFF = [
   ...['--src-prefix=a/', '--dst-prefix=b/', '--find-renames', '--submodule=short'],
 ];
 
+interface GitResult {
+  output: string;
+  /** What git said, if it did not end with 0. */
+  refusal?: string;
+}
+
 export interface GitOptions {
   input?: string;
   env?: Record<string, string>;
 }
 
-/** `refusal` is what git said, if it did not end with 0. */
-export function runGit(
-  cwd: string,
-  args: readonly string[],
-  { input, env }: GitOptions = {},
-): { output: string; refusal?: string } {
+export function runGit(cwd: string, args: readonly string[], { input, env }: GitOptions = {}): GitResult {
   const { error, status, stdout, stderr } = spawnSync('git', args, {
     cwd,
     input,

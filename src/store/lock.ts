@@ -1,25 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import * as fs from 'node:fs';
 import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CommonOptions } from '../core/api.js';
 import { h16 } from '../core/hash.js';
 import { fail, systemCodeOf } from '../core/problems.js';
+import type { CommonOptions } from './environment.js';
 import { failToWrite } from './files.js';
 
-export const LOCK_FOLDER = '.ruleseal-lock';
+const LOCK_FOLDER = '.ruleseal-lock';
 
 const HEARTBEAT_MS = 5000;
 /** For a holder on another machine, whose process cannot be looked up. */
@@ -36,19 +25,20 @@ export async function withLock<T>(
   work: (confirm: ConfirmLock) => T | Promise<T>,
 ): Promise<T> {
   const made: string[] = [];
-  for (let folder = dir; !existsSync(folder) && folder !== dirname(folder); folder = dirname(folder)) made.push(folder);
+  for (let folder = dir; !fs.existsSync(folder) && folder !== dirname(folder); folder = dirname(folder))
+    made.push(folder);
   const own = await take(dir, patienceMs, (holder) =>
     onProgress?.(`Waiting for process ${holder}, which works in ${dir}`),
   );
-  const heartbeat = setInterval(() => ignoring(() => utimesSync(own, new Date(), new Date())), HEARTBEAT_MS).unref();
+  const heartbeat = setInterval(() => ignoring(() => fs.utimesSync(own, new Date(), new Date())), HEARTBEAT_MS).unref();
   try {
     return await work(() => {
-      if (!existsSync(own)) fail('RUN_LOCKED', `another process took over ${dir}. Run the command again.`);
+      if (!fs.existsSync(own)) fail('RUN_LOCKED', `another process took over ${dir}. Run the command again.`);
     });
   } finally {
     clearInterval(heartbeat);
-    ignoring(() => rmSync(own));
-    for (const folder of [dirname(own), ...made]) ignoring(() => rmdirSync(folder));
+    ignoring(() => fs.rmSync(own));
+    for (const folder of [dirname(own), ...made]) ignoring(() => fs.rmdirSync(folder));
   }
 }
 
@@ -66,10 +56,8 @@ async function take(dir: string, patienceMs: number, onWait: (holder: string) =>
     const holder = clearDeadHolders(folder);
     const waited = Date.now() - started;
     if (waited > patienceMs) {
-      fail(
-        'RUN_LOCKED',
-        `process ${holder} is working in ${dir}. Wait for it to end; if it is gone, delete ${folder}.`,
-      );
+      const cause = `process ${holder} is working in ${dir}`;
+      fail('RUN_LOCKED', `${cause}. Wait for it to end; if it is gone, delete ${folder}.`);
     }
     if (holder !== undefined && waited > 2000 && !told) {
       onWait(holder);
@@ -84,39 +72,39 @@ function tryToTake(dir: string, name: string): boolean {
   const folder = join(dir, LOCK_FOLDER);
   const prepared = `${folder}.${name}`;
   try {
-    mkdirSync(prepared, { recursive: true });
-    writeFileSync(join(prepared, name), '');
-    renameSync(prepared, folder);
+    fs.mkdirSync(prepared, { recursive: true });
+    fs.writeFileSync(join(prepared, name), '');
+    fs.renameSync(prepared, folder);
     return true;
   } catch (error) {
-    ignoring(() => rmSync(prepared, { recursive: true }));
+    ignoring(() => fs.rmSync(prepared, { recursive: true }));
     const code = systemCodeOf(error);
-    if (code === 'ENOTEMPTY' || ((code === 'EEXIST' || code === 'EPERM') && existsSync(folder))) return false;
+    if (code === 'ENOTEMPTY' || ((code === 'EEXIST' || code === 'EPERM') && fs.existsSync(folder))) return false;
     return failToWrite(dir, error);
   }
 }
 
 /** Returns the process number of a holder that is still alive. */
 function clearDeadHolders(folder: string): string | undefined {
-  for (const name of ignoring(() => readdirSync(folder)) ?? []) {
+  for (const name of ignoring(() => fs.readdirSync(folder)) ?? []) {
     if (isAlive(name, join(folder, name))) return name.split('.')[0];
-    ignoring(() => rmSync(join(folder, name), { recursive: true }));
+    ignoring(() => fs.rmSync(join(folder, name), { recursive: true }));
   }
-  ignoring(() => rmdirSync(folder));
+  ignoring(() => fs.rmdirSync(folder));
   return undefined;
 }
 
 function clearDeadPreparations(dir: string): void {
-  for (const entry of readdirSync(dir).filter((name) => name.startsWith(`${LOCK_FOLDER}.`))) {
+  for (const entry of fs.readdirSync(dir).filter((name) => name.startsWith(`${LOCK_FOLDER}.`))) {
     const path = join(dir, entry);
-    if (!isAlive(entry.slice(LOCK_FOLDER.length + 1), path)) ignoring(() => rmSync(path, { recursive: true }));
+    if (!isAlive(entry.slice(LOCK_FOLDER.length + 1), path)) ignoring(() => fs.rmSync(path, { recursive: true }));
   }
 }
 
 /** A process on this machine is alive for as long as it exists, however long it has been stopped. */
 function isAlive(name: string, path: string): boolean {
   const [pid, host, started = ''] = name.split('.');
-  if (host !== h16(hostname())) return Date.now() - (ignoring(() => statSync(path).mtimeMs) ?? 0) <= STALE_AFTER_MS;
+  if (host !== h16(hostname())) return Date.now() - (ignoring(() => fs.statSync(path).mtimeMs) ?? 0) <= STALE_AFTER_MS;
   const present = startOf(Number(pid));
   if (present !== undefined && /^\d+$/.test(started)) return present === started;
   try {
@@ -129,7 +117,7 @@ function isAlive(name: string, path: string): boolean {
 
 /** When a process started, which tells it from a later one with its number. Only Linux says. */
 function startOf(pid: number): string | undefined {
-  const fields = ignoring(() => readFileSync(`/proc/${pid}/stat`, 'latin1'))
+  const fields = ignoring(() => fs.readFileSync(`/proc/${pid}/stat`, 'latin1'))
     ?.replace(/^.*\) /s, '')
     .split(' ');
   return fields?.[0] === 'Z' ? 'ended' : fields?.[19];

@@ -1,5 +1,4 @@
 import { basename, dirname, resolve } from 'node:path';
-import type { CommonOptions } from '../core/api.js';
 import { FILES } from '../core/artifact-names.js';
 import { failOn, problem } from '../core/problems.js';
 import { makeFolder, readIfPresent, writeAtomically, writeTarget } from './files.js';
@@ -11,11 +10,7 @@ export interface OutputFile {
 }
 
 /** Writes files for people or other tools: all of them, or none if one would replace a file that `isOurs` disowns. */
-export function writeOutputs(
-  files: readonly OutputFile[],
-  isOurs: (present: string) => boolean,
-  { cwd = '.' }: CommonOptions,
-): void {
+export function writeOutputs(files: readonly OutputFile[], isOurs: (present: string) => boolean, cwd = '.'): void {
   const objection = (path: string) => {
     const name = basename(writeTarget(resolve(cwd, path)));
     if (/^0(?:0|1|1\.[59])-.*\.(?:jsonl?|txt)$/.test(name) || Object.values<string>(FILES).includes(name))

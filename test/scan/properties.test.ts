@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { byRank, rankHit } from '../../src/core/precision/rank.js';
-import { detectorOf } from '../../src/core/rules/detector.js';
 import { compilePattern } from '../../src/core/rules/pattern.js';
+import { detectorOf } from '../../src/core/rules/rule.js';
 import { Prefilter } from '../../src/scan/prefilter.js';
 import { scan } from '../../src/scan/scan.js';
 import { Folder } from '../support/folder.js';

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { detectorOf } from '../../src/core/rules/detector.js';
+import { detectorOf } from '../../src/core/rules/rule.js';
 import { Folder } from '../support/folder.js';
 import { scanFolder } from '../support/scanning.js';
 

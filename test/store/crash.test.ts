@@ -1,7 +1,10 @@
+import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { crashTrials } from '../../scripts/crash-trials.js';
+import { placeOfFolder } from '../../src/run/place.js';
+import { RunView } from '../../src/run/run-view.js';
 import { Folder, MAIN } from '../support/folder.js';
-import { CONFIG, done, lines, Project } from '../support/project.js';
+import { CONFIG, done, LEDGER, lines, Project } from '../support/project.js';
 
 test('a run that is killed and resumed loses no verdict and reaches the same manifest', async () => {
   expect(await crashTrials(new Folder().root, 3, 'test')).toMatchObject({ kills: 3 });
@@ -33,4 +36,24 @@ test('a commit that was cut off after its journal is finished by the next comman
   });
   await done(project.on('status'));
   expect(project.read('artifacts/note.txt')).toBe('staged');
+});
+
+test('a reader that meets the first commit halfway waits for it, and sees the whole run', async () => {
+  const project = await Project.fetched();
+  let commitBegins = () => {
+    project.write('artifacts/.ruleseal-stage/journal.json', {
+      schema_version: 1,
+      changes: [{ name: '01-ledger.jsonl', remove: false }],
+    });
+    renameSync(project.path(LEDGER), project.path('artifacts/.ruleseal-stage/0'));
+    commitBegins = () => {};
+  };
+  class Interrupted extends RunView {
+    constructor(...args) {
+      commitBegins();
+      super(...args);
+    }
+  }
+  const { ledger } = await Interrupted.open(placeOfFolder(project.path('artifacts'), {}), {});
+  expect(ledger.last('source').label).toBe('guide');
 });

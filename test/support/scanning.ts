@@ -1,4 +1,4 @@
-import { detectorOf } from '../../src/core/rules/detector.js';
+import { detectorOf } from '../../src/core/rules/rule.js';
 import { scan } from '../../src/scan/scan.js';
 
 /** Scans a folder for one pattern. */

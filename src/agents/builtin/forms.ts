@@ -1,6 +1,5 @@
 import { lastNameOf } from '../../core/evidence/check.js';
-import { extensionsOf } from '../../core/rules/detector.js';
-import type { Pattern, Rule } from '../../core/rules/rule.js';
+import { extensionsOf, type Pattern, type Rule } from '../../core/rules/rule.js';
 import { anyOf, escapeRegex } from '../../core/text.js';
 import { argumentsFor } from '../../languages/language.js';
 import { languageOf } from '../../languages/table.js';
@@ -11,11 +10,7 @@ const MOST_RECEIVERS = 40;
  * Other ways to spell a rule, the most general first: the usual forms of its symbols; the name with its argument count,
  * without the receivers of false hits; and the name on its owner, under each name that the files give that owner.
  */
-export async function otherForms(
-  rule: Rule,
-  trueLines: readonly string[],
-  falseLines: readonly string[],
-): Promise<Pattern[][]> {
+export async function otherForms(rule: Rule, trueLines: string[], falseLines: string[]): Promise<Pattern[][]> {
   const [model] = rule.patterns;
   const { symbols = [] } = rule;
   if (!model) return [];

@@ -6,8 +6,7 @@ import type { ApiSymbol, Rule } from '../../core/rules/rule.js';
 import type { ModuleAliases } from '../../core/run-config.js';
 import type { Language, Notice, NoticesFound } from '../../languages/language.js';
 import { LANGUAGES } from '../../languages/table.js';
-import type { AgentContext } from '../agent.js';
-import type { Extraction } from '../tasks.js';
+import type { AgentContext, Extraction } from '../agent.js';
 
 export async function readStructure(sources: readonly Source[], context: AgentContext): Promise<Extraction> {
   const found: NoticesFound[] = [];

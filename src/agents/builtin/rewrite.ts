@@ -1,15 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { lastNameOf } from '../../core/evidence/check.js';
-import { type DetectorPattern, detectorHashOf, detectorOf } from '../../core/rules/detector.js';
-import type { Pattern, Rule } from '../../core/rules/rule.js';
+import { type DetectorPattern, detectorHashOf, detectorOf, type Pattern, type Rule } from '../../core/rules/rule.js';
 import { plural } from '../../core/text.js';
 import type { Site } from '../../languages/language.js';
 import { linesOnDisk } from '../../scan/code-text.js';
 import type { Hit } from '../../scan/hits.js';
 import { type Scan, scan } from '../../scan/scan.js';
 import type { Tree } from '../../scan/walk.js';
-import type { AgentContext } from '../agent.js';
-import type { Rewrite, RewriteInput } from '../tasks.js';
+import type { AgentContext, Rewrite, RewriteInput } from '../agent.js';
 import { otherForms, outsideText } from './forms.js';
 
 /** Resolved references that a rewrite must find, so that it does not buy precision by finding little. */

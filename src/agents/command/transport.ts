@@ -28,11 +28,10 @@ export function commandTransport({ settings, cwd, progress, outlastsFailures }: 
           cwd,
           timeout,
         );
-        if (failure)
-          fail(
-            'AGENT_FAILED',
-            `the agent command ${failure}. The answers so far are kept; mend that and run the command again.`,
-          );
+        if (failure) {
+          const cause = `the agent command ${failure}`;
+          fail('AGENT_FAILED', `${cause}. The answers so far are kept; mend that and run the command again.`);
+        }
         return parseReply(decodeText(stdout));
       }, outlastsFailures?.(question.kind)),
   };

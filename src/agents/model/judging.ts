@@ -2,17 +2,23 @@ import { extname } from 'node:path';
 import * as z from 'zod';
 import { inBatches } from '../../core/batches.js';
 import { h16 } from '../../core/hash.js';
-import type { Control } from '../../core/precision/judges.js';
-import { type Verdict, verdictSchema } from '../../core/precision/verdicts.js';
+import { type Control, type Verdict, verdictSchema } from '../../core/precision/verdicts.js';
 import { isAboutCalls } from '../../core/rules/tool-calls.js';
 import { maskSecrets } from '../../core/secrets.js';
 import { clip, compareText } from '../../core/text.js';
 import { extensionOf } from '../../scan/batch.js';
 import { linesOnDisk } from '../../scan/code-text.js';
 import { Comments } from '../../scan/comments/comments.js';
-import { type Agent, type AgentContext, ask, settleAll } from '../agent.js';
+import {
+  type Agent,
+  type AgentContext,
+  ask,
+  type HitToJudge,
+  type Judgement,
+  type JudgeTask,
+  settleAll,
+} from '../agent.js';
 import { JUDGE_CALLS_INSTRUCTIONS, MODEL_JUDGE_INSTRUCTIONS } from '../instructions.js';
-import type { HitToJudge, Judgement, JudgeTask } from '../tasks.js';
 import { type Asker, asked, coverageFaults } from './question.js';
 
 const HITS_PER_TASK = 20;
@@ -84,7 +90,7 @@ const IMPORT = /^\s*(?:import|from\s+\S+\s+import|using|use|package|#include)\b|
 const MOST_LINES = 4;
 
 /** A hit as a model sees it: with the lines that say what its names are, and with likely secrets masked. */
-export function excerptOf(root: string, hit: HitToJudge) {
+function excerptOf(root: string, hit: HitToJudge) {
   const { hit_id, file, line, match_text, line_text, context_before, context_after } = hit;
   return {
     hit_id,
@@ -141,7 +147,7 @@ const COMMENT_FORMS = [
  * Hits with known answers to mix into one task: ones that were proved by resolving names, and, where too few of those
  * are false, real hits turned into comments. `turn` makes each task of a rule take other ones.
  */
-export function knownAnswersFor(
+function knownAnswersFor(
   open: readonly HitToJudge[],
   proved: readonly KnownHit[],
   turn: number,

@@ -2,10 +2,17 @@ import * as z from 'zod';
 import { formatEvidenceRef, parseEvidenceRef } from '../../core/evidence/citation.js';
 import type { RejectedCandidate } from '../../core/evidence/evidence-map.js';
 import type { Source } from '../../core/evidence/source.js';
-import { type DetectorPattern, detectorHashOf, detectorOf } from '../../core/rules/detector.js';
 import { compilePattern } from '../../core/rules/pattern.js';
 import { namesOf } from '../../core/rules/pattern-analysis.js';
-import { CATEGORIES, type Pattern, type Rule, SEVERITIES } from '../../core/rules/rule.js';
+import {
+  CATEGORIES,
+  type DetectorPattern,
+  detectorHashOf,
+  detectorOf,
+  type Pattern,
+  type Rule,
+  SEVERITIES,
+} from '../../core/rules/rule.js';
 import { oneLine } from '../../core/text.js';
 import { tryExample } from '../../scan/example.js';
 

@@ -7,7 +7,7 @@ import { fail, RulesealError } from '../../core/problems.js';
 import { checkShape } from '../../core/shape.js';
 import { listSome } from '../../core/text.js';
 import { markdownBlocks } from '../../sources/markdown-blocks.js';
-import type { AnswerStore } from '../agent.js';
+import type { AnswerStore, Usage } from '../agent.js';
 
 /** One task as a model gets it: small enough for one answer, and whole in itself. */
 export interface Question {
@@ -27,6 +27,7 @@ export interface Asked<Answer> {
 
 /** How questions reach a model. */
 export interface Transport {
+  usage?: Usage;
   /** Who answers that kind of question. Answers are stored under it, and rules and verdicts name it. */
   authorOf(kind: AnyKind): string;
   /** Untrusted. Undefined means that the answer will come later. `key` is the same for the same question. */

@@ -1,12 +1,10 @@
 import * as z from 'zod';
-import { detectorHashOf, detectorOf, meaningOf } from '../../core/rules/detector.js';
-import type { Rule } from '../../core/rules/rule.js';
+import { detectorHashOf, detectorOf, meaningOf, type Rule } from '../../core/rules/rule.js';
 import { toolsAmong } from '../../core/rules/tool-calls.js';
 import { maskSecrets } from '../../core/secrets.js';
 import { tryExample } from '../../scan/example.js';
-import type { AgentContext } from '../agent.js';
+import type { AgentContext, Rewrite, RewriteInput } from '../agent.js';
 import { REWRITE_CALLS_INSTRUCTIONS, REWRITE_INSTRUCTIONS } from '../instructions.js';
-import type { Rewrite, RewriteInput } from '../tasks.js';
 import { proposedExamplesSchema, proposedPatternsSchema, toPatterns } from './proposal.js';
 import { type Asker, asked } from './question.js';
 

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { Result } from '../../core/api.js';
 import { FILES } from '../../core/artifact-names.js';
 import { decisionSchema, REASONS } from '../../core/gate/decision.js';
 import { own } from '../../core/json.js';
-import { fail, type Warning } from '../../core/problems.js';
-import { detectorOf } from '../../core/rules/detector.js';
+import { fail, type Result, type Warning } from '../../core/problems.js';
+import { detectorOf } from '../../core/rules/rule.js';
 import { listSome, plural } from '../../core/text.js';
 import { writeOutputs } from '../../store/output-files.js';
 import { type AppliedManifest, type ManifestOptions, openApplied, toCheckedRule } from '../applied-manifest.js';
@@ -46,7 +45,7 @@ export async function exportRules(options: ExportOptions): Promise<ExportResult>
   const output = options.output ?? (isFolder ? `${options.to}-rules` : undefined);
   const outputs =
     output === undefined ? [] : entries.map(([name, text]) => ({ path: isFolder ? join(output, name) : output, text }));
-  writeOutputs(outputs, (present) => present.split('\n', 1).some((line) => line.includes(EXPORT_MARK)), options);
+  writeOutputs(outputs, (present) => present.split('\n', 1).some((line) => line.includes(EXPORT_MARK)), options.cwd);
   const skipped = [...input.withheld, ...untranslated];
   return {
     ok: true,

@@ -1,6 +1,6 @@
 import type { AST } from '@eslint-community/regexpp';
-import type { DetectorPattern } from '../../core/rules/detector.js';
 import { compilePattern } from '../../core/rules/pattern.js';
+import type { DetectorPattern } from '../../core/rules/rule.js';
 
 export interface Translation {
   source: string;

@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import type { DetectorPattern } from '../../core/rules/detector.js';
+import type { DetectorPattern } from '../../core/rules/rule.js';
 import { isAboutCalls } from '../../core/rules/tool-calls.js';
 import type { CheckedRule } from '../finding.js';
 import { type Translation, translate } from './regex.js';

@@ -3,19 +3,19 @@ import type { ExportOptions } from '../../check/export/export-rules.js';
 import { fail } from '../../core/problems.js';
 import { plural } from '../../core/text.js';
 import {
-  type CommandSetup,
-  example,
+  type Command,
   includeVendoredOption,
   manifestOption,
   Option,
   publicKeyOption,
+  type Session,
   unsealedOption,
 } from '../command.js';
 
 const FORMATS = ['text', 'json', 'sarif', 'github'] as const;
 type CheckFlags = CheckOptions & { format: (typeof FORMATS)[number]; json?: boolean };
 
-export const checkCommand: CommandSetup = (program, session) =>
+export function addCheckCommands(program: Command, session: Session): void {
   program
     .command('check')
     .description('apply a sealed manifest to a tree of code')
@@ -29,13 +29,14 @@ export const checkCommand: CommandSetup = (program, session) =>
     .addOption(unsealedOption())
     .addOption(includeVendoredOption())
     .addOption(publicKeyOption())
+    .example(
+      'ruleseal check src --manifest artifacts/01-breaking-changes-manifest.json',
+      'ruleseal check --since origin/main --fail-on high --format github',
+      'ruleseal check --format sarif > ruleseal.sarif',
+    )
     .addHelpText(
       'after',
-      `${example(
-        'ruleseal check src --manifest artifacts/01-breaking-changes-manifest.json',
-        'ruleseal check --since origin/main --fail-on high --format github',
-        'ruleseal check --format sarif > ruleseal.sarif',
-      )}\n\nTo excuse one finding, write on its line or above it:\n  // ruleseal-ignore RULE_ID: the reason`,
+      `\nTo excuse one finding, write on its line or above it:\n  // ruleseal-ignore RULE_ID: the reason`,
     )
     .action(async (dir: string, { format, json, ...flags }: CheckFlags) => {
       const options = { ...flags, ...session.common, dir };
@@ -50,7 +51,6 @@ export const checkCommand: CommandSetup = (program, session) =>
       session.finish(result, (await import('../../check/formats/text.js')).findingLines, false);
     });
 
-export const exportCommand: CommandSetup = (program, session) =>
   program
     .command('export')
     .description("write a sealed manifest's rules for another tool, with their evidence and precision")
@@ -63,10 +63,7 @@ export const exportCommand: CommandSetup = (program, session) =>
     .option('--output <path>', 'a file (default: stdout), or for konveyor a folder (default: konveyor-rules)')
     .addOption(unsealedOption())
     .addOption(publicKeyOption())
-    .addHelpText(
-      'after',
-      example('ruleseal export --to semgrep --output semgrep.yaml', 'ruleseal export --to konveyor'),
-    )
+    .example('ruleseal export --to semgrep --output semgrep.yaml', 'ruleseal export --to konveyor')
     .action(async (flags: ExportOptions) => {
       const { exportRules } = await import('../../check/export/export-rules.js');
       session.finish(
@@ -79,3 +76,4 @@ export const exportCommand: CommandSetup = (program, session) =>
             : text.trimEnd().split('\n'),
       );
     });
+}

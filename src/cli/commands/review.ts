@@ -1,28 +1,27 @@
 import type { OverrideOptions } from '../../compile/commands/override.js';
 import { fail } from '../../core/problems.js';
 import { plural } from '../../core/text.js';
+import type { ReportOptions } from '../../report/report.js';
 import type { ConfigOptions } from '../../run/place.js';
-import { type CommandSetup, defaultRunConfigOption, example, repeated } from '../command.js';
+import { type Command, defaultRunConfigOption, Option, repeated, type Session } from '../command.js';
 
 type ReviewFlags = ConfigOptions & { ruleId?: string[]; name?: string };
 
 const NO_TERMINAL =
   'review asks a person, and there is no terminal here. Run it in one. From a script, edit the verdicts file, or use: ruleseal override';
 
-export const reviewCommand: CommandSetup = (program, session) =>
+export function addReviewCommands(program: Command, session: Session): void {
   program
     .command('review')
     .description('at a terminal, judge undecidable hits, and drop or override blocked rules')
     .addOption(defaultRunConfigOption())
     .option('--rule-id <id>', 'review only this rule; can be repeated', repeated)
     .option('--name <name>', 'who answers (default: ask)')
-    .addHelpText('after', example('ruleseal review', 'ruleseal review --rule-id OLD_CALL --name "$USER"'))
+    .example('ruleseal review', 'ruleseal review --rule-id OLD_CALL --name "$USER"')
     .action(async (flags: ReviewFlags) => {
       const keyboard = session.keyboard?.() ?? fail('NO_TERMINAL', NO_TERMINAL);
-      const [{ Review }, { Dialogue }] = await Promise.all([
-        import('../../compile/commands/review.js'),
-        import('../review/dialogue.js'),
-      ]);
+      const { Review } = await import('../../compile/commands/review.js');
+      const { Dialogue } = await import('../review/dialogue.js');
       const review = new Review({ ...flags, ...session.common, ruleIds: flags.ruleId });
       const before = await review.list();
       const isEmpty = before.cases.length === 0;
@@ -40,7 +39,6 @@ export const reviewCommand: CommandSetup = (program, session) =>
       ]);
     });
 
-export const overrideCommand: CommandSetup = (program, session) =>
   program
     .command('override')
     .description("record a person's decision to let a rule past the gate, or to loosen the gate")
@@ -49,10 +47,7 @@ export const overrideCommand: CommandSetup = (program, session) =>
     .option('--policy', 'approve the loosened precision_gate of the config')
     .requiredOption('--reason <why>', 'shown in the manifest and the seal')
     .requiredOption('--approved-by <name>', 'who decided')
-    .addHelpText(
-      'after',
-      example('ruleseal override OLD_CALL --reason "each hit is reviewed anyway" --approved-by "$USER"'),
-    )
+    .example('ruleseal override OLD_CALL --reason "each hit is reviewed anyway" --approved-by "$USER"')
     .action(async (ruleId: string | undefined, flags: OverrideOptions) => {
       const { override } = await import('../../compile/commands/override.js');
       session.finish(await override({ ...flags, ...session.common, ruleId }), ({ rule_id, weakened, next }) => [
@@ -62,3 +57,22 @@ export const overrideCommand: CommandSetup = (program, session) =>
         `Next: ${next}`,
       ]);
     });
+
+  program
+    .command('report')
+    .description("show each rule's evidence, as one HTML file or a Markdown summary")
+    .addOption(defaultRunConfigOption())
+    .addOption(
+      new Option('--format <format>', 'the page, or a summary for a pull request')
+        .choices(['html', 'markdown'])
+        .default('html'),
+    )
+    .option('--output <file>', 'where to write it (default: report.html beside the artifacts; Markdown to stdout)')
+    .example('ruleseal report', 'ruleseal report --format markdown >> "$GITHUB_STEP_SUMMARY"')
+    .action(async (flags: ReportOptions) => {
+      const { report } = await import('../../report/report.js');
+      session.finish(await report({ ...flags, ...session.common }), ({ file, markdown }) =>
+        file === null ? (markdown ?? '').trimEnd().split('\n') : [`Wrote ${file}`],
+      );
+    });
+}

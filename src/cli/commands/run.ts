@@ -2,24 +2,41 @@ import type { RunResult } from '../../compile/commands/run.js';
 import type { StatusResult } from '../../compile/commands/status.js';
 import { plural } from '../../core/text.js';
 import type { ConfigOptions } from '../../run/place.js';
-import { type CommandSetup, example, runConfigOption } from '../command.js';
+import { type Command, runConfigOption, type Session } from '../command.js';
 import { ruleTable, sourceLines } from '../rule-table.js';
 import { type RunFlags, toRunOptions, withAgentFlags, withRunFlags } from '../run-flags.js';
 
-export const runCommand: CommandSetup = (program, session) =>
+export function addRunCommands(program: Command, session: Session): void {
   withAgentFlags(withRunFlags(program.command('run')), 'builtin, for a new run')
     .description('go from sources to a sealed manifest, or as far as possible; run it again to resume')
-    .addHelpText(
-      'after',
-      example(
-        'ruleseal run --source MIGRATION.md --workspace . --on-reject withhold',
-        'ruleseal run --run-config artifacts/00-run-config.json --agent anthropic',
-      ),
+    .example(
+      'ruleseal run --source MIGRATION.md --workspace . --on-reject withhold',
+      'ruleseal run --run-config artifacts/00-run-config.json --agent anthropic',
     )
     .action(async (flags: RunFlags) => {
       const { run } = await import('../../compile/commands/run.js');
       session.finish(await run({ ...toRunOptions(flags), ...session.common }), runLines);
     });
+
+  program
+    .command('status')
+    .description('say where a run stands and what to do next')
+    .addOption(runConfigOption())
+    .example('ruleseal status --run-config artifacts/00-run-config.json')
+    .action(async (flags: ConfigOptions) => {
+      const { status } = await import('../../compile/commands/status.js');
+      session.finish(await status({ ...flags, ...session.common }), (result) => statusLines(result, []));
+    });
+
+  withRunFlags(
+    program.command('mcp').description("serve a run's tasks to a coding agent, over MCP on stdin and stdout"),
+  )
+    .example('ruleseal mcp --source MIGRATION.md --workspace .')
+    .action(async (flags: RunFlags) => {
+      const { serveMcp } = await import('../mcp-server.js');
+      await serveMcp({ ...toRunOptions(flags), ...session.common });
+    });
+}
 
 function runLines(result: RunResult): string[] {
   const { unread_lines = 0, rejected_candidates = 0, evidence_map } = result.left_out ?? {};
@@ -30,21 +47,7 @@ function runLines(result: RunResult): string[] {
   ]);
 }
 
-export const statusCommand: CommandSetup = (program, session) =>
-  program
-    .command('status')
-    .description('say where a run stands and what to do next')
-    .addOption(runConfigOption())
-    .addHelpText('after', example('ruleseal status --run-config artifacts/00-run-config.json'))
-    .action(async (flags: ConfigOptions) => {
-      const { status } = await import('../../compile/commands/status.js');
-      session.finish(await status({ ...flags, ...session.common }), (result) => statusLines(result, []));
-    });
-
-export function statusLines(
-  { run_id, phase, state, sources, rules, next }: StatusResult,
-  notes: readonly string[],
-): string[] {
+function statusLines({ run_id, phase, state, sources, rules, next }: StatusResult, notes: readonly string[]): string[] {
   return [
     ...sources.filter(({ fetch_status }) => fetch_status === 'error').flatMap(sourceLines),
     ...(rules.length > 0 || phase === 'SEALED' ? ruleTable(rules) : []),
@@ -53,13 +56,3 @@ export function statusLines(
     ...(next ? [next] : []),
   ];
 }
-
-export const mcpCommand: CommandSetup = (program, session) =>
-  withRunFlags(
-    program.command('mcp').description("serve a run's tasks to a coding agent, over MCP on stdin and stdout"),
-  )
-    .addHelpText('after', example('ruleseal mcp --source MIGRATION.md --workspace .'))
-    .action(async (flags: RunFlags) => {
-      const { serveMcp } = await import('../mcp-server.js');
-      await serveMcp({ ...toRunOptions(flags), ...session.common });
-    });

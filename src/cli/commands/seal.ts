@@ -1,15 +1,15 @@
 import type { SealOptions } from '../../compile/commands/seal.js';
 import type { VerifyOptions, VerifyResult } from '../../seal/verify.js';
-import { type CommandSetup, example, publicKeyOption, runConfigOption } from '../command.js';
+import { type Command, publicKeyOption, runConfigOption, type Session } from '../command.js';
 import { ruleTable } from '../rule-table.js';
 
-export const sealCommand: CommandSetup = (program, session) =>
+export function addSealCommands(program: Command, session: Session): void {
   program
     .command('seal')
     .description('check everything again, and seal the manifest if the gate passes')
     .addOption(runConfigOption())
     .option('--key <file>', 'sign with this Ed25519 key (PEM)')
-    .addHelpText('after', example('ruleseal seal --run-config artifacts/00-run-config.json --key seal.key'))
+    .example('ruleseal seal --run-config artifacts/00-run-config.json --key seal.key')
     .action(async (flags: SealOptions) => {
       const { seal } = await import('../../compile/commands/seal.js');
       session.finish(await seal({ ...flags, ...session.common }), ({ rules, manifest, claim }) => [
@@ -18,7 +18,6 @@ export const sealCommand: CommandSetup = (program, session) =>
       ]);
     });
 
-export const verifyCommand: CommandSetup = (program, session) =>
   program
     .command('verify')
     .description('recompute all that a seal claims, and compare')
@@ -26,14 +25,12 @@ export const verifyCommand: CommandSetup = (program, session) =>
     .addOption(publicKeyOption())
     .option('--skip-workspace', 'check all but the hits, as after some have been fixed')
     .option('--workspace <dir>', 'where the code is, if not where the config says')
-    .addHelpText(
-      'after',
-      example('ruleseal verify --run-config artifacts/00-run-config.json --skip-workspace --public-key seal.pub'),
-    )
+    .example('ruleseal verify --run-config artifacts/00-run-config.json --skip-workspace --public-key seal.pub')
     .action(async (flags: VerifyOptions) => {
       const { verify } = await import('../../seal/verify.js');
       session.finish(await verify({ ...flags, ...session.common }), verifiedLines);
     });
+}
 
 const SIGNATURE = {
   verified: 'It is signed by the given key.',

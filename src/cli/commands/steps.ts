@@ -10,19 +10,19 @@ import { plural } from '../../core/text.js';
 import type { SourceSummary } from '../../run/summaries.js';
 import {
   asNumber,
-  type CommandSetup,
-  example,
+  type Command,
   InvalidArgumentError,
   Option,
   redirectHostsOf,
   repeated,
   runConfigOption,
+  type Session,
   withFetchOptions,
 } from '../command.js';
 import { ruleTable, sourceLines } from '../rule-table.js';
 import { type AgentFlags, withAgentFlags } from '../run-flags.js';
 
-export const fetchSourceCommand: CommandSetup = (program, session) =>
+export function addStepCommands(program: Command, session: Session): void {
   withFetchOptions(
     program
       .command('fetch-source')
@@ -32,11 +32,8 @@ export const fetchSourceCommand: CommandSetup = (program, session) =>
       .requiredOption('--source-label <label>', 'the name by which rules cite it')
       .option('--full-content', 'keep the whole text in the index too'),
   )
-    .addHelpText(
-      'after',
-      example(
-        'ruleseal fetch-source --run-config artifacts/00-run-config.json --source-url MIGRATION.md --source-label guide',
-      ),
+    .example(
+      'ruleseal fetch-source --run-config artifacts/00-run-config.json --source-url MIGRATION.md --source-label guide',
     )
     .action(async (flags: FetchSourceOptions & { allowRedirectHost?: string[] }) => {
       const { fetchSource } = await import('../../compile/commands/fetch-source.js');
@@ -44,14 +41,6 @@ export const fetchSourceCommand: CommandSetup = (program, session) =>
       session.finish(result, ({ sources }) => sources.flatMap(fetchedLines));
     });
 
-function fetchedLines(source: SourceSummary): string[] {
-  return [
-    ...sourceLines(source),
-    ...(source.content_file ? [`  ${source.content_file}, hash ${source.content_hash}`] : []),
-  ];
-}
-
-export const writeManifestCommand: CommandSetup = (program, session) =>
   program
     .command('write-manifest')
     .description('step 2: check rules and their evidence, and write the manifest')
@@ -64,26 +53,15 @@ export const writeManifestCommand: CommandSetup = (program, session) =>
     .option('--precision-report <file>', 'recompute this report, and fold its scores in')
     .option('--require-precision', 'fail unless every rule has a score')
     .option('--run-config <file>', 'the run config, if it is not in the artifacts directory')
-    .addHelpText(
-      'after',
-      example(
-        'ruleseal write-manifest --input artifacts/01-extracted-rules.tmp.json --artifacts-dir artifacts \\',
-        '  --run-id lib-1-to-2 --source-version 1 --target-version 2 --precision-report artifacts/01.5-precision-report.json',
-      ),
+    .example(
+      'ruleseal write-manifest --input artifacts/01-extracted-rules.tmp.json --artifacts-dir artifacts \\',
+      '  --run-id lib-1-to-2 --source-version 1 --target-version 2 --precision-report artifacts/01.5-precision-report.json',
     )
     .action(async (flags: WriteManifestOptions) => {
       const { writeManifest } = await import('../../compile/commands/write-manifest.js');
       session.finish(await writeManifest({ ...flags, ...session.common }), writtenLines);
     });
 
-function writtenLines({ manifest, changed, rule_ids, rules }: WriteManifestResult): string[] {
-  return [
-    ...(rules.length > 0 ? ruleTable(rules) : []),
-    `${changed ? 'Wrote' : 'Unchanged:'} ${manifest}, with ${plural(rule_ids.length, 'rule')}.`,
-  ];
-}
-
-export const samplePatternHitsCommand: CommandSetup = (program, session) =>
   program
     .command('sample-pattern-hits')
     .description("step 3: draw a seeded sample of a rule's hits")
@@ -94,7 +72,7 @@ export const samplePatternHitsCommand: CommandSetup = (program, session) =>
     .option('--context-lines <lines>', 'on each side of a hit, 0 to 10', asNumber)
     .option('--output <file>', 'also write a copy there')
     .option('--dry-run', 'count the hits, and write nothing')
-    .addHelpText('after', example('ruleseal sample-pattern-hits --run-config artifacts/00-run-config.json --all'))
+    .example('ruleseal sample-pattern-hits --run-config artifacts/00-run-config.json --all')
     .action(async (flags: SamplePatternHitsOptions) => {
       const { samplePatternHits } = await import('../../compile/commands/sample-pattern-hits.js');
       session.finish(await samplePatternHits({ ...flags, ...session.common }), ({ samples }) =>
@@ -102,24 +80,26 @@ export const samplePatternHitsCommand: CommandSetup = (program, session) =>
       );
     });
 
-function sampleLines(sample: SampleSummary): string[] {
-  const { rule_id, status, sample_size, population, sample_file, verdicts_carried } = sample;
-  const summary = `${rule_id}: ${status}, ${sample_size} of ${plural(population.total_hits, 'hit')} in ${plural(population.files_scanned, 'scanned file')}`;
-  if (!sample_file || sample_size === 0) return [summary];
-  const open = sample_size - verdicts_carried;
-  const task =
-    open > 0
-      ? `judge ${plural(open, 'hit')} in ${sample.verdicts_file}, with sample_hash ${sample.sample_hash}`
-      : 'every hit has its verdict';
-  return [summary, `  ${sample_file}`, `  ${task}`];
-}
+  program
+    .command('score-pattern-precision')
+    .description('step 4: score the verdicts, and decide each rule by the gate')
+    .addOption(runConfigOption())
+    .option('--rule-id <id>', 'demand only this rule; can be repeated', repeated)
+    .option('--output <file>', 'also write a copy of the report there')
+    .option('--dry-run', 'write nothing')
+    .addOption(refused('--min-precision'))
+    .addOption(refused('--sample-size'))
+    .example('ruleseal score-pattern-precision --run-config artifacts/00-run-config.json')
+    .action(async (flags: ScorePatternPrecisionOptions & { ruleId?: string[] }) => {
+      const { scorePatternPrecision } = await import('../../compile/commands/score-pattern-precision.js');
+      session.finish(await scorePatternPrecision({ ...flags, ...session.common, ruleIds: flags.ruleId }), scoreLines);
+    });
 
-export const judgeCommand: CommandSetup = (program, session) =>
   withAgentFlags(program.command('judge'), "the config's")
     .description('write the verdicts that are missing')
     .addOption(runConfigOption())
     .option('--rule-id <id>', 'judge only this rule; can be repeated', repeated)
-    .addHelpText('after', example('ruleseal judge --run-config artifacts/00-run-config.json --agent builtin'))
+    .example('ruleseal judge --run-config artifacts/00-run-config.json --agent builtin')
     .action(async (flags: JudgeOptions & AgentFlags & { ruleId?: string[] }) => {
       const { judge } = await import('../../compile/commands/judge.js');
       session.finish(
@@ -133,27 +113,38 @@ export const judgeCommand: CommandSetup = (program, session) =>
         ],
       );
     });
+}
+
+function fetchedLines(source: SourceSummary): string[] {
+  return [
+    ...sourceLines(source),
+    ...(source.content_file ? [`  ${source.content_file}, hash ${source.content_hash}`] : []),
+  ];
+}
+
+function writtenLines({ manifest, changed, rule_ids, rules }: WriteManifestResult): string[] {
+  return [
+    ...(rules.length > 0 ? ruleTable(rules) : []),
+    `${changed ? 'Wrote' : 'Unchanged:'} ${manifest}, with ${plural(rule_ids.length, 'rule')}.`,
+  ];
+}
+
+function sampleLines(sample: SampleSummary): string[] {
+  const { rule_id, status, sample_size, population, sample_file, verdicts_carried } = sample;
+  const summary = `${rule_id}: ${status}, ${sample_size} of ${plural(population.total_hits, 'hit')} in ${plural(population.files_scanned, 'scanned file')}`;
+  if (!sample_file || sample_size === 0) return [summary];
+  const open = sample_size - verdicts_carried;
+  const task =
+    open > 0
+      ? `judge ${plural(open, 'hit')} in ${sample.verdicts_file}, with sample_hash ${sample.sample_hash}`
+      : 'every hit has its verdict';
+  return [summary, `  ${sample_file}`, `  ${task}`];
+}
 
 const refused = (flag: string) =>
   new Option(`${flag} <value>`).hideHelp().argParser(() => {
     throw new InvalidArgumentError('No flag sets the gate: put it in precision_gate in the run config.');
   });
-
-export const scorePatternPrecisionCommand: CommandSetup = (program, session) =>
-  program
-    .command('score-pattern-precision')
-    .description('step 4: score the verdicts, and decide each rule by the gate')
-    .addOption(runConfigOption())
-    .option('--rule-id <id>', 'demand only this rule; can be repeated', repeated)
-    .option('--output <file>', 'also write a copy of the report there')
-    .option('--dry-run', 'write nothing')
-    .addOption(refused('--min-precision'))
-    .addOption(refused('--sample-size'))
-    .addHelpText('after', example('ruleseal score-pattern-precision --run-config artifacts/00-run-config.json'))
-    .action(async (flags: ScorePatternPrecisionOptions & { ruleId?: string[] }) => {
-      const { scorePatternPrecision } = await import('../../compile/commands/score-pattern-precision.js');
-      session.finish(await scorePatternPrecision({ ...flags, ...session.common, ruleIds: flags.ruleId }), scoreLines);
-    });
 
 function scoreLines({ rules, report_file, action_file }: ScorePatternPrecisionResult): string[] {
   return [

@@ -38,16 +38,8 @@ export function previewLines({ lesson, diff }: Preview): string[] {
   return [...(lesson ? [...lessonLines(lesson, true), ''] : []), ...diff];
 }
 
-function describeState({
-  state,
-  origin,
-  sessions,
-  confidence,
-  level,
-  recurrences,
-  topic,
-  evidence,
-}: LessonSummary): string {
+function describeState(lesson: LessonSummary): string {
+  const { state, origin, sessions, confidence, level, recurrences, topic, evidence } = lesson;
   const words = { contradicts: 'routed out', retired: 'retired: edited out of its file' };
   const weight = {
     corrections: `${plural(sessions, 'session')}, confidence ${confidence.toFixed(2)}`,

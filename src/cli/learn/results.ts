@@ -44,12 +44,8 @@ export function correctionsLines(result: LearnCorrectionsResult, minSessions = 3
   ];
 }
 
-function candidateLines({
-  count,
-  by_signal,
-  examples,
-  estimated_tasks,
-}: LearnCorrectionsResult['candidates']): string[] {
+function candidateLines(candidates: LearnCorrectionsResult['candidates']): string[] {
+  const { count, by_signal, examples, estimated_tasks } = candidates;
   if (count === 0) return [];
   const width = withCommas(count).length;
   return [

@@ -1,5 +1,4 @@
-import type { Result } from '../../core/api.js';
-import { fail } from '../../core/problems.js';
+import { fail, type Result } from '../../core/problems.js';
 import type { ConfigOptions } from '../../run/place.js';
 import { placeOfConfig } from '../../run/run-view.js';
 import { sourceEntries, wasRead } from '../../run/sources.js';

@@ -1,16 +1,14 @@
 import type { Usage } from '../../agents/agent.js';
-import type { Result } from '../../core/api.js';
 import { FILES } from '../../core/artifact-names.js';
-import { overridesOf } from '../../core/ledger/policy-record.js';
-import { collecting, failOn, type Problem } from '../../core/problems.js';
-import { pickRules, readDraft } from '../../run/draft.js';
+import { overridesOf } from '../../core/ledger/ledger.js';
+import { collecting, failOn, type Problem, type Result } from '../../core/problems.js';
+import { pickRules } from '../../run/draft.js';
 import type { ConfigOptions } from '../../run/place.js';
-import { warnOfNewRulesInput } from '../../run/rules-input.js';
 import { placeOfConfig } from '../../run/run-view.js';
 import { redraw, Sampler } from '../../run/sampler.js';
 import { lastDrawOf, readSample } from '../../run/samples.js';
 import { askForVerdicts } from '../handoff.js';
-import { changeRun, syncPolicy } from '../run.js';
+import { changeRun, draftToMeasure } from '../run.js';
 import { type AgentSettings, withAgent } from '../run-agent.js';
 import { save } from '../save.js';
 import { drawSamples, storeSample } from '../steps/draw-samples.js';
@@ -32,19 +30,12 @@ export interface JudgeResult extends Result {
 /** Writes the verdicts that are missing. A rule that has never been sampled is sampled first. */
 export async function judge(options: JudgeOptions): Promise<JudgeResult> {
   return changeRun(placeOfConfig(options), options, async (run) => {
-    syncPolicy(run);
-    warnOfNewRulesInput(run);
-    const stored = readDraft(run);
+    const stored = draftToMeasure(run);
     const asked = options.ruleIds?.length ? pickRules(stored, options.ruleIds) : stored.rules;
     const rules = asked.filter(({ record }) => !overridesOf(run.ledger, record).override);
     const sampler = new Sampler(run);
-    for (const drawn of await drawSamples(
-      run,
-      stored,
-      sampler,
-      rules.filter((tracked) => !lastDrawOf(run, tracked)),
-    ))
-      storeSample(run, drawn);
+    const unsampled = rules.filter((tracked) => !lastDrawOf(run, tracked));
+    for (const drawn of await drawSamples(run, stored, sampler, unsampled)) storeSample(run, drawn);
 
     const problems: Problem[] = [];
     const samples = rules.flatMap(

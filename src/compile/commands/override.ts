@@ -1,12 +1,10 @@
-import type { Result } from '../../core/api.js';
 import { type Approval, approvalSchema } from '../../core/gate/policy.js';
-import { policyChange } from '../../core/ledger/policy-record.js';
-import { fail } from '../../core/problems.js';
-import { pickRules, readDraft } from '../../run/draft.js';
+import { policyChange } from '../../core/ledger/ledger.js';
+import { fail, type Result } from '../../core/problems.js';
+import { pickRules, readDraft, warnOfNewRulesInput } from '../../run/draft.js';
 import { readOptional } from '../../run/inspect.js';
 import type { ConfigOptions } from '../../run/place.js';
 import { scoreStored } from '../../run/report.js';
-import { warnOfNewRulesInput } from '../../run/rules-input.js';
 import { placeOfConfig } from '../../run/run-view.js';
 import { now } from '../../store/environment.js';
 import { editConfig } from '../configure.js';

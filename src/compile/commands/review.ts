@@ -2,17 +2,16 @@ import { FILES, verdictsFile } from '../../core/artifact-names.js';
 import { isBlocked } from '../../core/gate/decision.js';
 import type { Approval } from '../../core/gate/policy.js';
 import { isObject, toJsonText } from '../../core/json.js';
-import { overridesOf } from '../../core/ledger/policy-record.js';
+import { overridesOf } from '../../core/ledger/ledger.js';
 import type { RuleScore } from '../../core/precision/report.js';
 import { type JudgedHit, judgedHitsOf, scoreRule } from '../../core/precision/score.js';
 import { type FalsePositiveClass, toVerdictsFile, type Verdict } from '../../core/precision/verdicts.js';
 import { fail, failOn } from '../../core/problems.js';
 import type { DraftRule } from '../../core/rules/rule.js';
-import { pickRules, readDraft, type StoredDraft, type TrackedRule } from '../../run/draft.js';
+import { hasNewRulesInput, pickRules, readDraft, type StoredDraft, type TrackedRule } from '../../run/draft.js';
 import { inspect, readOptional, tamperingIn } from '../../run/inspect.js';
 import type { ConfigOptions } from '../../run/place.js';
 import { scoreStored } from '../../run/report.js';
-import { hasNewRulesInput } from '../../run/rules-input.js';
 import { placeOfConfig } from '../../run/run-view.js';
 import { readSample, readScoreInput, readVerdicts } from '../../run/samples.js';
 import { changeRun, Run, syncPolicy } from '../run.js';
@@ -144,18 +143,17 @@ export interface ReviewCase {
 }
 
 /** The rules as they stand, provided that no edit of the rules input is waiting: an answer would then be about the past. */
-export function openForReview(run: Run): StoredDraft {
+function openForReview(run: Run): StoredDraft {
   syncPolicy(run);
   const stored = readDraft(run);
-  if (hasNewRulesInput(run))
-    fail(
-      'MANIFEST_OUTDATED',
-      `${FILES.extractedRules} has changed since the manifest was written. First: ${run.command('run')}`,
-    );
+  if (hasNewRulesInput(run)) {
+    const cause = `${FILES.extractedRules} has changed since the manifest was written`;
+    fail('MANIFEST_OUTDATED', `${cause}. First: ${run.command('run')}`);
+  }
   return stored;
 }
 
-export function caseOf(run: Run, tracked: TrackedRule): ReviewCase {
+function caseOf(run: Run, tracked: TrackedRule): ReviewCase {
   const input = readScoreInput(run, tracked);
   const score = scoreRule(input, run.policy);
   return {
@@ -167,11 +165,7 @@ export function caseOf(run: Run, tracked: TrackedRule): ReviewCase {
 }
 
 /** What a person could settle, blocked rules first, and how many rules are not measured far enough to say. */
-export function casesOf(
-  run: Run,
-  stored: StoredDraft,
-  ids: readonly string[] | undefined,
-): { cases: ReviewCase[]; unscored: number } {
+function casesOf(run: Run, stored: StoredDraft, ids?: readonly string[]): Omit<ReviewList, 'next'> {
   const asked = ids ? pickRules(stored, ids) : stored.rules;
   const rules = run.policy.enabled ? asked.filter(({ record }) => !overridesOf(run.ledger, record).override) : [];
   const inspected = rules.map((tracked) => inspect(() => caseOf(run, tracked)));
@@ -184,7 +178,7 @@ export function casesOf(
 }
 
 /** The rule that `shown` was about, if it still has that meaning and that sample. */
-export function confirmCase(run: Run, stored: StoredDraft, shown: ReviewCase): TrackedRule {
+function confirmCase(run: Run, stored: StoredDraft, shown: ReviewCase): TrackedRule {
   const tracked = stored.rules.find(({ rule }) => rule.id === shown.rule.id);
   const now = tracked && inspect(() => caseOf(run, tracked)).value?.score;
   if (

@@ -1,5 +1,4 @@
 import type { Usage } from '../../agents/agent.js';
-import type { CommonOptions } from '../../core/api.js';
 import { FILES } from '../../core/artifact-names.js';
 import { fail } from '../../core/problems.js';
 import { evidenceMapIfReadable } from '../../run/draft.js';
@@ -9,6 +8,7 @@ import { placeOfFolder } from '../../run/place.js';
 import { readReport } from '../../run/report.js';
 import { placeOfConfig } from '../../run/run-view.js';
 import { warnOfReport } from '../../run/summaries.js';
+import type { CommonOptions } from '../../store/environment.js';
 import { readKey } from '../../store/keys.js';
 import { configure, type RunSettings } from '../configure.js';
 import { advance } from '../machine.js';
@@ -50,7 +50,7 @@ export async function runWith(options: RunOptions, factory?: AgentFactory): Prom
   if (runConfig !== undefined && options.artifactsDir !== undefined) {
     fail('USAGE', 'the run config says where its artifacts are. Give --run-config or --artifacts-dir, not both.');
   }
-  const key = readKey(options.key, 'private', options);
+  const key = readKey(options.key, 'private', options.cwd);
   const place =
     runConfig === undefined ? placeOfFolder(artifactsDir, options) : placeOfConfig({ ...options, runConfig });
   return changeRun(place, options, async (opened) => {

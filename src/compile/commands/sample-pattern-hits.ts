@@ -1,16 +1,14 @@
-import type { Result } from '../../core/api.js';
 import { sampleFile, verdictsFile } from '../../core/artifact-names.js';
 import { type Sample, sampleSchema } from '../../core/precision/sample.js';
-import { fail } from '../../core/problems.js';
+import { fail, type Result } from '../../core/problems.js';
 import { ruleIdSchema } from '../../core/rules/rule.js';
 import { showValue } from '../../core/shape.js';
-import { pickRules, readDraft } from '../../run/draft.js';
+import { pickRules } from '../../run/draft.js';
 import type { ConfigOptions } from '../../run/place.js';
-import { warnOfNewRulesInput } from '../../run/rules-input.js';
 import { placeOfConfig } from '../../run/run-view.js';
 import { Sampler } from '../../run/sampler.js';
 import { writeCopy } from '../output-copy.js';
-import { changeRun, syncPolicy, warnOfSettings } from '../run.js';
+import { changeRun, draftToMeasure, warnOfSettings } from '../run.js';
 import { save } from '../save.js';
 import { drawSamples, storeSample } from '../steps/draw-samples.js';
 
@@ -46,23 +44,15 @@ export async function samplePatternHits(options: SamplePatternHitsOptions): Prom
   if (all === (ruleId !== undefined)) fail('USAGE', 'give either --rule-id <id> or --all.');
   if (all && output !== undefined) fail('USAGE', '--output takes one sample. Use it with --rule-id.');
   if (!all && !ruleIdSchema.safeParse(ruleId).success) {
-    fail(
-      'INVALID_RULE_ID',
-      `${showValue(ruleId)} cannot be a rule id. An id has only letters, digits, "_", "." and "-".`,
-    );
+    const cause = `${showValue(ruleId)} cannot be a rule id`;
+    fail('INVALID_RULE_ID', `${cause}. An id has only letters, digits, "_", "." and "-".`);
   }
   return changeRun(placeOfConfig(options), options, async (run) => {
-    syncPolicy(run);
-    warnOfNewRulesInput(run);
+    const stored = draftToMeasure(run);
     const sampler = new Sampler(run);
-    const stored = readDraft(run);
     const rules = ruleId === undefined ? stored.rules : pickRules(stored, [ruleId]);
-    const drawn = await drawSamples(
-      run,
-      stored,
-      sampler,
-      rules.map((tracked) => ({ ...tracked, size, contextLines })),
-    );
+    const requests = rules.map((tracked) => ({ ...tracked, size, contextLines }));
+    const drawn = await drawSamples(run, stored, sampler, requests);
     warnOfSettings(run);
     const samples = drawn.map((one): SampleSummary => {
       const { rule_id, status, sample_size, population, sampling, warnings } = one.sample;

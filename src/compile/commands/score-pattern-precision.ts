@@ -1,21 +1,19 @@
-import type { Result } from '../../core/api.js';
 import { FILES, sampleFile } from '../../core/artifact-names.js';
 import { toSortedJsonText } from '../../core/json.js';
-import { overridesOf } from '../../core/ledger/policy-record.js';
+import { overridesOf } from '../../core/ledger/ledger.js';
 import { blockedRules, type Report, reportSchema } from '../../core/precision/report.js';
 import { buildReport, type ScoreInput } from '../../core/precision/score.js';
-import { fail, failOn } from '../../core/problems.js';
+import { fail, failOn, type Result } from '../../core/problems.js';
 import { listSome } from '../../core/text.js';
-import { pickRules, readDraft, type TrackedRule } from '../../run/draft.js';
+import { pickRules, type TrackedRule } from '../../run/draft.js';
 import { readOptional } from '../../run/inspect.js';
 import type { ConfigOptions } from '../../run/place.js';
-import { warnOfNewRulesInput } from '../../run/rules-input.js';
 import { placeOfConfig } from '../../run/run-view.js';
 import { redraw, Sampler } from '../../run/sampler.js';
 import { readScoreInput, readScoreInputs } from '../../run/samples.js';
 import { type RuleSummary, summariseReport, warnOfReport } from '../../run/summaries.js';
 import { writeCopy } from '../output-copy.js';
-import { changeRun, type Run, syncPolicy, warnOfSettings } from '../run.js';
+import { changeRun, draftToMeasure, type Run, warnOfSettings } from '../run.js';
 import { save } from '../save.js';
 import { storeReport, withCommands } from '../steps/store-report.js';
 
@@ -42,9 +40,7 @@ export async function scorePatternPrecision(
 ): Promise<ScorePatternPrecisionResult> {
   const { ruleIds = [], output, dryRun = false } = options;
   return changeRun(placeOfConfig(options), options, async (run) => {
-    syncPolicy(run);
-    warnOfNewRulesInput(run);
-    const stored = readDraft(run);
+    const stored = draftToMeasure(run);
     const asked = ruleIds.length > 0 ? pickRules(stored, ruleIds) : stored.rules;
     if (ruleIds.length === 0) refuseUnsampledRun(run, asked);
     const required = readScoreInputs(run, asked);
@@ -88,11 +84,7 @@ function refuseUnsampledRun(run: Run, rules: readonly TrackedRule[]): void {
 }
 
 /** A required rule whose hits have changed is an error. An optional one is left unscored. */
-async function stillCurrent(
-  run: Run,
-  required: readonly ScoreInput[],
-  optional: readonly ScoreInput[],
-): Promise<ScoreInput[]> {
+async function stillCurrent(run: Run, required: ScoreInput[], optional: ScoreInput[]): Promise<ScoreInput[]> {
   const sampler = new Sampler(run);
   await redraw(run, sampler, [...required, ...optional], 'WORKSPACE_CHANGED');
   failOn((await redraw(run, sampler, required, 'WORKSPACE_CHANGED')).problems);

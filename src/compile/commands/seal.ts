@@ -1,8 +1,7 @@
-import type { Result } from '../../core/api.js';
 import { FILES } from '../../core/artifact-names.js';
-import { fail } from '../../core/problems.js';
+import { fail, type Result } from '../../core/problems.js';
+import { hasNewRulesInput } from '../../run/draft.js';
 import type { ConfigOptions } from '../../run/place.js';
-import { hasNewRulesInput } from '../../run/rules-input.js';
 import { placeOfConfig } from '../../run/run-view.js';
 import { type SealSummary, summariseSeal, warnOfReport } from '../../run/summaries.js';
 import { readKey } from '../../store/keys.js';
@@ -19,7 +18,7 @@ export interface SealResult extends Result, SealSummary {}
 
 /** Recomputes everything, and seals the manifest if the gate passes. A blocked rule is thrown as `GATE_BLOCKED`. */
 export async function seal(options: SealOptions): Promise<SealResult> {
-  const key = readKey(options.key, 'private', options);
+  const key = readKey(options.key, 'private', options.cwd);
   return changeRun(placeOfConfig(options), options, async (run) => {
     syncPolicy(run);
     const inputChanged = hasNewRulesInput(run);

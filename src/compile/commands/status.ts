@@ -1,7 +1,6 @@
 import { join, resolve } from 'node:path';
-import type { Result } from '../../core/api.js';
 import { FILES } from '../../core/artifact-names.js';
-import type { Problem } from '../../core/problems.js';
+import type { Problem, Result } from '../../core/problems.js';
 import type { Phase } from '../../core/run-state.js';
 import { type ConfigOptions, commandOn, type Place, pathIn, placeAround } from '../../run/place.js';
 import type { RuleSummary, SourceSummary } from '../../run/summaries.js';

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
-import type { CommonOptions, Result } from '../../core/api.js';
 import { FILES } from '../../core/artifact-names.js';
 import { digest } from '../../core/hash.js';
 import { toJsonText } from '../../core/json.js';
-import { fail, failOn, problem } from '../../core/problems.js';
+import type { Report } from '../../core/precision/report.js';
+import { fail, failOn, problem, type Result } from '../../core/problems.js';
 import { parseRulesInput } from '../../core/rules/input.js';
 import { foldReport } from '../../core/rules/manifest.js';
 import { sourcePolicyModeSchema } from '../../core/run-config.js';
@@ -12,6 +12,7 @@ import { type Place, placeOfFolder } from '../../run/place.js';
 import { blockers, confirmReport, parseReport } from '../../run/report.js';
 import { placeOfConfig } from '../../run/run-view.js';
 import { type RuleSummary, summariseReport, warnOfReport } from '../../run/summaries.js';
+import type { CommonOptions } from '../../store/environment.js';
 import { parseJsonBytes, readRequired } from '../../store/files.js';
 import { changeRun, type Run, syncPolicy } from '../run.js';
 import { save } from '../save.js';
@@ -54,25 +55,12 @@ export async function writeManifest(options: WriteManifestOptions): Promise<Writ
     keepAsInput(run, given);
     const stored = applyPlan(run, plan);
     const reportPath = options.precisionReport;
-    const claimed =
-      reportPath === undefined
-        ? undefined
-        : parseJsonBytes(
-            readRequired(resolve(place.cwd, reportPath), 'precision report', 'PRECISION_REPORT_NOT_FOUND'),
-            reportPath,
-          );
     const scored =
-      reportPath === undefined
-        ? undefined
-        : confirmReport(run, stored, parseReport(run, claimed, reportPath), reportPath);
+      reportPath === undefined ? undefined : confirmReport(run, stored, readNamedReport(run, reportPath), reportPath);
     if (!scored && options.requirePrecision) {
+      const fix = 'Name the report with --precision-report.';
       failOn(
-        stored.rules.map(({ rule }) =>
-          problem(
-            'PRECISION_COVERAGE_MISSING',
-            `rule ${rule.id} has no score. Name the report with --precision-report.`,
-          ),
-        ),
+        stored.rules.map(({ rule }) => problem('PRECISION_COVERAGE_MISSING', `rule ${rule.id} has no score. ${fix}`)),
       );
     }
     stageManifest(run, scored ? foldReport(stored.draft, scored.report, scored.inputs) : stored.draft);
@@ -120,4 +108,9 @@ function keepAsInput(run: Run, given: unknown): void {
   if (present !== undefined && digest(present) === digest(given)) return;
   run.artifacts.archive(FILES.extractedRules);
   run.artifacts.write(FILES.extractedRules, toJsonText(given));
+}
+
+function readNamedReport(run: Run, path: string): Report {
+  const content = readRequired(resolve(run.place.cwd, path), 'precision report', 'PRECISION_REPORT_NOT_FOUND');
+  return parseReport(run, parseJsonBytes(content, path), path);
 }

@@ -1,13 +1,13 @@
 import { FILES, sampleFile, verdictsFile } from '../../core/artifact-names.js';
 import { sha256 } from '../../core/hash.js';
-import { toJsonText, toSortedJsonText } from '../../core/json.js';
+import { pick, toJsonText, toSortedJsonText } from '../../core/json.js';
 import { lineagesOf } from '../../core/ledger/lineage.js';
 import { LIMITS } from '../../core/limits.js';
 import { SAMPLING_ALGORITHM } from '../../core/precision/rank.js';
 import { type Sample, sampleStatusOf } from '../../core/precision/sample.js';
 import { carryVerdicts, toVerdictsFile } from '../../core/precision/verdicts.js';
 import { collecting, fail, failOn, type Problem } from '../../core/problems.js';
-import { extensionsOf } from '../../core/rules/detector.js';
+import { extensionsOf } from '../../core/rules/rule.js';
 import { FORMAT_VERSION } from '../../core/shape.js';
 import type { StoredDraft, TrackedRule } from '../../run/draft.js';
 import { inspect } from '../../run/inspect.js';
@@ -83,10 +83,8 @@ function extentOf(
   const { size = Math.max(floor, present?.requested_sample_size ?? 0) } = request;
   const { contextLines = (present ?? judged.at(-1)?.sample.sampling)?.context_lines ?? policy.context_lines } = request;
   if (!Number.isInteger(contextLines) || contextLines < 0 || contextLines > LIMITS.contextLines) {
-    fail(
-      'INVALID_CONTEXT_LINES',
-      `${contextLines} lines of context cannot be given. Choose from 0 to ${LIMITS.contextLines}.`,
-    );
+    const cause = `${contextLines} lines of context cannot be given`;
+    fail('INVALID_CONTEXT_LINES', `${cause}. Choose from 0 to ${LIMITS.contextLines}.`);
   }
   if (!Number.isInteger(size) || size < floor) {
     const why =
@@ -102,21 +100,8 @@ function extentOf(
   return { size, contextLines };
 }
 
-function toSample(
-  run: Run,
-  runId: string,
-  {
-    rule,
-    record,
-    seed,
-    size,
-    contextLines,
-    population,
-    hits,
-    warnings,
-    misses,
-  }: TrackedRule & Draw & Drawn & { misses: Misses },
-): Sample {
+function toSample(run: Run, runId: string, drawn: TrackedRule & Draw & Drawn & { misses: Misses }): Sample {
+  const { rule, record, seed, size, contextLines, population, hits, warnings, misses } = drawn;
   return {
     schema_version: FORMAT_VERSION,
     run_id: runId,
@@ -193,17 +178,9 @@ export function storeSample(run: Run, drawn: DrawnSample): { carried: number } {
   }
   artifacts.write(name, drawn.text);
   if (carried.length > 0) artifacts.write(verdictsName, toJsonText(toVerdictsFile(sample, sampleHash, carried)));
-  const { lineage, revision, detector_hash } = record;
+
   const { seed, requested_sample_size: size } = sample.sampling;
-  run.record({
-    type: 'sample',
-    rule_id: record.id,
-    lineage,
-    revision,
-    detector_hash,
-    seed,
-    size,
-    sample_hash: sampleHash,
-  });
+  const revision = pick(record, 'lineage', 'revision', 'detector_hash');
+  run.record({ type: 'sample', rule_id: record.id, ...revision, seed, size, sample_hash: sampleHash });
   return { carried: carried.length };
 }

@@ -1,5 +1,4 @@
-import { type Agent, ask, authorOf } from '../../agents/agent.js';
-import { type Extraction, extractTask } from '../../agents/tasks.js';
+import { type Agent, ask, authorOf, type Extraction, extractTask } from '../../agents/agent.js';
 import { FILES } from '../../core/artifact-names.js';
 import type { RejectedCandidate } from '../../core/evidence/evidence-map.js';
 import type { Source } from '../../core/evidence/source.js';

@@ -66,11 +66,10 @@ function writeEnvelope(run: Run, statement: Statement, key: KeyObject | undefine
     envelope.signatures.unshift(...others);
   } else {
     run.artifacts.archive(FILES.seal);
-    if (!key && old?.signatures.length)
-      run.warn(
-        'SIGNATURE_DROPPED',
-        `the earlier seal was signed, and this one is not. Sign it: ${run.command('seal')} --key <file>`,
-      );
+    if (!key && old?.signatures.length) {
+      const cause = 'the earlier seal was signed, and this one is not';
+      run.warn('SIGNATURE_DROPPED', `${cause}. Sign it: ${run.command('seal')} --key <file>`);
+    }
   }
   run.artifacts.write(FILES.seal, toJsonText(envelope));
   // Git would otherwise convert line ends on some checkouts, and so change the hashes.

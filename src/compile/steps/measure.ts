@@ -1,9 +1,8 @@
-import { type Agent, ask, authorOf, settleAll } from '../../agents/agent.js';
-import { judgeTask } from '../../agents/tasks.js';
+import { type Agent, ask, authorOf, judgeTask, settleAll } from '../../agents/agent.js';
 import { verdictsFile } from '../../core/artifact-names.js';
 import { digest } from '../../core/hash.js';
 import { own, toJsonText } from '../../core/json.js';
-import { overridesOf } from '../../core/ledger/policy-record.js';
+import { overridesOf } from '../../core/ledger/ledger.js';
 import type { SampledHit } from '../../core/precision/sample.js';
 import { buildReport, scoreRule } from '../../core/precision/score.js';
 import { strayVerdicts, toVerdictsFile, unjudged, type Verdict } from '../../core/precision/verdicts.js';
@@ -46,12 +45,8 @@ export async function sampleAndJudge(
     .map((tracked) => ({ ...tracked, resume: true, keepMisses }));
   while (requests.length > 0) {
     const drawn = await drawSamples(run, stored, sampler, requests);
-    const judged = await judgeSamples(
-      run,
-      agent,
-      drawn.map((one) => settle(run, one)),
-      true,
-    );
+    const settled = drawn.map((one) => settle(run, one));
+    const judged = await judgeSamples(run, agent, settled, true);
     await save(run, { message: 'sampled and judged' });
     const written = judged.reduce((sum, one) => sum + one.written, 0);
     if (written > 0)
@@ -62,10 +57,8 @@ export async function sampleAndJudge(
     requests = drawn.filter((_, index) => judged[index]?.open === 0).flatMap((one) => nextRequest(run, one) ?? []);
   }
   const unscored = waiting.map(({ rule }) => rule.id);
-  const inputs = readScoreInputs(
-    run,
-    stored.rules.filter(({ rule }) => !unscored.includes(rule.id)),
-  );
+  const finished = stored.rules.filter(({ rule }) => !unscored.includes(rule.id));
+  const inputs = readScoreInputs(run, finished);
   return { waiting, inputs, report: buildReport(stored.draft.run_id, run.policy, inputs, unscored) };
 }
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { checkLabel, type SourceEntry } from '../../core/evidence/source.js';
+import type { SourceEntry } from '../../core/evidence/source.js';
 import { collecting, fail, type Problem } from '../../core/problems.js';
 import { parseShape } from '../../core/shape.js';
 import { checkStoredSource, sourceEntries, wasRead } from '../../run/sources.js';
@@ -8,7 +8,7 @@ import { readSource, type SourceReading, type SourceRequest } from '../../source
 import { type Allowlist, allowlistSchema, isUrl } from '../../sources/source-policy.js';
 import { now, VERSION } from '../../store/environment.js';
 import { parseJsonBytes, readIfPresent } from '../../store/files.js';
-import { configuredSources } from '../configure.js';
+import { checkRequest, configuredSources } from '../configure.js';
 import type { Run } from '../run.js';
 import { recordSources } from './record-sources.js';
 
@@ -59,16 +59,6 @@ export async function readRequested(
   };
   await Promise.all(Array.from({ length: AT_ONCE }, readOn));
   return readings.flat();
-}
-
-export function checkRequest({ url, label }: SourceRequest): void {
-  if (url.trim() === '') fail('USAGE', 'a source is blank. Give a URL, a file or a folder.');
-  checkLabel(label);
-  const address = isUrl(url) && URL.canParse(url) ? new URL(url) : undefined;
-  if (address?.username || address?.password) {
-    const cause = `the address of "${label}" holds a user name or password, which would be stored in the artifacts`;
-    fail('USAGE', `${cause}. Download the page yourself, and give that file.`);
-  }
 }
 
 function loadAllowlist(run: Run): Allowlist {

@@ -4,10 +4,10 @@ import { judgedHitsOf } from '../../core/precision/score.js';
 import type { JudgedSample } from '../../core/precision/verdicts.js';
 import { round4 } from '../../core/precision/wilson.js';
 import { fail } from '../../core/problems.js';
-import { detectorOf } from '../../core/rules/detector.js';
-import type { DraftRule } from '../../core/rules/rule.js';
+import { type DraftRule, detectorOf } from '../../core/rules/rule.js';
 import { moduleAliasesOf } from '../../core/run-config.js';
 import { clip } from '../../core/text.js';
+import type { Site } from '../../languages/language.js';
 import { Resolvers } from '../../languages/resolvers.js';
 import { isResolvable } from '../../languages/table.js';
 import type { Drawn } from '../../run/sampler.js';
@@ -16,13 +16,6 @@ import { scan } from '../../scan/scan.js';
 import type { Run } from '../run.js';
 
 export type Misses = Pick<Sample, 'recall' | 'lost_true_hits'>;
-
-interface Place {
-  file: string;
-  line: number;
-  first: number;
-  last: number;
-}
 
 const MOST_EXAMPLES = 10;
 const resolvers = new WeakMap<Run, Resolvers>();
@@ -50,7 +43,7 @@ export async function withMisses<
   const linesOf = (file: string) => linesOnDisk(`${tree.root}/${file}`) ?? [];
   const finished = drawn.filter((one) => !one.population.truncated && !keptMisses(run, one));
   await resolversFor(run).prepare(finished.flatMap(({ rule }) => rule.symbols ?? []));
-  const uses = new Map<One, { sites: Place[] | undefined; onceTrue: Place[] }>();
+  const uses = new Map<One, { sites: Site[] | undefined; onceTrue: Site[] }>();
   for (const one of finished) {
     const sites = isResolvable(one.rule.symbols) ? await resolversFor(run).sitesOf(one.rule.symbols ?? []) : undefined;
     uses.set(one, { sites, onceTrue: onceTrueHits(one.rule, one.earlier, linesOf) });
@@ -59,27 +52,20 @@ export async function withMisses<
   const toScan = [...uses]
     .filter(([{ population }, { sites, onceTrue }]) => population.total_hits > 0 && (sites?.length || onceTrue.length))
     .map(([one]) => one);
-  const scanned =
-    toScan.length > 0
-      ? await scan(
-          tree,
-          toScan.map(({ rule }) => ({ id: rule.id, detector: detectorOf(rule.patterns) })),
-          { maxLineChars: 20 },
-        )
-      : undefined;
+  const detectors = toScan.map(({ rule }) => ({ id: rule.id, detector: detectorOf(rule.patterns) }));
+  const scanned = toScan.length > 0 ? await scan(tree, detectors, { maxLineChars: 20 }) : undefined;
   return drawn.map((one) => {
     const kept = keptMisses(run, one);
     if (kept) return { ...one, misses: kept };
     const found = scanned?.rules[toScan.indexOf(one)];
-    if (found?.population.truncated)
-      fail(
-        'PATTERN_TIMEOUT',
-        `rule ${one.rule.id} ran out of time while its misses were counted. Try again, or simplify the pattern.`,
-      );
+    if (found?.population.truncated) {
+      const cause = `rule ${one.rule.id} ran out of time while its misses were counted`;
+      fail('PATTERN_TIMEOUT', `${cause}. Try again, or simplify the pattern.`);
+    }
     const hits = new Set(found?.hits.map(({ file, line }) => `${line} ${file}`));
-    const isMissed = ({ file, first, last }: Place) =>
+    const isMissed = ({ file, first, last }: Site) =>
       !Array.from({ length: last - first + 1 }, (_, step) => first + step).some((line) => hits.has(`${line} ${file}`));
-    const examplesOf = (places: readonly Place[]) =>
+    const examplesOf = (places: readonly Site[]) =>
       places.slice(0, MOST_EXAMPLES).map(({ file, line }) => ({
         file,
         line,
@@ -114,7 +100,7 @@ function keptMisses(run: Run, { present, population }: Drawn & { present: Sample
 }
 
 /** Where the lines stand now that an earlier revision, with the same description, found and a judge called true. */
-function onceTrueHits(rule: DraftRule, earlier: readonly JudgedSample[], linesOf: (file: string) => string[]): Place[] {
+function onceTrueHits(rule: DraftRule, earlier: readonly JudgedSample[], linesOf: (file: string) => string[]): Site[] {
   const revisions = earlier.filter(
     ({ sample }) =>
       sample.pattern_revision < rule.pattern_revision && sample.rule_description === (rule.description ?? ''),

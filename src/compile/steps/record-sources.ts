@@ -1,7 +1,7 @@
 import { FILES } from '../../core/artifact-names.js';
 import { contentFileFor, type FetchErrors, type SourceEntry } from '../../core/evidence/source.js';
 import { digest } from '../../core/hash.js';
-import { omit, toJsonText } from '../../core/json.js';
+import { omit, pick, toJsonText } from '../../core/json.js';
 import { fail } from '../../core/problems.js';
 import { FORMAT_VERSION } from '../../core/shape.js';
 import { checkStoredSource, readIndex, wasRead } from '../../run/sources.js';
@@ -10,11 +10,7 @@ import { now } from '../../store/environment.js';
 import type { Run } from '../run.js';
 
 /** Puts readings into the index, in memory. `isGone` names the entries that no longer have a source. */
-export function recordSources(
-  run: Run,
-  readings: readonly SourceReading[],
-  isGone: (entry: SourceEntry) => boolean,
-): void {
+export function recordSources(run: Run, readings: SourceReading[], isGone: (entry: SourceEntry) => boolean): void {
   const index = readIndex(run);
   if (index && run.config.run_id !== undefined && index.run_id !== run.id) {
     const cause = `${FILES.sourceIndex} belongs to the run "${index.run_id}", and the run config says "${run.id}"`;
@@ -47,10 +43,8 @@ function merge(
 ): SourceEntry {
   const label = entry.source_label;
   if (old && wasRead(old) && old.source_url !== entry.source_url && !(entry.from_config && old.from_config)) {
-    fail(
-      'SOURCE_LABEL_TAKEN',
-      `the label "${label}" already stands for ${old.source_url}. Give ${entry.source_url} another label.`,
-    );
+    const cause = `the label "${label}" already stands for ${old.source_url}`;
+    fail('SOURCE_LABEL_TAKEN', `${cause}. Give ${entry.source_url} another label.`);
   }
   const damage = old && wasRead(old) ? checkStoredSource(run, old) : undefined;
   if (text === undefined) {
@@ -94,12 +88,7 @@ function writeErrors(run: Run, entries: readonly SourceEntry[]): void {
     schema_version: FORMAT_VERSION,
     run_id: run.id,
     generated_at: failed.at(-1)?.fetched_at ?? now(),
-    errors: failed.map(({ source_label, source_url, error_type, error_message }) => ({
-      source_label,
-      source_url,
-      error_type,
-      error_message,
-    })),
+    errors: failed.map((entry) => pick(entry, 'source_label', 'source_url', 'error_type', 'error_message')),
     message:
       failed.length === entries.length
         ? 'No source could be read. Mend one of these, or give another address or a saved copy.'

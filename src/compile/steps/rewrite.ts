@@ -1,5 +1,4 @@
-import { type Agent, ask, authorOf, settleAll } from '../../agents/agent.js';
-import { rewriteTask } from '../../agents/tasks.js';
+import { type Agent, ask, authorOf, rewriteTask, settleAll } from '../../agents/agent.js';
 import { FILES } from '../../core/artifact-names.js';
 import { REASONS } from '../../core/gate/decision.js';
 import { digest } from '../../core/hash.js';

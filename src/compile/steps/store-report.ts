@@ -39,7 +39,7 @@ export function storeReport(run: Run, scored: Scored): void {
   }
 }
 
-export function recordScores(run: Run, { report, inputs }: Scored): void {
+function recordScores(run: Run, { report, inputs }: Scored): void {
   const latest = new Map(run.ledger.all('score').map((event) => [event.rule_id, event]));
   for (const { rule, measured } of inputs) {
     const score = report.rules[rule.id];

@@ -7,25 +7,25 @@ import type { LedgerEvent, RuleRecord } from '../../core/ledger/events.js';
 import { type Placement, placeRules } from '../../core/ledger/lineage.js';
 import { UNNAMED_AUTHOR } from '../../core/precision/verdicts.js';
 import { failOn, type Problem, problem } from '../../core/problems.js';
-import { detectorHashOf, ruleHashOf } from '../../core/rules/detector.js';
 import { extraKeysOf, findForgedKeys, parseRulesInput, type RulesInput } from '../../core/rules/input.js';
 import type { Draft, Manifest } from '../../core/rules/manifest.js';
-import type { DraftRule } from '../../core/rules/rule.js';
+import { type DraftRule, detectorHashOf, ruleHashOf } from '../../core/rules/rule.js';
 import { type AcceptedRule, type RuleChecks, validateRules } from '../../core/rules/validate.js';
 import { FORMAT_VERSION } from '../../core/shape.js';
 import { plural } from '../../core/text.js';
 import {
+  ADDED_BY_THE_WRITER,
   evidenceMapIfReadable,
   headerHashOf,
   IDENTITY_KEYS,
   type Identity,
   identityProblems,
+  isWrittenFrom,
   readDraft,
   type StoredDraft,
   type TrackedRule,
 } from '../../run/draft.js';
 import { inspect } from '../../run/inspect.js';
-import { ADDED_BY_THE_WRITER, isWrittenFrom } from '../../run/rules-input.js';
 import { readIndex, sourceLookup, wasRead } from '../../run/sources.js';
 import { tryExample } from '../../scan/example.js';
 import { titleAt } from '../../sources/outline.js';
@@ -103,14 +103,8 @@ export function planRules(run: Run, { input, where, identity, production }: Rule
   const labels = sources.filter(wasRead).map(({ source_label }) => source_label);
   const citation = `Extracted from ${plural(labels.length, 'source')}${labels.length > 0 ? `: ${labels.join(', ')}` : ''}`;
   const header = { schema_version: FORMAT_VERSION, ...identity, citation, ...extraKeysOf(input) } as const;
-  const evidenceMap = toJsonText(
-    buildEvidenceMap(
-      identity.run_id,
-      sources,
-      rules.map(({ rule }) => rule),
-      input,
-    ),
-  );
+  const written = rules.map(({ rule }) => rule);
+  const evidenceMap = toJsonText(buildEvidenceMap(identity.run_id, sources, written, input));
   const content = {
     header_hash: headerHashOf(header),
     evidence_map_hash: sha256(evidenceMap),
@@ -126,11 +120,10 @@ export function applyPlan(run: Run, plan: RulesPlan): StoredDraft & { wasCurrent
   const { state } = inspect(() => readDraft(run));
   if (!plan.isRecorded || state === 'tampered') {
     const copy = run.artifacts.archive(FILES.manifest);
-    if (state === 'tampered')
-      run.warn(
-        'MANIFEST_REPLACED',
-        `${FILES.manifest} held changes that write-manifest did not make. It is written anew; the old one is ${copy}.`,
-      );
+    if (state === 'tampered') {
+      const cause = `${FILES.manifest} held changes that write-manifest did not make`;
+      run.warn('MANIFEST_REPLACED', `${cause}. It is written anew; the old one is ${copy}.`);
+    }
   }
   if (!plan.isRecorded) run.record(plan.event);
   syncOverrides(run);
@@ -162,12 +155,8 @@ export function authorsOf(run: Run): Map<string, string> {
   );
 }
 
-function track(
-  run: Run,
-  { rule: given, evidence }: AcceptedRule,
-  { lineage, revision }: Placement,
-  author: string,
-): TrackedRule {
+function track(run: Run, { rule: given, evidence }: AcceptedRule, placement: Placement, author: string): TrackedRule {
+  const { lineage, revision } = placement;
   if (given.pattern_revision !== undefined && given.pattern_revision !== revision) {
     const cause = `rule ${given.id} says pattern_revision ${given.pattern_revision}, and the ledger counts ${revision}`;
     run.warn('REVISION_IGNORED', `${cause}. The ledger's count stands; you can leave the field out.`);

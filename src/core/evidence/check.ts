@@ -60,12 +60,8 @@ export function checkEvidence(
   return { citations, anchored };
 }
 
-function cite(
-  { label, ranges }: EvidenceReference,
-  sources: SourceLookup,
-  titles: TitleLookup,
-  where: string,
-): Citation[] {
+function cite(reference: EvidenceReference, sources: SourceLookup, titles: TitleLookup, where: string): Citation[] {
+  const { label, ranges } = reference;
   const source = sources(label);
   if ('code' in source) throw new RulesealError([{ ...source, message: `${where}: ${source.message}` }]);
   const missing = ranges.find(([first, last]) => first < 1 || last < first || last > source.lines.length);

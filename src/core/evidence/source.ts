@@ -4,7 +4,7 @@ import { h16 } from '../hash.js';
 import { fail } from '../problems.js';
 import { count, formatVersion, sha256Hex, showValue } from '../shape.js';
 
-export const sourceFormatSchema = z.enum(['markdown', 'html', 'rst', 'asciidoc', 'pdf', 'declarations', 'text']);
+const sourceFormatSchema = z.enum(['markdown', 'html', 'rst', 'asciidoc', 'pdf', 'declarations', 'text']);
 export type SourceFormat = z.infer<typeof sourceFormatSchema>;
 
 const errorTypeSchema = z.enum([
@@ -23,7 +23,7 @@ const errorTypeSchema = z.enum([
 export type SourceErrorType = z.infer<typeof errorTypeSchema>;
 
 /** Loose, with our own keys optional, so that an index of the JADE collector opens; its entries cannot be cited. */
-export const sourceEntrySchema = z.looseObject({
+const sourceEntrySchema = z.looseObject({
   source_label: z.string(),
   source_url: z.string(),
   fetch_status: z.enum(['success', 'error']),

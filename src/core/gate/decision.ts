@@ -3,7 +3,7 @@ import * as z from 'zod';
 export const statusSchema = z.enum(['PASS', 'NO_POPULATION', 'OVERRIDDEN', 'INCONCLUSIVE', 'REJECTED', 'ABANDONED']);
 export type Status = z.infer<typeof statusSchema>;
 
-export const nextActionSchema = z.enum([
+const nextActionSchema = z.enum([
   'NONE',
   'ENLARGE_SAMPLE',
   'REJUDGE_WITH_MORE_CONTEXT',

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { statusSchema } from '../gate/decision.js';
 import { approvalSchema, policySchema } from '../gate/policy.js';
-import { controlSchema } from '../precision/judges.js';
+import { controlSchema } from '../precision/verdicts.js';
 import { count, formatVersion, sha256Hex } from '../shape.js';
 
 const revision = z.int().min(1);

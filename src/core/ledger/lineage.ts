@@ -1,7 +1,6 @@
 import type { Citation } from '../evidence/citation.js';
 import { isBlocked } from '../gate/decision.js';
-import { detectorHashOf } from '../rules/detector.js';
-import type { Rule } from '../rules/rule.js';
+import { detectorHashOf, type Rule } from '../rules/rule.js';
 import type { RuleRecord } from './events.js';
 import type { ReadonlyLedger } from './ledger.js';
 

@@ -1,15 +1,11 @@
 import seedrandom from 'seedrandom';
+import type { Policy } from '../gate/policy.js';
 import { h16, sha256 } from '../hash.js';
 import { compareText } from '../text.js';
 
 export const SAMPLING_ALGORITHM = 'seedrandom-alea-content-rank-v1';
 
-export function deriveSeed(
-  scope: 'rule+pattern' | 'rule_id',
-  ruleId: string,
-  revision: number,
-  patterns: readonly string[],
-): string {
+export function deriveSeed(scope: Policy['seed_scope'], ruleId: string, revision: number, patterns: string[]): string {
   return scope === 'rule_id' ? h16(ruleId) : h16(ruleId, revision, ...patterns);
 }
 

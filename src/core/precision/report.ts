@@ -2,9 +2,8 @@ import * as z from 'zod';
 import { decisionSchema, isBlocked } from '../gate/decision.js';
 import { approvalSchema, policySchema } from '../gate/policy.js';
 import { count, counts, formatVersion, sha256Hex } from '../shape.js';
-import { judgeCheckSchema } from './judges.js';
 import { lostHitsSchema, recallSchema } from './sample.js';
-import { falsePositiveClassSchema } from './verdicts.js';
+import { falsePositiveClassSchema, judgeCheckSchema } from './verdicts.js';
 
 const share = z.number().min(0).max(1);
 const interval = z.tuple([share, share]);

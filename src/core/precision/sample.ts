@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { count, counts, formatVersion, sha256Hex } from '../shape.js';
 
-export const sampledHitSchema = z.strictObject({
+const sampledHitSchema = z.strictObject({
   hit_id: z.string(),
   rank: count,
   pattern_index: count,

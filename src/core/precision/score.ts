@@ -2,14 +2,12 @@ import { FILES, sampleFile, verdictsFile } from '../artifact-names.js';
 import { decide, type Tally } from '../gate/decide.js';
 import { isBlocked, type Status } from '../gate/decision.js';
 import type { Approval, Policy } from '../gate/policy.js';
-import { ruleHashOf } from '../rules/detector.js';
-import type { DraftRule } from '../rules/rule.js';
+import { type DraftRule, ruleHashOf } from '../rules/rule.js';
 import { FORMAT_VERSION } from '../shape.js';
 import { compareText, countBy } from '../text.js';
-import type { JudgeCheck } from './judges.js';
 import type { Counterexample, Report, ReportWarning, RuleScore } from './report.js';
 import type { Sample, SampledHit } from './sample.js';
-import { UNNAMED_AUTHOR, type Verdict } from './verdicts.js';
+import { type JudgeCheck, UNNAMED_AUTHOR, type Verdict } from './verdicts.js';
 import { round4, wilson } from './wilson.js';
 
 /** A sample that the ledger vouches for, with a verdict on each of its hits. */

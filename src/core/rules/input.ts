@@ -31,10 +31,8 @@ export function parseRulesInput(value: unknown, where: string): RulesInput {
   }
   const input = parseShape(envelopeSchema, envelope, 'INPUT_MALFORMED', where);
   if (input.rules.length > LIMITS.rules) {
-    fail(
-      'LIMIT_EXCEEDED',
-      `${where} has ${input.rules.length} rules, and the limit is ${LIMITS.rules}. Split the run.`,
-    );
+    const cause = `${where} has ${input.rules.length} rules, and the limit is ${LIMITS.rules}`;
+    fail('LIMIT_EXCEEDED', `${cause}. Split the run.`);
   }
   return input;
 }
@@ -72,7 +70,7 @@ export function findForgedFields(value: unknown, where: string, path: PropertyKe
   );
 }
 
-export function forged(where: string, path: PropertyKey[]): Problem {
+function forged(where: string, path: PropertyKey[]): Problem {
   const code = PRECISION_FIELDS.includes(String(path.at(-1))) ? 'FORGED_PRECISION' : 'FORGED_FIELD';
   return problem(code, `${where}: ${formatPath(path)} is computed by ruleseal and cannot be given. Remove it.`);
 }

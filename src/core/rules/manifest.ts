@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { FILES } from '../artifact-names.js';
 import { decisionSchema, isBlocked } from '../gate/decision.js';
 import { approvalSchema } from '../gate/policy.js';
-import { type JsonObject, omit, own } from '../json.js';
+import { type JsonObject, omit, own, pick } from '../json.js';
 import { counterexampleSchema, type Report, type RuleScore, ruleScoreSchema } from '../precision/report.js';
 import { judgedHitsOf, type ScoreInput, toCounterexample } from '../precision/score.js';
 import { verdictSchema } from '../precision/verdicts.js';
@@ -21,14 +21,9 @@ const precisionBlockSchema = z.strictObject({
   undecidable: count,
   sample_size: count,
   population_total_hits: count.nullable(),
-  wilson_95: score.wilson_95,
-  effective_min_precision: score.effective_min_precision,
-  pattern_revision: score.pattern_revision,
+  ...pick(score, 'wilson_95', 'effective_min_precision', 'pattern_revision'),
   seed: z.string().nullable(),
-  sample_artifact: score.sample_artifact,
-  sample_hash: score.sample_hash,
-  verdicts_artifact: score.verdicts_artifact,
-  verdicts_hash: score.verdicts_hash,
+  ...pick(score, 'sample_artifact', 'sample_hash', 'verdicts_artifact', 'verdicts_hash'),
   report_artifact: z.string(),
   false_positive_classes: score.false_positive_classes,
   counterexamples: z.array(
@@ -103,21 +98,12 @@ function precisionBlock(scored: RuleScore, { measured }: ScoreInput, report: Rep
     });
   return {
     value: scored.pattern_precision,
-    status: scored.status,
-    judged: scored.judged,
-    true_positive: scored.true_positive,
-    false_positive: scored.false_positive,
-    undecidable: scored.undecidable,
+    ...pick(scored, 'status', 'judged', 'true_positive', 'false_positive', 'undecidable'),
     sample_size: measured?.sample.sample_size ?? 0,
     population_total_hits: scored.population?.total_hits ?? null,
-    wilson_95: scored.wilson_95,
-    effective_min_precision: scored.effective_min_precision,
-    pattern_revision: scored.pattern_revision,
+    ...pick(scored, 'wilson_95', 'effective_min_precision', 'pattern_revision'),
     seed: measured?.sample.sampling.seed ?? null,
-    sample_artifact: scored.sample_artifact,
-    sample_hash: scored.sample_hash,
-    verdicts_artifact: scored.verdicts_artifact,
-    verdicts_hash: scored.verdicts_hash,
+    ...pick(scored, 'sample_artifact', 'sample_hash', 'verdicts_artifact', 'verdicts_hash'),
     report_artifact: FILES.report,
     false_positive_classes: scored.false_positive_classes,
     counterexamples: report.policy.manifest_evidence === 'full' ? everyHit() : scored.counterexamples,

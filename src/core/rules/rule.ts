@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { citationSchema } from '../evidence/citation.js';
+import { digest } from '../hash.js';
 import { LIMITS } from '../limits.js';
 import { count, nonBlank } from '../shape.js';
-import type { WrittenPattern } from './detector.js';
-import { TOOLS } from './tool-calls.js';
+import { callsExtensionOf, TOOLS, type Tool } from './tool-calls.js';
 
 export const SEVERITIES = ['BLOCKER', 'ERROR', 'HIGH', 'MEDIUM', 'LOW', 'WARNING', 'INFO'] as const;
 
@@ -25,7 +25,7 @@ export const ruleIdSchema = z
 /** The host pastes a pattern's reason and confidence into a comment in the user's code, unescaped. */
 const commentText = z.string().regex(/^[^\r\n\u2028\u2029\u0085]*$/, 'must be one line');
 
-export const extensionSchema = z
+const extensionSchema = z
   .string()
   .regex(/^\s*(?:\*?\.)?[A-Za-z0-9_+-]+\s*$/, 'must be the last extension of a file name, such as ".java"');
 
@@ -53,7 +53,7 @@ export function checkTarget(pattern: WrittenPattern, context: z.RefinementCtx): 
 export const patternSchema = patternFieldsSchema.superRefine(checkTarget);
 export type Pattern = z.infer<typeof patternSchema>;
 
-export const symbolSchema = z.strictObject({
+const symbolSchema = z.strictObject({
   language: nonBlank,
   module: nonBlank,
   name: nonBlank.optional(),
@@ -96,3 +96,68 @@ export const draftRuleSchema = ruleSchema.extend({
   extracted_by: z.string(),
 });
 export type DraftRule = z.infer<typeof draftRuleSchema>;
+
+/** The part of a pattern that decides what it hits. */
+export interface DetectorPattern {
+  pattern: string;
+  target_extensions: string[];
+  multiline: boolean;
+  scope: 'code' | 'all';
+}
+
+export interface WrittenPattern {
+  pattern: string;
+  target_extensions?: readonly string[] | undefined;
+  target_tools?: readonly Tool[] | undefined;
+  multiline?: boolean | undefined;
+  scope?: 'code' | 'all' | undefined;
+}
+
+/** `java`, `*.java` and `.JAVA` all mean `.java`. */
+export function normaliseExtensions(extensions: readonly string[]): string[] {
+  return [
+    ...new Set(
+      extensions.map(
+        (extension) =>
+          `.${extension
+            .trim()
+            .toLowerCase()
+            .replace(/^\*?\./, '')}`,
+      ),
+    ),
+  ];
+}
+
+/** Past calls lie in files with an extension for each tool, so one scanner measures both kinds of pattern. */
+export function extensionsOf({ target_extensions = [], target_tools = [] }: WrittenPattern): string[] {
+  return normaliseExtensions([...target_extensions, ...target_tools.map(callsExtensionOf)]);
+}
+
+export function detectorOf(patterns: readonly WrittenPattern[]): DetectorPattern[] {
+  return patterns.map((written) => {
+    const { pattern, multiline = false, scope = 'code' } = written;
+    return { pattern, target_extensions: extensionsOf(written).sort(), multiline, scope };
+  });
+}
+
+export function withNormalExtensions<Written extends WrittenPattern>(patterns: readonly Written[]): Written[] {
+  return patterns.map((one) => ({
+    ...one,
+    ...(one.target_extensions && { target_extensions: normaliseExtensions(one.target_extensions) }),
+  }));
+}
+
+/** Changes with the patterns, extensions or scope: a new revision and a new sample. */
+export function detectorHashOf(rule: Pick<Rule, 'patterns'>): string {
+  return digest(detectorOf(rule.patterns));
+}
+
+/** What a hit is judged against. A rule without a description has only its name to say that. */
+export function meaningOf(rule: Rule): string {
+  return rule.description?.trim() || rule.name;
+}
+
+/** Changes with the detector, the description or the symbols: the verdicts no longer hold. */
+export function ruleHashOf(rule: Rule): string {
+  return digest({ detector: detectorHashOf(rule), meaning: meaningOf(rule), symbols: rule.symbols ?? [] });
+}

@@ -2,10 +2,17 @@ import { checkEvidence, type RuleEvidence, type SourceLookup, type TitleLookup }
 import { isObject } from '../json.js';
 import { collecting, type Problem, problem, type Warning } from '../problems.js';
 import { checkShape, showValue } from '../shape.js';
-import { type DetectorPattern, detectorOf, normaliseExtensions, withNormalExtensions } from './detector.js';
 import { findForgedFields } from './input.js';
 import { type CompiledPattern, compilePattern } from './pattern.js';
-import { type Pattern, type Rule, ruleSchema } from './rule.js';
+import {
+  type DetectorPattern,
+  detectorOf,
+  normaliseExtensions,
+  type Pattern,
+  type Rule,
+  ruleSchema,
+  withNormalExtensions,
+} from './rule.js';
 
 export interface RuleChecks {
   sources: SourceLookup;

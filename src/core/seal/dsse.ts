@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { sha256 } from '../hash.js';
 import { fail } from '../problems.js';
 
-export const PAYLOAD_TYPE = 'application/vnd.in-toto+json';
+const PAYLOAD_TYPE = 'application/vnd.in-toto+json';
 
 const base64 = z.string().regex(/^[A-Za-z0-9+/_-]*={0,2}$/, 'must be base64');
 

@@ -5,13 +5,13 @@ import type { SourceEntry } from '../evidence/source.js';
 import { sampleTestFor } from '../gate/decide.js';
 import { statusSchema } from '../gate/decision.js';
 import { approvalSchema, type Policy, policySchema } from '../gate/policy.js';
-import { own } from '../json.js';
+import { own, pick } from '../json.js';
 import type { EntryOf } from '../ledger/events.js';
 import { LEDGER_ALGORITHM, type ReadonlyLedger } from '../ledger/ledger.js';
-import { JUDGE_CHECK_ALGORITHM } from '../precision/judges.js';
 import { SAMPLING_ALGORITHM } from '../precision/rank.js';
 import { type Report, reportSchema, reportWarningSchema, ruleScoreSchema, summarySchema } from '../precision/report.js';
 import type { ScoreInput } from '../precision/score.js';
+import { JUDGE_CHECK_ALGORITHM } from '../precision/verdicts.js';
 import type { Draft } from '../rules/manifest.js';
 import { CALL_LINE_ALGORITHM } from '../rules/tool-calls.js';
 import { scanSettingsSchema } from '../run-config.js';
@@ -101,9 +101,7 @@ export function buildStatement(content: SealContent): Statement {
     predicateType: PREDICATE_TYPE,
     predicate: {
       schema_version: FORMAT_VERSION,
-      run_id: draft.run_id,
-      source_version: draft.source_version,
-      target_version: draft.target_version,
+      ...pick(draft, 'run_id', 'source_version', 'target_version'),
       sealed_at: sealEntry.ts,
       tool: { name: 'ruleseal', version: sealEntry.tool_version },
       algorithms: content.algorithms,

@@ -1,18 +1,8 @@
 import { lastNameOf } from '../../core/evidence/check.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
-import {
-  checkArity,
-  confirmed,
-  type HitLine,
-  type NameResolver,
-  type Resolution,
-  refuted,
-  type Site,
-  strongest,
-  unresolved,
-  type Workspace,
-} from '../language.js';
+import type { HitLine, NameResolver, Site, Workspace } from '../language.js';
 import { Mentions } from '../mentions.js';
+import { checkArity, confirmed, type Resolution, refuted, strongest, unresolved } from '../resolution.js';
 import { lastLineOfHit, withoutCandidates } from '../syntax.js';
 import { DeclaredTypes } from './declared-types.js';
 import { type JavaReference, referencesByJavac } from './javac.js';
@@ -83,11 +73,8 @@ export class JavaResolver implements NameResolver {
   }
 }
 
-function compare(
-  { name, line, role, element, owners, parameters }: JavaReference,
-  symbol: ApiSymbol,
-  by: string,
-): Resolution {
+function compare(reference: JavaReference, symbol: ApiSymbol, by: string): Resolution {
+  const { name, line, role, element, owners, parameters } = reference;
   const subject = `By ${by}, \`${name}\` on line ${line}`;
   const { module, kind } = symbol;
   const api =

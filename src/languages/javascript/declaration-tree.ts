@@ -1,7 +1,8 @@
 import type { Source } from '../../core/evidence/source.js';
 import { fieldOf, kindOf, lineOf, type Node, partsOf } from '../syntax.js';
 import { GLOBAL, withoutScheme } from './modules.js';
-import { parseScript, stringOf } from './script.js';
+import { parseScript } from './script.js';
+import { stringOf } from './writes.js';
 
 /** One declaration in a `.d.ts` file. An overloaded function is several. */
 export interface Declaration {

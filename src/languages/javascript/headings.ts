@@ -99,7 +99,7 @@ const SPECIFIER = /^(?:node:|@[\w.-]+\/)?\w[\w.-]*(?:\/[\w.-]+)*$/;
  * The APIs that a heading names, if it does nothing else. Any further word ("`fs.read` legacy String interface") may
  * limit the change to some uses, and only a reader can tell which.
  */
-export function spellingsIn(title: string): Spelling[] | undefined {
+function spellingsIn(title: string): Spelling[] | undefined {
   const stripped = title.replace(/\[(`[^`]*`)\](?:\([^()]*\)|\[[^\]]*\])?/g, '$1').replace(/\*\*|\\(?=_)/g, '');
   const subject = stripped
     .replace(LABEL, '')
@@ -130,6 +130,6 @@ function spellingOf(item: string, noun: string | undefined, isCode: boolean): Sp
 }
 
 /** `(path, callback)` names parameters. `(path, { recursive: true })` shows one way of calling. */
-export function isPlainSignature(parameters: string): boolean {
+function isPlainSignature(parameters: string): boolean {
   return /^[\w$\s,[\].…?]*$/.test(parameters) && !/\b(?:true|false|null|undefined|\d+)\b/.test(parameters);
 }

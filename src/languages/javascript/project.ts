@@ -2,8 +2,8 @@ import { statSync } from 'node:fs';
 import { posix } from 'node:path';
 import { extensionOf } from '../../scan/batch.js';
 import { fieldOf, kindOf, type Node, ParsedFiles, partsOf } from '../syntax.js';
-import { JAVASCRIPT_EXTENSIONS, parseScript, Script, stringOf } from './script.js';
-import { propertyName, type ScriptOrigin } from './writes.js';
+import { JAVASCRIPT_EXTENSIONS, parseScript, Script } from './script.js';
+import { propertyName, type ScriptOrigin, stringOf } from './writes.js';
 
 /** The scripts of a workspace, parsed when they are first needed. Paths are relative to it. */
 export class Project {

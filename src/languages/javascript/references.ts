@@ -1,6 +1,5 @@
 import { fieldOf, isField, kindOf, type Node, nearest, partsOf } from '../syntax.js';
-import { stringOf } from './script.js';
-import { outermostPattern, type ScriptOrigin, writeAt } from './writes.js';
+import { outermostPattern, type ScriptOrigin, stringOf, writeAt } from './writes.js';
 
 const WRAPPER = /^(?:(?:parenthesized|await|as|satisfies|non_null|sequence)_expression|type_assertion)$/;
 const ACCESS = /^(?:member_expression|nested_type_identifier|subscript_expression)$/;

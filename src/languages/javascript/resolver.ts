@@ -2,19 +2,9 @@ import { lastNameOf } from '../../core/evidence/check.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { ModuleAliases } from '../../core/run-config.js';
 import { clip, oneLine } from '../../core/text.js';
-import {
-  checkArity,
-  confirmed,
-  type HitLine,
-  type NameResolver,
-  type Resolution,
-  refuted,
-  type Site,
-  strongest,
-  unresolved,
-  type Workspace,
-} from '../language.js';
+import type { HitLine, NameResolver, Site, Workspace } from '../language.js';
 import { Mentions } from '../mentions.js';
+import { checkArity, confirmed, type Resolution, refuted, strongest, unresolved } from '../resolution.js';
 import {
   fieldOf,
   isField,
@@ -30,8 +20,9 @@ import {
 import { type ApiPath, GLOBAL, isSamePath, startsWithPath, symbolPath, withoutScheme } from './modules.js';
 import { Project } from './project.js';
 import { outermostWrapper, passedArguments, referenceAt, type ScriptReference } from './references.js';
-import { JAVASCRIPT_EXTENSIONS, type Script, stringOf } from './script.js';
+import { JAVASCRIPT_EXTENSIONS, type Script } from './script.js';
 import { type ScriptValue, ScriptValues } from './values.js';
+import { stringOf } from './writes.js';
 
 /** Judges a hit by what the names on its line resolve to. */
 export class JavaScriptResolver implements NameResolver {

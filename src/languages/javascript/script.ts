@@ -89,9 +89,3 @@ export function parseScript(text: string, extension: string): Node | undefined {
   const language = LANGUAGES[extension];
   return language === undefined ? undefined : parse(language, text).root();
 }
-
-/** The value of a string literal that has no substitution. */
-export function stringOf(node: Node | undefined): string | undefined {
-  const isLiteral = kindOf(node) === 'string' || (kindOf(node) === 'template_string' && !node?.text().includes('${'));
-  return isLiteral ? node?.text().slice(1, -1) : undefined;
-}

@@ -3,8 +3,8 @@ import { fieldOf, kindOf, lineOf, type Node, nearest, partsOf } from '../syntax.
 import { type ApiPath, GLOBAL, isKnownGlobal, memberPath, modulePath } from './modules.js';
 import { exportOrigins, type Project } from './project.js';
 import { argumentsOf, outermostWrapper, passedArguments, unwrap } from './references.js';
-import { type Script, stringOf } from './script.js';
-import { propertyName, type ScriptOrigin, type Write } from './writes.js';
+import type { Script } from './script.js';
+import { propertyName, type ScriptOrigin, stringOf, type Write } from './writes.js';
 
 /** One thing that an expression may be. `why` completes a verdict's reason. */
 export type ScriptValue =

@@ -1,5 +1,4 @@
 import { fieldOf, isField, kindOf, type Node, nearest, partsOf } from '../syntax.js';
-import { stringOf } from './script.js';
 
 /** Where a name gets its value from. `members` are taken from that value, as by destructuring. */
 export type ScriptOrigin =
@@ -17,7 +16,7 @@ export interface Write {
   scope?: Node | undefined;
 }
 
-export const FUNCTION = /^(?:(?:generator_)?function(?:_declaration|_expression)?|arrow_function|method_definition)$/;
+const FUNCTION = /^(?:(?:generator_)?function(?:_declaration|_expression)?|arrow_function|method_definition)$/;
 const VAR_SCOPE = new RegExp(`${FUNCTION.source}|^(?:program|class_static_block|internal_module)$`);
 const BLOCK_SCOPE = /^(?:program|statement_block|switch_body|for_statement|for_in_statement)$/;
 const DECLARED =
@@ -123,4 +122,10 @@ function passesThrough(parent: Node, child: Node): boolean {
 /** The name of a property, unless it is computed. */
 export function propertyName(node: Node | undefined): string | undefined {
   return kindOf(node).includes('identifier') ? node?.text() : stringOf(node);
+}
+
+/** The value of a string literal that has no substitution. */
+export function stringOf(node: Node | undefined): string | undefined {
+  const isLiteral = kindOf(node) === 'string' || (kindOf(node) === 'template_string' && !node?.text().includes('${'));
+  return isLiteral ? node?.text().slice(1, -1) : undefined;
 }

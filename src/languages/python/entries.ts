@@ -19,7 +19,7 @@ const INTRODUCES_REPLACEMENTS =
   /\b(?:use|using|instead|replace(?:d|ments?)? (?:by|with|them)|replacements are|prefer|alternatives?|migrate to|in favou?r of|new|added)\b/i;
 
 /** Reads the entries of release notes that open with a name, under a heading that says deprecated or removed. */
-export function readEntries(source: Source, heading: Heading): Notice[] {
+function readEntries(source: Source, heading: Heading): Notice[] {
   const fate = fateUnder(heading);
   if (!fate) return [];
   const blocks = blocksOf(source, heading);

@@ -1,19 +1,9 @@
 import { lastNameOf } from '../../core/evidence/check.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import { clip, oneLine } from '../../core/text.js';
-import {
-  checkArity,
-  confirmed,
-  type HitLine,
-  type NameResolver,
-  type Resolution,
-  refuted,
-  type Site,
-  strongest,
-  unresolved,
-  type Workspace,
-} from '../language.js';
+import type { HitLine, NameResolver, Site, Workspace } from '../language.js';
 import { Mentions } from '../mentions.js';
+import { checkArity, confirmed, type Resolution, refuted, strongest, unresolved } from '../resolution.js';
 import {
   fieldOf,
   isField,

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
-import type { Usage } from '../../agents/agent.js';
+import { loadTransport } from '../../agents/load.js';
 import { type Asked, Asker, type Transport } from '../../agents/model/question.js';
 import { type AgentSettings, agentConfigOf, usageLine } from '../../compile/index.js';
 import { FILES } from '../../core/artifact-names.js';
@@ -39,9 +39,9 @@ export interface Handoff {
  */
 export class AgentSession {
   readonly name: string;
-  readonly transport: Transport & { usage?: Usage };
+  readonly transport: Transport;
   readonly model: Model;
-  readonly #store: LessonStore;
+  readonly store: LessonStore;
   readonly #dir: string;
   readonly #resume: string;
 
@@ -65,16 +65,13 @@ export class AgentSession {
       progress: store.progress,
       outlastsFailures: (kind: string) => kind === 'classify',
     };
-    const transport = await {
-      handoff: async () => new TaskFiles(dir, (path) => store.shown(path)),
-      command: async () => (await import('../../agents/command/transport.js')).commandTransport(context),
-      anthropic: async () => new (await import('../../agents/anthropic/transport.js')).AnthropicTransport(context),
-    }[agent]();
+    const transport =
+      agent === 'handoff' ? new TaskFiles(dir, (path) => store.shown(path)) : await loadTransport(agent, context);
     return new AgentSession(store, agent, transport, dir, options.resumeCommand ?? store.command(...request));
   }
 
   private constructor(store: LessonStore, name: string, transport: Transport, dir: string, resume: string) {
-    this.#store = store;
+    this.store = store;
     this.name = name;
     this.transport = transport;
     this.#dir = dir;
@@ -109,14 +106,14 @@ export class AgentSession {
       const tasks = this.transport.open;
       for (const { answer_file, refused } of tasks)
         for (const fault of refused)
-          this.#store.warn(
+          this.store.warn(
             'AGENT_ANSWER_INVALID',
             `${answer_file} was refused: ${fault.replace(/\.$/, '')}. Correct it.`,
           );
       writeIfChanged(this.#instructions, awaitingTasks(tasks, this.#resume));
-      return { instructions: this.#store.shown(this.#instructions), tasks };
+      return { instructions: this.store.shown(this.#instructions), tasks };
     } finally {
-      if (this.transport.usage) this.#store.progress(usageLine(this.transport.usage));
+      if (this.transport.usage) this.store.progress(usageLine(this.transport.usage));
     }
   }
 
@@ -129,7 +126,7 @@ export class AgentSession {
 
   /** In our own folder, since a data directory may also hold a run that waits. */
   get #instructions(): string {
-    return join(this.#store.dir, FILES.awaitingAgent);
+    return join(this.store.dir, FILES.awaitingAgent);
   }
 
   #removeInstructions(): void {
@@ -145,9 +142,9 @@ export interface OpenTask {
   refused: string[];
 }
 
-export const AWAITING_TASKS_TITLE = '# ruleseal learn is waiting for you';
+const AWAITING_TASKS_TITLE = '# ruleseal learn is waiting for you';
 
-export function awaitingTasks(tasks: readonly OpenTask[], resume: string): string {
+function awaitingTasks(tasks: readonly OpenTask[], resume: string): string {
   const lines = tasks.flatMap(({ kind, task_file, answer_file, refused }) => [
     `- ${kind}: read ${codeSpan(task_file)}, write ${codeSpan(answer_file)}`,
     ...refused.map((fault) => `  - The answer that is there was refused: ${codeSpan(fault)}`),
@@ -163,7 +160,7 @@ export function awaitingTasks(tasks: readonly OpenTask[], resume: string): strin
 }
 
 /** The handoff: each question is a file, and its answer a file beside it. A refused answer leaves its task open. */
-export class TaskFiles implements Transport {
+class TaskFiles implements Transport {
   readonly open: OpenTask[] = [];
   readonly #folder: string;
   readonly #shown: (path: string) => string;

@@ -1,6 +1,5 @@
 import { basename, relative, resolve } from 'node:path';
-import type { Result } from '../../core/api.js';
-import { fail } from '../../core/problems.js';
+import { fail, type Result } from '../../core/problems.js';
 import { withoutLinks, withSlashes } from '../../store/paths.js';
 import { indexLineOf } from '../findings/proposal-page.js';
 import { Repository } from '../findings/repository.js';
@@ -114,11 +113,10 @@ function choose(lesson: Lesson, target: string | undefined, all: readonly Lesson
     gathering: 'has come in too few sessions. Run learn corrections with a lower --min-sessions',
   };
   const duplicate = lesson.own_state && duplicatesOf(lesson, all).find((one) => one.state === state && !one.own_state);
-  if (duplicate && proposals.length === 0)
-    fail(
-      'LESSON_NOT_PROPOSED',
-      `${id} says the same as ${duplicate.id}, which is ${state}. Apply that one, with --force.`,
-    );
+  if (duplicate && proposals.length === 0) {
+    const cause = `${id} says the same as ${duplicate.id}, which is ${state}`;
+    fail('LESSON_NOT_PROPOSED', `${cause}. Apply that one, with --force.`);
+  }
   if ((state === 'covered' && proposals.length === 0) || state === 'contradicts' || state === 'gathering')
     fail('LESSON_NOT_PROPOSED', `${id} ${why[state]}.`);
   const isApplied = (proposal: Proposal) =>
@@ -132,20 +130,14 @@ function choose(lesson: Lesson, target: string | undefined, all: readonly Lesson
   return proposal ?? fail('LESSON_NOT_PROPOSED', `${id} has no proposal${target ? ` for ${target}` : ''}. ${offered}.`);
 }
 
-function planIndexing(
-  store: LessonStore,
-  lesson: Lesson | undefined,
-  path: string,
-  named: string | undefined,
-): EditPlan {
+function planIndexing(store: LessonStore, lesson: Lesson | undefined, path: string, named?: string): EditPlan {
   const repository = new Repository(store.roots.project, store.dir);
   const base = repository.base(named);
   const [text] = base.tips.flatMap((tip) => repository.filesAt(tip).read({ root: 'project', path }) ?? []);
-  if (text === undefined)
-    fail(
-      'NOT_MERGED',
-      `${base.name} does not hold ${path}. Have the proposal reviewed and merged, fetch, and run the command again.`,
-    );
+  if (text === undefined) {
+    const cause = `${base.name} does not hold ${path}`;
+    fail('NOT_MERGED', `${cause}. Have the proposal reviewed and merged, fetch, and run the command again.`);
+  }
   const line =
     indexLineOf(basename(path), text) ??
     fail('INPUT_MALFORMED', `${path} is no proposal. Name a file NNN-slug.md with a "## Core Requirement" section.`);

@@ -28,9 +28,9 @@ export function isStillWritten(
   files: Files,
   store: LessonStore,
   lesson: Lesson,
-  application: Application,
+  one: Application,
 ): boolean | undefined {
-  const applied = locateApplication(store, application);
+  const applied = locateApplication(store, one);
   // A hook that the viewer recorded is the person's own, and we cannot tell it from their others.
   if (!applied || (applied.by_viewer && applied.target === 'settings-hook')) return undefined;
   return editorFor(applied, applied.previous !== undefined).stands(lesson, applied, files);

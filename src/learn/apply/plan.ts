@@ -42,10 +42,8 @@ export async function planApplying(
   if (!isHook && written?.target === edit.target && written.patch === patch) return { changes: [], commit() {} };
   if (!isHook && written && (written.target !== edit.target || isNewForHarness)) {
     const undo = store.command('apply', lesson.id, '--undo');
-    fail(
-      'LESSON_NOT_PROPOSED',
-      `${lesson.id} stands in ${showPlace(written)} already, and gets no second copy. Edit it there, or first run: ${undo}`,
-    );
+    const cause = `${lesson.id} stands in ${showPlace(written)} already, and gets no second copy`;
+    fail('LESSON_NOT_PROPOSED', `${cause}. Edit it there, or first run: ${undo}`);
   }
   if (!isHook && !written && edit.replaces === undefined) checkDuplicates(store, lesson);
   const plan = planEdit(store, lesson, edit);
@@ -76,21 +74,12 @@ export function planEdit(store: LessonStore, lesson: Lesson, edit: Edit): EditPl
   // The patch may be in the file already, after a crash or a git restore. An undo must still restore what it replaced.
   const earlier = lesson.applications.findLast((one) => isHere(one) && one.patch === patch)?.previous ?? edit.replaces;
   const record = () => {
-    const root_path = store.pathToRoot(root);
     if (!isRecorded) {
       // Earlier applications that a person edited out count as undone, so that this one does not revive them.
       for (const one of lesson.applications) if (isInThisProject(store, one)) one.ended &&= 'undone';
       const undoing = { previous: changes.length > 0 ? previous : earlier, created };
-      lesson.applications.push({
-        target,
-        root,
-        root_path,
-        path,
-        patch,
-        at: nowMs(),
-        evidence: lesson.evidence.length,
-        ...undoing,
-      });
+      const place = { root, root_path: store.pathToRoot(root), path };
+      lesson.applications.push({ target, ...place, patch, at: nowMs(), evidence: lesson.evidence.length, ...undoing });
     }
     moveLesson(lesson, 'written');
   };
@@ -109,11 +98,10 @@ export function planUndoing(store: LessonStore, lesson: Lesson, target: string |
   if (!last) return { changes: [], commit() {} };
   const applied = locateApplication(store, last);
   if (last.by_viewer) fail('USAGE', `${lesson.id} was applied by hand, in ${showPlace(last)}. Take it out there.`);
-  if (!applied)
-    fail(
-      'USAGE',
-      `${lesson.id} was applied in another ${last.root === 'config' ? '--config-root' : '--project'}. Name that one.`,
-    );
+  if (!applied) {
+    const cause = `${lesson.id} was applied in another ${last.root === 'config' ? '--config-root' : '--project'}`;
+    fail('USAGE', `${cause}. Name that one.`);
+  }
   const changes = editorFor(applied, applied.previous !== undefined).undo(lesson, applied, store.roots);
   return planOf(
     store,

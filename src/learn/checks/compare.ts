@@ -3,6 +3,7 @@ import { settleAll } from '../../agents/agent.js';
 import { coverageFaults } from '../../agents/model/question.js';
 import { inBatches } from '../../core/batches.js';
 import { digest } from '../../core/hash.js';
+import { pick } from '../../core/json.js';
 import { maskText } from '../../core/secrets.js';
 import { clip } from '../../core/text.js';
 import type { Model } from '../agent/model.js';
@@ -56,13 +57,8 @@ export async function compare(
   existing: readonly ExistingRule[],
   shortlist?: Shortlister,
 ): Promise<number> {
-  const shortlists =
-    lessons.length > 0 && existing.length > 0
-      ? await shortlist?.(
-          lessons.map(({ rule }) => rule),
-          existing.map(shownText),
-        )
-      : undefined;
+  const [rules, texts] = [lessons.map(({ rule }) => rule), existing.map(shownText)];
+  const shortlists = rules.length > 0 && texts.length > 0 ? await shortlist?.(rules, texts) : undefined;
   const seen = new Set<ExistingRule>();
   const tasks = inBatches(lessons, NEW_PER_TASK).flatMap((some) => {
     const near = shortlists && new Set(some.flatMap((lesson) => shortlists[lessons.indexOf(lesson)] ?? []));
@@ -114,14 +110,12 @@ async function relate(
   return rules.flatMap(({ number, relation, existing_id, reason, merged }) => {
     const [lesson, rule] = [lessons[number - 1], byId.get(existing_id ?? '')];
     if (relation === 'none' || !lesson || !rule) return [];
-    const { root, path, line } = rule;
+
     const text = shownText(rule);
     const is_editable = rule.isEditable && text === rule.text;
     const related = {
+      ...pick(rule, 'root', 'path', 'line'),
       relation,
-      root,
-      path,
-      line,
       under: maskText(rule.under),
       text,
       is_editable,

@@ -4,8 +4,7 @@ import { containsQuote } from '../../core/evidence/quote.js';
 import type { Source } from '../../core/evidence/source.js';
 import { RECOMMENDED_GATE } from '../../core/gate/policy.js';
 import { LIMITS } from '../../core/limits.js';
-import type { WrittenPattern } from '../../core/rules/detector.js';
-import type { Rule } from '../../core/rules/rule.js';
+import type { Rule, WrittenPattern } from '../../core/rules/rule.js';
 import { toolsAmong } from '../../core/rules/tool-calls.js';
 import { validateRule } from '../../core/rules/validate.js';
 import { showValue } from '../../core/shape.js';
@@ -13,6 +12,12 @@ import { oneLine } from '../../core/text.js';
 import { tryCall, tryExample } from '../../scan/example.js';
 import { titleAt } from '../../sources/outline.js';
 import type { Detector, Lesson, LessonEvidence, Proposal } from '../lessons/lesson.js';
+
+export interface Trial {
+  lesson: Lesson;
+  proposal: Proposal;
+  detector: Detector;
+}
 
 /** A detector as a model gives it. */
 export function proposedDetectorSchema(targets: string) {
@@ -54,7 +59,7 @@ export function citedEvidenceOf({ evidence }: Lesson): LessonEvidence | undefine
 }
 
 /** The detector as a rule like any other, for the writer, the gate and the seal. */
-export function detectorToRule(lesson: Lesson, proposal: Proposal, detector: Detector, source: Source): Rule {
+export function detectorToRule({ lesson, proposal, detector }: Trial, source: Source): Rule {
   const isHook = proposal.target === 'settings-hook';
   const quote = citedEvidenceOf(lesson)?.quote ?? '';
   const range = linesHolding(source.lines, quote);
@@ -80,12 +85,7 @@ export function detectorToRule(lesson: Lesson, proposal: Proposal, detector: Det
 }
 
 /** What the writer would say of the detector. `text` is the source of the cited evidence. */
-export function writerFaults(
-  lesson: Lesson,
-  proposal: Proposal,
-  detector: Detector,
-  text: string,
-): { rule: Rule; faults: string[] } {
+export function writerFaults(trial: Trial, text: string): { rule: Rule; faults: string[] } {
   const source: Source = {
     label: 'evidence',
     url: '',
@@ -94,7 +94,7 @@ export function writerFaults(
     official: false,
     lines: text.split('\n'),
   };
-  const rule = detectorToRule(lesson, proposal, detector, source);
+  const rule = detectorToRule(trial, source);
   const { problems } = validateRule(rule, 0, {
     sources: () => source,
     titlesFor: () => titleAt,

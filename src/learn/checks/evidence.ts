@@ -1,5 +1,6 @@
 import { containsQuote } from '../../core/evidence/quote.js';
 import { sha256 } from '../../core/hash.js';
+import { pick } from '../../core/json.js';
 import { showValue } from '../../core/shape.js';
 import { clip } from '../../core/text.js';
 import type { LessonEvidence } from '../lessons/lesson.js';
@@ -26,19 +27,9 @@ export function teachingOf(
   quote: string,
   confidence: number,
 ): Teaching {
-  const { id, session, at, cwd, rejected } = turn;
   const source = toStoredText(turn.text);
-  const evidence = {
-    id,
-    source_hash: sha256(source),
-    quote,
-    session,
-    at,
-    cwd,
-    confidence,
-    ...(rejected && { rejected }),
-  };
-  return { rule, source, evidence };
+  const origin = pick(turn, 'id', 'session', 'at', 'cwd', 'rejected');
+  return { rule, source, evidence: { ...origin, source_hash: sha256(source), quote, confidence } };
 }
 
 /** The evidence check: a rule's quote must occur in its source. */

@@ -6,22 +6,15 @@ import { type RunResult, run, runWith } from '../../compile/index.js';
 import { FILES } from '../../core/artifact-names.js';
 import { digest } from '../../core/hash.js';
 import { fail, problem } from '../../core/problems.js';
-import { extensionsOf, type WrittenPattern } from '../../core/rules/detector.js';
-import { ruleSchema } from '../../core/rules/rule.js';
+import { extensionsOf, ruleSchema, type WrittenPattern } from '../../core/rules/rule.js';
 import { shellWord } from '../../core/text.js';
 import { type ApplicableRule, openManifest } from '../../seal/index.js';
 import { readRequired } from '../../store/files.js';
 import { Waiting } from '../agent/model.js';
 import type { AgentSession } from '../agent/session.js';
-import type { Detector, DetectorScore, Lesson, Proposal } from '../lessons/lesson.js';
+import type { DetectorScore } from '../lessons/lesson.js';
 import type { LessonStore } from '../lessons/store.js';
-import { citedEvidenceOf, detectorToRule } from './detector.js';
-
-export interface Trial {
-  lesson: Lesson;
-  proposal: Proposal;
-  detector: Detector;
-}
+import { citedEvidenceOf, detectorToRule, type Trial } from './detector.js';
 
 /** Each detector has an ordinary run, on which `review`, `override`, `report` and `verify` work. Relative to the store. */
 export function runFolderOf({ lesson, detector }: Pick<Trial, 'lesson' | 'detector'>): string {
@@ -45,12 +38,12 @@ export function hasSeal(store: LessonStore, trial: Trial): boolean {
  * `faultsOf` checks that a rewrite still finds what the first detector had to find.
  */
 export async function measureDetector(
-  store: LessonStore,
   agent: AgentSession,
   trial: Trial,
   workspace: string,
   faultsOf: (patterns: readonly WrittenPattern[]) => string[],
 ): Promise<void> {
+  const { store } = agent;
   const cited = citedEvidenceOf(trial.lesson);
   if (!cited) throw new Error(`${trial.lesson.id} has no evidence`);
   const beginning = !hasBegun(store, trial) && {
@@ -78,11 +71,10 @@ export interface SealedDetector {
 /** Undefined while the gate blocks. A run that a person has settled since is sealed here, which takes no model. */
 export async function openSealed(store: LessonStore, trial: Trial): Promise<SealedDetector | undefined> {
   const folder = join(store.dir, runFolderOf(trial));
-  if (!hasBegun(store, trial))
-    fail(
-      'INPUT_NOT_FOUND',
-      `${store.shown(folder)}, the measurement of ${trial.lesson.id}, is gone. Restore it; for a hook, learn corrections measures it again.`,
-    );
+  if (!hasBegun(store, trial)) {
+    const cause = `${store.shown(folder)}, the measurement of ${trial.lesson.id}, is gone`;
+    fail('INPUT_NOT_FOUND', `${cause}. Restore it; for a hook, learn corrections measures it again.`);
+  }
   const result = await run({ cwd: store.dir, artifactsDir: runFolderOf(trial) });
   if (result.rules.length > 0) trial.detector.measured = measuredOf(store, trial, result);
   if (result.phase !== 'SEALED') return undefined;
@@ -97,11 +89,10 @@ export async function openSealed(store: LessonStore, trial: Trial): Promise<Seal
 }
 
 function measuredOf(store: LessonStore, trial: Trial, { rules: [rule] }: RunResult): DetectorScore {
-  if (!rule || rule.status === 'NOT_MEASURED')
-    fail(
-      'GATE_BLOCKED',
-      `the detector of ${trial.lesson.id} could not be measured. See: ruleseal status --run-config ${runConfigOf(store, trial)}`,
-    );
+  if (!rule || rule.status === 'NOT_MEASURED') {
+    const cause = `the detector of ${trial.lesson.id} could not be measured`;
+    fail('GATE_BLOCKED', `${cause}. See: ruleseal status --run-config ${runConfigOf(store, trial)}`);
+  }
   const { status, hits, judged, precision, wilson_95 } = rule;
   const manifest = join(store.dir, runFolderOf(trial), FILES.manifest);
   const patterns = openManifest(manifest, store.shown(manifest), true).rules.flatMap((one) =>
@@ -112,7 +103,7 @@ function measuredOf(store: LessonStore, trial: Trial, { rules: [rule] }: RunResu
 
 /** The reading is done, so this agent gives the detector as its rule, and is the model only to judge and rewrite. */
 function agentFor(
-  { lesson, proposal, detector }: Trial,
+  trial: Trial,
   agent: AgentSession,
   context: AgentContext,
   faultsOf: (patterns: readonly WrittenPattern[]) => string[],
@@ -134,7 +125,7 @@ function agentFor(
         for (const extension of task.input.rule.patterns.flatMap(extensionsOf)) stored.add(extension);
       if (task.kind !== 'extract') return model.answer(task);
       return {
-        rules: task.input.sources.map((source) => detectorToRule(lesson, proposal, detector, source)),
+        rules: task.input.sources.map((source) => detectorToRule(trial, source)),
         rejected_candidates: [],
         unread: [],
       };

@@ -50,20 +50,11 @@ export async function learnCorrections(options: LearnCorrectionsOptions): Promis
     const checks = agent && (await LessonChecks.open(store, agent, options));
     const candidates = new CandidateBuffer();
     const path = analysis.pathOf('candidates');
-    const recalled = await searchTranscripts(
-      transcripts,
-      ids ? 0 : (options.windowDays ?? 30),
-      path,
-      store.confirmLock,
-      (one) => {
-        if (agent && (ids?.has(one.id) ?? true)) candidates.put(one);
-      },
-    );
-    const found = {
-      ...recalled,
-      candidates: { file: store.shown(path), ...recalled.candidates },
-      corrections: null,
-    };
+    const days = ids ? 0 : (options.windowDays ?? 30);
+    const search = await searchTranscripts(transcripts, days, path, store.confirmLock, (one) => {
+      if (agent && (ids?.has(one.id) ?? true)) candidates.put(one);
+    });
+    const found = { ...search, candidates: { file: store.shown(path), ...search.candidates }, corrections: null };
     if (!agent || !checks) {
       status.complete({ patternCount: 0, alreadyEncodedCount: 0, tokenCost: null });
       return { ...resultOf(store, []), ...found };

@@ -97,7 +97,7 @@ export interface Scanned {
  * Writes the candidates as `scan` finds them, one to a line, so that their number costs no memory. Our own earlier
  * ones give way, and those of another tool stay. If nothing is new, the file stays as it is.
  */
-export async function writeCandidates<Result extends Scanned>(
+async function writeCandidates<Result extends Scanned>(
   path: string,
   confirmLock: ConfirmLock,
   scan: (add: (found: readonly Candidate[]) => void) => Promise<Result>,

@@ -17,12 +17,11 @@ import {
   type Lesson,
   type LessonEvidence,
   type Proposal,
-  recurrencesOf,
   showPlace,
   TARGETS,
   type Target,
 } from '../lessons/lesson.js';
-import { sessionsOf } from '../lessons/rank.js';
+import { recurrencesOf, sessionsOf } from '../lessons/rank.js';
 import { patchFaults, placeOfTarget, targetOfPlace, toHeadline } from '../lessons/targets.js';
 import type { Forks } from '../transcripts/turn.js';
 
@@ -98,7 +97,7 @@ export async function propose(lesson: Lesson, context: ProposeContext): Promise<
         ...(all.findIndex(({ target }) => target === proposed.target) < index
           ? ['its target has a proposal already']
           : []),
-        ...flawsOf(lesson, proposal, written, context),
+        ...flawsOf(lesson, proposal, context, written),
       ];
       return { proposal, flaws: flaws.map((flaw) => `proposal ${index + 1}: ${flaw}`) };
     });
@@ -164,12 +163,7 @@ function toProposal(
   };
 }
 
-function flawsOf(
-  lesson: Lesson,
-  proposal: Proposal,
-  written: WrittenPlace | undefined,
-  context: ProposeContext,
-): string[] {
+function flawsOf(lesson: Lesson, proposal: Proposal, context: ProposeContext, written?: WrittenPlace): string[] {
   const { target, headline, patch, cites } = proposal;
   const fewest = Math.min(2, lesson.evidence.length);
   const isSame = written?.target === target && oneLine(written.text) === oneLine(patch);
@@ -188,6 +182,6 @@ function flawsOf(
 function hookFlaws(lesson: Lesson, proposal: Proposal, { sourceOf }: ProposeContext): string[] {
   const cited = citedEvidenceOf(lesson);
   if (!proposal.detector || !cited) return ['a hook needs a detector'];
-  const { rule, faults } = writerFaults(lesson, proposal, proposal.detector, sourceOf(cited));
+  const { rule, faults } = writerFaults({ lesson, proposal, detector: proposal.detector }, sourceOf(cited));
   return faults.length > 0 ? faults : unblockedCalls(rule.patterns, lesson);
 }

@@ -12,8 +12,8 @@ import { adopt } from '../formats/chat-arch-adopt.js';
 import type { Analysis, StatusFile } from '../formats/chat-arch-files.js';
 import { toCorrection } from '../formats/chat-arch-patterns.js';
 import { measureHooks } from '../hook/past-calls.js';
-import { type Application, type Lesson, type Proposal, recurrencesOf } from '../lessons/lesson.js';
-import { sessionsOf } from '../lessons/rank.js';
+import type { Application, Lesson, Proposal } from '../lessons/lesson.js';
+import { recurrencesOf, sessionsOf } from '../lessons/rank.js';
 import { isSettled, moveLesson } from '../lessons/states.js';
 import type { LessonStore } from '../lessons/store.js';
 import type { Listing } from '../transcripts/files.js';
@@ -156,12 +156,8 @@ export class CorrectionStages {
       wordsOf: (lesson: Lesson, one: Application) => currentWords(store, lesson, one),
     };
     await settleAll(due.map((lesson) => propose(lesson, context).then(() => status.advance(++done))));
-    await measureHooks(
-      store,
-      agent,
-      lessons.filter(({ state }) => state === 'proposed' || state === 'applied' || state === 'covered'),
-      listing,
-    );
+    const live = lessons.filter(({ state }) => state === 'proposed' || state === 'applied' || state === 'covered');
+    await measureHooks(agent, live, listing);
     const isStopped = ({ detector }: Proposal) => Number(!!detector?.measured && isBlocked(detector.measured.status));
     for (const { proposals } of due) proposals.sort((a, b) => isStopped(a) - isStopped(b));
   }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { pick } from '../../core/json.js';
 import { collecting, fail, failOn, type Problem } from '../../core/problems.js';
 import { decodeText } from '../../store/decode.js';
 import { readRequired } from '../../store/files.js';
@@ -13,8 +14,7 @@ import { type LearnOptions, type LearnResult, resultOf } from '../result.js';
 import { Fixes } from './fixes.js';
 import { GitHub } from './github.js';
 import { parseFindings, type ReviewFinding } from './parse-review.js';
-import { draftPages, pageChanges } from './propose-pages.js';
-import { openPullRequest } from './pull-request.js';
+import { draftPages, openPullRequest, pageChanges } from './propose-pages.js';
 import { forkOf, Repository } from './repository.js';
 import { siftFindings, teaches } from './triage.js';
 
@@ -68,13 +68,8 @@ export async function learnFindings(options: LearnFindingsOptions): Promise<Lear
       : saved;
   const findings = [...new Map(given.map((finding) => [finding.id, finding])).values()];
   const base = repository.base(options.base ?? pullRequest?.baseRefName);
-  const context = {
-    store,
-    agent,
-    repository,
-    base,
-    fixes: new Fixes(repository, base, pullRequest, options.fix),
-  };
+  const fixes = new Fixes(repository, base, pullRequest, options.fix);
+  const context = { store, agent, repository, base, fixes };
   const fork = options.openPr ? forkOf(repository, github, options.remote) : undefined;
 
   return store.change(async () => {
@@ -107,14 +102,11 @@ export async function learnFindings(options: LearnFindingsOptions): Promise<Lear
       store.save();
     }
     const outcomes = findings.map((finding) => {
-      const { id, review_id, severity, files: named } = finding;
+      const lesson = lessons.find((one) => teaches(finding, one))?.id ?? null;
       return {
-        id,
-        review_id,
-        severity,
-        files: named,
-        lesson: lessons.find((one) => teaches(finding, one))?.id ?? null,
-        skipped: skipped.get(id) ?? null,
+        ...pick(finding, 'id', 'review_id', 'severity', 'files'),
+        lesson,
+        skipped: skipped.get(finding.id) ?? null,
       };
     });
     return { ...resultOf(store, lessons, { agent, checks }), findings: outcomes, files };
@@ -126,11 +118,10 @@ function readSaved(store: LessonStore, paths: readonly string[]): ReviewFinding[
   const read = (given: string) => {
     const path = resolve(store.cwd, given);
     const findings = parseFindings(decodeText(readRequired(path, 'review')), given);
-    if (findings.length === 0 && existsSync(join(dirname(path), `.${basename(path)}.synthetic`)))
-      fail(
-        'INPUT_MALFORMED',
-        `${given} is empty because its findings could not be extracted, not because the review was clean. Run the review again.`,
-      );
+    if (findings.length === 0 && existsSync(join(dirname(path), `.${basename(path)}.synthetic`))) {
+      const cause = `${given} is empty because its findings could not be extracted, not because the review was clean`;
+      fail('INPUT_MALFORMED', `${cause}. Run the review again.`);
+    }
     return findings;
   };
   const findings = paths.flatMap((given) => collecting(problems, () => read(given)) ?? []);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { detectorOf, type WrittenPattern } from '../../core/rules/detector.js';
+import { detectorOf, type WrittenPattern } from '../../core/rules/rule.js';
 import { slugOf } from '../../core/text.js';
 import { extensionOf } from '../../scan/batch.js';
 import { tryExample } from '../../scan/example.js';
@@ -67,7 +67,8 @@ export async function draftRule(
   const flaws = (answer: Answer) => {
     const cited = citedEvidenceOf(lesson);
     if (!answer.detector || !cited) return [];
-    const { rule, faults } = writerFaults(lesson, toProposal(answer), toDetector(answer.detector), sourceOf(cited));
+    const trial = { lesson, proposal: toProposal(answer), detector: toDetector(answer.detector) };
+    const { rule, faults } = writerFaults(trial, sourceOf(cited));
     return faults.length > 0 ? faults : fixFaults(rule.patterns, files);
   };
   const input = {

@@ -79,19 +79,17 @@ export function parseFindings(raw: string, where: string): ReviewFinding[] {
   if (fenced) {
     // In a TOML file the fence ends with the file, whatever fences its descriptions hold.
     const lines = text.split('\n').slice(fenced.start + 1, isToml ? undefined : fenced.end);
-    if (!/(?:`{3}|~{3})\s*$/.test(lines.pop() ?? ''))
-      fail(
-        'INPUT_MALFORMED',
-        `${where} ends inside its code fence, so findings may be missing. Save the whole review.`,
-      );
+    if (!/(?:`{3}|~{3})\s*$/.test(lines.pop() ?? '')) {
+      const cause = `${where} ends inside its code fence, so findings may be missing`;
+      fail('INPUT_MALFORMED', `${cause}. Save the whole review.`);
+    }
     return fromToml(isToml ? lines.join('\n') : fenced.content, where);
   }
   if (isToml || /^(?:\[\[findings\]\]|findings ?=)/m.test(text)) return fromToml(text, where);
-  if (!/^[[{]/.test(text))
-    fail(
-      'INPUT_MALFORMED',
-      `${where} holds no findings. Give a findings.toml, or review comments as the GitHub API gives them.`,
-    );
+  if (!/^[[{]/.test(text)) {
+    const cause = `${where} holds no findings`;
+    fail('INPUT_MALFORMED', `${cause}. Give a findings.toml, or review comments as the GitHub API gives them.`);
+  }
   const values = valuesOf(text, where);
   const [first] = values;
   if (values.length === 1 && isObject(first) && 'findings' in first) return fromList(first, where);
@@ -206,18 +204,18 @@ const MARKERS = [
   String.raw`^(?:\*\*)?(?:\[${WORD}\]|Severity:?(?:\*\*)?:? (?:\*\*)?${WORD}\b|${WORD}(?:\*\*)?:)`,
 ].map((marker) => new RegExp(marker.replace(/^\^/, '(?<![^])'), 'im'));
 
-export function severityNamed(word: unknown): Severity | null {
+function severityNamed(word: unknown): Severity | null {
   return own(WORDS, String(word).trim().toLowerCase()) ?? null;
 }
 
-export function severityMarked(body: string): Severity | null {
+function severityMarked(body: string): Severity | null {
   const opening = withoutComments(body).trim();
   const found = MARKERS.flatMap((marker) => marker.exec(opening)?.slice(1) ?? []).find(Boolean);
   return severityNamed(found);
 }
 
 /** The reviewer's words, without the badges, the folded blocks and what a bot appends later. */
-export function plainWords(body: string): string {
+function plainWords(body: string): string {
   let text = withoutComments(body);
   const innermost = /<details>(?:(?!<details>)[\s\S])*?<\/details>/g;
   while (text.search(innermost) >= 0) text = text.replace(innermost, '');

@@ -25,12 +25,7 @@ export type RuleDraft = z.infer<typeof ruleDraftSchema>;
 export const INDEX_LINE = /^\d{3,}\|[^|]+\|/;
 
 /** The six sections, under front matter that names the findings. The evidence and the figures come from code. */
-export function toRuleProposal(
-  lesson: Lesson,
-  draft: RuleDraft,
-  measured: DetectorScore | undefined,
-  now: string,
-): string {
+export function toRuleProposal(lesson: Lesson, draft: RuleDraft, now: string, measured?: DetectorScore): string {
   const cases = lesson.evidence.flatMap((evidence) => {
     const own = lesson.cases?.[evidence.id];
     return own ? { ...own, ...evidence } : [];

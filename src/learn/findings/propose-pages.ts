@@ -1,21 +1,25 @@
 import { rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { settleAll } from '../../agents/agent.js';
-import { normaliseExtensions } from '../../core/rules/detector.js';
+import { codeBlock, paragraphs } from '../../core/markdown-output.js';
+import { collecting, fail } from '../../core/problems.js';
+import { normaliseExtensions } from '../../core/rules/rule.js';
 import { slugOf } from '../../core/text.js';
 import { now } from '../../store/environment.js';
 import { writeIfChanged } from '../../store/files.js';
 import type { AgentSession } from '../agent/session.js';
 import { changeOf } from '../apply/editors/editor.js';
+import { editorFor } from '../apply/locate.js';
 import { hasBegun, measureDetector, openSealed, runFolderOf } from '../checks/measure-detector.js';
-import { type FixedFinding, type Lesson, type Proposal, pageOf } from '../lessons/lesson.js';
+import { type FixedFinding, type Lesson, type Proposal, pageOf, showPlace } from '../lessons/lesson.js';
 import type { LessonStore } from '../lessons/store.js';
 import { updateFor } from '../lessons/targets.js';
 import type { FileChange, Files } from '../rule-files/roots.js';
 import { draftRule, type FixedFile, fixFaults } from './draft.js';
 import type { Fixes } from './fixes.js';
-import { PROPOSALS_FOLDER, type RuleDraft, toRuleProposal } from './proposal-page.js';
-import type { Base, Repository } from './repository.js';
+import type { GitHub } from './github.js';
+import { caseWords, PROPOSALS_FOLDER, type RuleDraft, toRuleProposal } from './proposal-page.js';
+import type { Base, Remote, Repository } from './repository.js';
 
 export interface FindingsContext {
   store: LessonStore;
@@ -25,7 +29,7 @@ export interface FindingsContext {
   fixes: Fixes;
 }
 
-export function firstCaseOf({ id, evidence, cases }: Lesson): FixedFinding {
+function firstCaseOf({ id, evidence, cases }: Lesson): FixedFinding {
   const found = cases?.[evidence[0]?.id ?? ''];
   if (!found) throw new Error(`${id} has no finding`);
   return found;
@@ -46,7 +50,7 @@ export async function draftPages(context: FindingsContext, lessons: readonly Les
       {
         ...proposal,
         path: nextPath(context, draft),
-        patch: toRuleProposal(lesson, draft, proposal.detector?.measured, now()),
+        patch: toRuleProposal(lesson, draft, now(), proposal.detector?.measured),
       },
     ];
 }
@@ -92,7 +96,7 @@ async function draftOne({ store, agent, repository, fixes }: FindingsContext, le
     rmSync(tree, { recursive: true, force: true });
     repository.export(fix.before, normaliseExtensions(detector.patterns.flatMap(({ targets }) => targets)), tree);
   }
-  await measureDetector(store, agent, trial, tree, (patterns) => fixFaults(patterns, files));
+  await measureDetector(agent, trial, tree, (patterns) => fixFaults(patterns, files));
   return { draft, proposal };
 }
 
@@ -110,4 +114,50 @@ function nextPath({ store, repository, base }: FindingsContext, { language, slug
     ...[...names, ...ours].map((name) => Number(/^(\d+)-/.exec(posix.basename(name))?.[1] ?? 0)),
   );
   return `${folder.path}/${String(highest + 1).padStart(3, '0')}-${slugOf(slug)}.md`;
+}
+
+/** Commits the proposal on a branch of its own, pushes that and opens the pull request. After a failure, it goes on from there. */
+export async function openPullRequest(
+  { store, repository, base }: FindingsContext,
+  github: GitHub,
+  fork: Remote,
+  lesson: Lesson,
+  proposal: Proposal,
+): Promise<void> {
+  const [parent] = base.tips;
+  const isPage = proposal.target === 'rule-proposal';
+  const files = repository.filesAt(parent);
+  const changes = isPage
+    ? await pageChanges(store, lesson, proposal, files)
+    : collecting([], () => editorFor(proposal, true).apply(lesson, proposal, files).changes);
+  if (!changes) {
+    const instead = store.command('apply', lesson.id);
+    const cause = `${lesson.id} updates a rule in ${showPlace(proposal)} that ${base.name} lacks`;
+    return store.drop('NO_PULL_REQUEST', `${cause}. Run: ${instead}`);
+  }
+  if (changes.length === 0) return;
+  const slug = isPage
+    ? posix.basename(proposal.path, '.md').replace(/^\d+-/, '')
+    : slugOf(proposal.headline) || lesson.id;
+  const branch = `chore/rules-propose-${firstCaseOf(lesson).fix.after.slice(0, 8)}-${slug}`;
+  const ref = `refs/heads/${branch}`;
+  const title = `${isPage ? 'Propose' : 'Update'} a rule: ${proposal.headline}`;
+  const cases = Object.values(lesson.cases ?? {}).map(caseWords);
+  if (!repository.commitOf(ref)) {
+    const commit = repository.commit(parent, changes, paragraphs(title, ...cases, `Lesson: ${lesson.id}`));
+    repository.run(['update-ref', ref, commit, '']);
+  } else if (!repository.ask('log', '--format=%B', `${parent}..${ref}`)?.includes(lesson.id)) {
+    fail('OUTPUT_REFUSED', `the branch ${branch} exists, and this command did not make it. Rename or delete it.`);
+  }
+  repository.run(['push', '--quiet', '--no-follow-tags', '--end-of-options', fork.name, `${ref}:${ref}`]);
+  const afterwards =
+    isPage &&
+    `After the merge, this adds its line to AGENTS.md:\n\n${codeBlock(`ruleseal learn index ${proposal.path}`, 'sh')}`;
+  const body = paragraphs(
+    'A model drafted this from a review finding. Please read it as you would any proposal.',
+    ...cases,
+    afterwards,
+  );
+  const url = github.open({ head: fork.owner ? `${fork.owner}:${branch}` : branch, base: base.name, title, body });
+  lesson.pull_request = { branch, url };
 }

@@ -33,7 +33,7 @@ const schema = z.object({
 });
 
 /** One line that is changed is removed and added, and still one line. Blank lines do not count. */
-export function isOneLineFix({ diff }: Change): boolean {
+function isOneLineFix({ diff }: Change): boolean {
   const lines = parsePatch(diff).flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
   return ['+', '-'].every(
     (sign) => lines.filter((line) => line.startsWith(sign) && line.slice(1).trim() !== '').length <= 1,
@@ -53,7 +53,7 @@ export function showChange({ after, subject, diff }: Change) {
 }
 
 /** The agent reads the diffs and names the fix. Code has checked that each is merged, and counts its lines. */
-export async function triage(model: Model, finding: ReviewFinding, changes: readonly Change[]): Promise<Triaged> {
+async function triage(model: Model, finding: ReviewFinding, changes: readonly Change[]): Promise<Triaged> {
   const changeOf = (id: string | null) =>
     changes.find(({ after }) => id !== null && id.length >= 7 && after.startsWith(id));
   const flawOf = ({ fixed_by, nature, rule, quote }: z.infer<typeof schema>) =>

@@ -6,17 +6,13 @@ import { toStoredText } from '../checks/evidence.js';
 import { type Application, type Lesson, type LessonEvidence, newLesson, TARGETS } from '../lessons/lesson.js';
 import { moveLesson } from '../lessons/states.js';
 import type { LessonStore } from '../lessons/store.js';
-import type { AppliedFile, Correction, CorrectionPattern, CorrectionsFile, Upgrade } from './chat-arch.js';
+import type { AppliedEntry, Correction, CorrectionPattern, CorrectionsFile, Upgrade } from './chat-arch.js';
 
 /**
  * Takes in what chat-arch has found and what its viewer has recorded as applied. Gives the patterns that are no
  * lessons yet, in the form of lessons: each stays untouched unless a new correction joins it.
  */
-export function adopt(
-  store: LessonStore,
-  file: CorrectionsFile | undefined,
-  entries: AppliedFile['entries'],
-): Lesson[] {
+export function adopt(store: LessonStore, file: CorrectionsFile | undefined, entries: AppliedEntry[]): Lesson[] {
   const corrections = new Map(file?.corrections.map((one) => [one.id, one]));
   return (file?.patterns ?? []).flatMap((pattern) => {
     const known = store.lessons.find(({ pattern_id }) => pattern_id === pattern.id);

@@ -9,7 +9,7 @@ import { parseJsonBytes, readIfPresent, writeIfChanged } from '../../store/files
 import type { LessonStore } from '../lessons/store.js';
 import {
   ANALYSIS_FILES,
-  type AppliedFile,
+  type AppliedEntry,
   appliedFileSchema,
   type Correction,
   type CorrectionsFile,
@@ -42,7 +42,7 @@ export class Analysis {
     return this.#read('corrections', correctionsFileSchema);
   }
 
-  applied(): AppliedFile['entries'] {
+  applied(): AppliedEntry[] {
     return this.#read('applied', appliedFileSchema)?.entries ?? [];
   }
 

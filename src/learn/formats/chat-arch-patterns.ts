@@ -1,7 +1,7 @@
 import { clip } from '../../core/text.js';
 import type { Candidate } from '../corrections/cues.js';
-import { activeApplications, type Lesson, type Proposal, recurrencesOf, showPlace } from '../lessons/lesson.js';
-import { confidenceOf, isEncoded, ranked, sessionsOf } from '../lessons/rank.js';
+import { activeApplications, type Lesson, type Proposal, showPlace } from '../lessons/lesson.js';
+import { confidenceOf, isEncoded, ranked, recurrencesOf, sessionsOf } from '../lessons/rank.js';
 import type { Forks } from '../transcripts/turn.js';
 import {
   type Classification,
@@ -56,7 +56,7 @@ export function mergePatterns(present: readonly CorrectionPattern[], lessons: re
   const isOurs = ({ id, ruleseal }: CorrectionPattern) => (ruleseal ? ownIds : shownIds).has(id);
   return {
     patterns: [
-      ...shown.map((lesson) => toPattern(lesson, idOf(lesson), byId.get(idOf(lesson)), forks)),
+      ...shown.map((lesson) => toPattern(lesson, idOf(lesson), forks, byId.get(idOf(lesson)))),
       ...present.filter((pattern) => !isOurs(pattern)),
     ],
     routedOut: own.flatMap(({ id, rule, state, evidence, related }) =>
@@ -92,12 +92,7 @@ function scopeOf({ evidence }: Lesson, present: CorrectionPattern | undefined): 
   return projects.length >= PROJECTS_FOR_GLOBAL ? { kind: 'global' } : { kind: 'project', projectId: projects[0] };
 }
 
-function toPattern(
-  lesson: Lesson,
-  id: string,
-  present: CorrectionPattern | undefined,
-  forks: Forks,
-): CorrectionPattern {
+function toPattern(lesson: Lesson, id: string, forks: Forks, present?: CorrectionPattern): CorrectionPattern {
   const times = lesson.evidence.flatMap(({ at }) => at ?? []).sort((a, b) => a - b);
   const earliest = Math.min(times[0] ?? Infinity, Number(present?.firstSeen) || Infinity);
   return {

@@ -88,7 +88,7 @@ export const appliedFileSchema = z.looseObject({
     }),
   ),
 });
-export type AppliedFile = z.infer<typeof appliedFileSchema>;
+export type AppliedEntry = z.infer<typeof appliedFileSchema>['entries'][number];
 
 /** It changes with the wording, so it names a pattern to the viewer and identifies nothing here. */
 export function patternIdOf(rule: string): string {

@@ -111,7 +111,7 @@ export function toHarnessPage(
   id: string,
   lesson: ReflectedLesson,
   now: string,
-): { name: string; text: string; link: string } {
+): Record<'name' | 'text' | 'link', string> {
   const { confidence, correct, incorrect } = lesson.reflection;
   const title = clip(oneLine(lesson.reflection.title), TITLE_CHARS);
   const name = `${id}-${slugOf(title) || 'learned'}.md`;

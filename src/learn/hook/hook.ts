@@ -1,7 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type AppliedManifest, openApplied, toCheckedRule } from '../../check/index.js';
-import type { CommonOptions } from '../../core/api.js';
 import { FILES } from '../../core/artifact-names.js';
 import { isObject } from '../../core/json.js';
 import { collecting, fail, messageOf, type Problem, problem, systemCodeOf } from '../../core/problems.js';
@@ -9,6 +8,7 @@ import { TOOLS, type ToolCall, toToolCall } from '../../core/rules/tool-calls.js
 import { MASK } from '../../core/secrets.js';
 import { tryCall } from '../../scan/example.js';
 import type { ApplicableRule } from '../../seal/index.js';
+import type { CommonOptions } from '../../store/environment.js';
 import { repositoryAround } from '../../store/paths.js';
 import { HOOK_RULES_FOLDER } from './settings.js';
 
@@ -105,9 +105,7 @@ function manifestsOf({ cwd = '.', rules, manifests = [] }: HookOptions, eventCwd
     return [...manifests, ...entries.map(({ name }) => join(folder, name, FILES.manifest)).sort()];
   } catch (error) {
     if (rules === undefined && systemCodeOf(error) === 'ENOENT') return manifests;
-    return fail(
-      'READ_FAILED',
-      `the rules in ${folder} could not be read (${systemCodeOf(error) ?? messageOf(error)}). Restore them, or take the hook out of the settings.`,
-    );
+    const cause = `the rules in ${folder} could not be read (${systemCodeOf(error) ?? messageOf(error)})`;
+    return fail('READ_FAILED', `${cause}. Restore them, or take the hook out of the settings.`);
   }
 }

@@ -6,10 +6,9 @@ import { callsExtensionOf, type Tool, toolsAmong, toToolCall } from '../../core/
 import { plural } from '../../core/text.js';
 import { failToWrite, makeFolder } from '../../store/files.js';
 import type { AgentSession } from '../agent/session.js';
-import { unblockedCalls } from '../checks/detector.js';
-import { hasBegun, hasSeal, measureDetector, runFolderOf, type Trial } from '../checks/measure-detector.js';
+import { type Trial, unblockedCalls } from '../checks/detector.js';
+import { hasBegun, hasSeal, measureDetector, runFolderOf } from '../checks/measure-detector.js';
 import type { Lesson } from '../lessons/lesson.js';
-import type { LessonStore } from '../lessons/store.js';
 import { fingerprintOf } from '../transcripts/copies.js';
 import type { Listing } from '../transcripts/files.js';
 import { readTranscripts } from '../transcripts/read.js';
@@ -18,12 +17,8 @@ import { Forks } from '../transcripts/turn.js';
 const FILE_CHARS = 1024 * 1024;
 
 /** Measures each hook that is not sealed yet, on the calls in the transcripts. */
-export async function measureHooks(
-  store: LessonStore,
-  agent: AgentSession,
-  lessons: readonly Lesson[],
-  listing: Listing,
-): Promise<void> {
+export async function measureHooks(agent: AgentSession, lessons: readonly Lesson[], listing: Listing): Promise<void> {
+  const { store } = agent;
   const trials = lessons
     .flatMap((lesson) =>
       lesson.proposals.flatMap((proposal): Trial | [] =>
@@ -40,20 +35,13 @@ export async function measureHooks(
     store.progress(`Stored ${plural(stored, 'past call')} of ${tools.join(', ')}`);
   }
   await settleAll(
-    trials.map((trial) =>
-      measureDetector(store, agent, trial, folder, (patterns) => unblockedCalls(patterns, trial.lesson)),
-    ),
+    trials.map((trial) => measureDetector(agent, trial, folder, (patterns) => unblockedCalls(patterns, trial.lesson))),
   );
 }
 
 /** One line for each call, once however many files hold it, in files by session and tool. */
-async function storeCalls(
-  listing: Listing,
-  tools: readonly Tool[],
-  folder: string,
-  scratchIn: string,
-): Promise<number> {
-  const scratch = join(scratchIn, '_calls');
+async function storeCalls(listing: Listing, tools: readonly Tool[], folder: string, parent: string): Promise<number> {
+  const scratch = join(parent, '_calls');
   rmSync(scratch, { recursive: true, force: true });
   makeFolder(scratch);
   const seen = new Set<number>();

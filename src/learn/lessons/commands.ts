@@ -32,11 +32,10 @@ export function learnReject(options: LessonStoreOptions & { id: string }): Promi
     const lesson = store.find(options.id);
     syncWithFiles(store, [lesson]);
     const [applied] = activeApplications(lesson);
-    if (applied)
-      fail(
-        'USAGE',
-        `${lesson.id} stands in ${showPlace(applied)}. First take it out, by hand or with: ${store.command('apply', lesson.id, '--undo')}`,
-      );
+    if (applied) {
+      const cause = `${lesson.id} stands in ${showPlace(applied)}`;
+      fail('USAGE', `${cause}. First take it out, by hand or with: ${store.command('apply', lesson.id, '--undo')}`);
+    }
     const page = pageOf(lesson);
     const left = lesson.pull_request?.url ?? (page && store.roots.read(page) !== undefined && page.path);
     if (left)

@@ -6,7 +6,6 @@ import { count, formatVersion, sha256Hex } from '../../core/shape.js';
 import { plural } from '../../core/text.js';
 import { classificationSchema } from '../formats/chat-arch.js';
 import { toolCallSchema } from '../transcripts/turn.js';
-import { isSettled } from './states.js';
 
 /** Where a rule from corrections can go. */
 export const TARGETS = [
@@ -200,24 +199,13 @@ export const lessonsFileSchema = z.strictObject({
 export type LessonsFile = z.infer<typeof lessonsFileSchema>;
 
 /** A lesson is known by the first message or finding that taught it, never by a model's words. */
-export function newLesson(
-  origin: Lesson['origin'],
-  rule: string,
-  first: Pick<LessonEvidence, 'id' | 'source_hash'>,
-): Lesson {
+export function newLesson(origin: Lesson['origin'], rule: string, first: { id: string; source_hash: string }): Lesson {
   const id = `lsn_${sha256([origin, first.id, first.source_hash].join('\0')).slice(0, 12)}`;
   return { id, origin, rule, state: 'gathering', evidence: [], proposals: [], applications: [] };
 }
 
 export function activeApplications({ applications }: Lesson): Application[] {
   return applications.filter(({ ended }) => !ended);
-}
-
-/** The corrections that came although the lesson, or its duplicate, had been applied. */
-export function recurrencesOf(lesson: Lesson): LessonEvidence[] {
-  const last = activeApplications(lesson).at(-1);
-  const since = last?.at ?? (isSettled(lesson) ? undefined : lesson.twin_applied_at) ?? Infinity;
-  return lesson.evidence.slice(last?.evidence).filter(({ at }) => at !== null && at > since);
 }
 
 export function pageOf(lesson: Lesson): Proposal | undefined {

@@ -1,7 +1,8 @@
 import { round4 } from '../../core/precision/wilson.js';
 import { compareText } from '../../core/text.js';
 import type { Forks } from '../transcripts/turn.js';
-import { type Lesson, recurrencesOf } from './lesson.js';
+import { activeApplications, type Lesson, type LessonEvidence } from './lesson.js';
+import { isSettled } from './states.js';
 
 const SESSIONS_FOR_CERTAINTY = 5;
 
@@ -27,4 +28,11 @@ export function ranked(lessons: readonly Lesson[], forks: Forks): Lesson[] {
     .map((lesson) => ({ lesson, urgency: urgency(lesson), confidence: confidenceOf(lesson, forks) }))
     .sort((a, b) => b.urgency - a.urgency || b.confidence - a.confidence || compareText(a.lesson.id, b.lesson.id))
     .map(({ lesson }) => lesson);
+}
+
+/** The corrections that came although the lesson, or its duplicate, had been applied. */
+export function recurrencesOf(lesson: Lesson): LessonEvidence[] {
+  const last = activeApplications(lesson).at(-1);
+  const since = last?.at ?? (isSettled(lesson) ? undefined : lesson.twin_applied_at) ?? Infinity;
+  return lesson.evidence.slice(last?.evidence).filter(({ at }) => at !== null && at > since);
 }

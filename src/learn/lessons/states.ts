@@ -31,7 +31,7 @@ export function moveLesson(lesson: Lesson, event: LessonEvent): void {
 }
 
 /** Puts a lesson that took a duplicate's state back into its own. */
-export function leaveBorrowedState(lesson: Lesson): void {
+function leaveBorrowedState(lesson: Lesson): void {
   if (lesson.own_state && lesson.state !== 'applied') lesson.state = lesson.own_state;
   lesson.own_state = undefined;
 }

@@ -151,16 +151,14 @@ export class LessonStore {
   readonly evidenceText = ({ id, source_hash, quote }: LessonEvidence): string => {
     const path = join(this.dir, `evidence/${source_hash}.txt`);
     const text = this.#unsaved.get(source_hash) ?? readIfPresent(path)?.toString();
-    if (text === undefined || sha256(text) !== source_hash)
-      fail(
-        'EVIDENCE_SOURCE_TAMPERED',
-        `${this.shown(path)}, the text of ${id}, is missing or was changed. Restore it, or run learn on its source again.`,
-      );
-    if (!containsQuote(text, quote))
-      fail(
-        'EVIDENCE_QUOTE_NOT_FOUND',
-        `the quote from ${id} does not stand in ${this.shown(path)}. Restore ${this.shown(this.#path)}.`,
-      );
+    if (text === undefined || sha256(text) !== source_hash) {
+      const cause = `${this.shown(path)}, the text of ${id}, is missing or was changed`;
+      fail('EVIDENCE_SOURCE_TAMPERED', `${cause}. Restore it, or run learn on its source again.`);
+    }
+    if (!containsQuote(text, quote)) {
+      const cause = `the quote from ${id} does not stand in ${this.shown(path)}`;
+      fail('EVIDENCE_QUOTE_NOT_FOUND', `${cause}. Restore ${this.shown(this.#path)}.`);
+    }
     return text;
   };
 

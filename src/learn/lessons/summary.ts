@@ -1,14 +1,7 @@
+import { pick } from '../../core/json.js';
 import { runConfigOf } from '../checks/measure-detector.js';
-import {
-  activeApplications,
-  type DetectorScore,
-  type Lesson,
-  type Related,
-  recurrencesOf,
-  showPlace,
-  type Target,
-} from './lesson.js';
-import { confidenceOf, ranked, sessionsOf } from './rank.js';
+import { activeApplications, type DetectorScore, type Lesson, type Related, showPlace, type Target } from './lesson.js';
+import { confidenceOf, ranked, recurrencesOf, sessionsOf } from './rank.js';
 import { oppositesOf } from './states.js';
 import type { LessonStore } from './store.js';
 
@@ -50,47 +43,25 @@ export function summarise(store: LessonStore, lessons: readonly Lesson[]): Lesso
 }
 
 export function summariseOne(store: LessonStore, lesson: Lesson): LessonSummary {
-  const { id, origin, state, rule, related } = lesson;
+  const { related } = lesson;
   return {
-    id,
-    origin,
-    state,
-    rule,
+    ...pick(lesson, 'id', 'origin', 'state', 'rule'),
     sessions: sessionsOf(lesson, store.forks),
     confidence: confidenceOf(lesson, store.forks),
     level: lesson.reflection?.confidence ?? null,
     recurrences: recurrencesOf(lesson).length,
     topic: lesson.topic ?? null,
-    evidence: lesson.evidence.map((one) => ({
-      id: one.id,
-      session: one.session,
-      quote: one.quote,
-      source_hash: one.source_hash,
-    })),
-    related: related
-      ? {
-          relation: related.relation,
-          file: showPlace(related),
-          line: related.line,
-          text: related.text,
-          reason: related.reason,
-        }
-      : null,
+    evidence: lesson.evidence.map((one) => pick(one, 'id', 'session', 'quote', 'source_hash')),
+    related: related ? { ...pick(related, 'relation', 'line', 'text', 'reason'), file: showPlace(related) } : null,
     opposes: oppositesOf(lesson, store.lessons).map((one) => ({ id: one.id, rule: one.rule })),
-    proposals: lesson.proposals.map(
-      ({ target, headline, patch, rationale, cites, replaces = null, detector, ...place }) => ({
-        target,
-        file: showPlace(place),
-        headline,
-        patch,
-        rationale,
-        cites,
-        replaces,
-        detector: detector?.measured
-          ? { ...detector.measured, run_config: runConfigOf(store, { lesson, detector }) }
-          : null,
-      }),
-    ),
+    proposals: lesson.proposals.map(({ replaces = null, detector, ...proposal }) => ({
+      ...pick(proposal, 'target', 'headline', 'patch', 'rationale', 'cites'),
+      file: showPlace(proposal),
+      replaces,
+      detector: detector?.measured
+        ? { ...detector.measured, run_config: runConfigOf(store, { lesson, detector }) }
+        : null,
+    })),
     applied: activeApplications(lesson).map((one) => ({ target: one.target, file: showPlace(one) })),
     pull_request: lesson.pull_request?.url ?? null,
   };

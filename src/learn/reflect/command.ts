@@ -181,7 +181,7 @@ function isTrusted(store: LessonStore, lesson: Lesson, config: ReflectionConfig)
 const UNIT_MS = { m: 60_000, h: 3_600_000, d: 86_400_000 };
 
 /** Only ISO dates, since 01/02 is two different days. */
-export function parseSince(text: string): number {
+function parseSince(text: string): number {
   const [, amount, unit = ''] = /^(\d+(?:\.\d+)?) ?([mhd])$/.exec(text.trim()) ?? [];
   const time = /^\d{4}-\d\d-\d\d(?:[T ]|$)/.test(text.trim())
     ? Date.parse(text.trim())

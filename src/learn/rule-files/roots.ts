@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { readdirSync, realpathSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import type { CommonOptions } from '../../core/api.js';
 import { fail } from '../../core/problems.js';
+import type { CommonOptions } from '../../store/environment.js';
 import { failToWrite, makeFolder, readIfPresent, writeAtomically } from '../../store/files.js';
 import { isFolder, isInside, withoutLinks } from '../../store/paths.js';
 import { type FilePlace, showPlace } from '../lessons/lesson.js';
@@ -61,11 +61,10 @@ export class Roots implements Files {
   }
 
   pathOf(place: FilePlace): string {
-    if (!this[place.root])
-      fail(
-        'USAGE',
-        `${place.path} belongs to your global configuration. Name its folder, as in --config-root ~/.claude.`,
-      );
+    if (!this[place.root]) {
+      const cause = `${place.path} belongs to your global configuration`;
+      fail('USAGE', `${cause}. Name its folder, as in --config-root ~/.claude.`);
+    }
     const fix = 'Name the folder that it leads to as --project or --config-root, or make the change by hand.';
     return (
       this.find(place) ?? fail('OUTPUT_REFUSED', `${showPlace(place)} leads out of the folders that were named. ${fix}`)

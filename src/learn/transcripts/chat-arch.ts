@@ -9,8 +9,9 @@ import { parseShape } from '../../core/shape.js';
 import { decodeText } from '../../store/decode.js';
 import { correctionsFileSchema } from '../formats/chat-arch.js';
 import { streamJson } from './json-streams.js';
+import { speechIn } from './speech.js';
 import type { Turn } from './turn.js';
-import { speechIn, textOf, timeOf, toBefore, toSaid } from './utterance.js';
+import { textOf, timeOf, toBefore, toSaid } from './utterance.js';
 
 /** The file, streamed. Unless `withOurs`, the candidates that ruleseal wrote are left out as they come. */
 export async function readCandidatesFile(path: string, withOurs: boolean): Promise<unknown> {
@@ -24,11 +25,10 @@ export async function readCandidatesFile(path: string, withOurs: boolean): Promi
 }
 
 function readJsonFile(path: string): unknown {
-  if (statSync(path).size > LIMITS.jsonBytes)
-    fail(
-      'LIMIT_EXCEEDED',
-      `${path} is larger than ${mebibytes(LIMITS.jsonBytes)}. Move it away, or name the transcripts themselves.`,
-    );
+  if (statSync(path).size > LIMITS.jsonBytes) {
+    const cause = `${path} is larger than ${mebibytes(LIMITS.jsonBytes)}`;
+    fail('LIMIT_EXCEEDED', `${cause}. Move it away, or name the transcripts themselves.`);
+  }
   return parseJson(decodeText(readFileSync(path)), path);
 }
 

@@ -1,12 +1,12 @@
 import { type JsonObject, objectOf, objectsOf, own } from '../../core/json.js';
 import { toToolCall } from '../../core/rules/tool-calls.js';
 import { oneLine } from '../../core/text.js';
+import { speechIn } from './speech.js';
 import type { Channel } from './turn.js';
 import {
   type Listener,
   type RecordReader,
   ripeCount,
-  speechIn,
   tailOf,
   textBlocksOf,
   textOf,
@@ -186,12 +186,12 @@ export interface Recorded {
 /** A queued message waits for as long as the agent works. */
 const NEARBY_MS = 60 * 60_000;
 
-export function isForm(name: unknown): name is QueuedForm {
+function isForm(name: unknown): name is QueuedForm {
   return FORMS.some((form) => form === name);
 }
 
 /** A message that is typed while the agent works is recorded up to four times. This leaves one of each, in order. */
-export function mergeQueued(recorded: readonly Recorded[]): Recorded[] {
+function mergeQueued(recorded: readonly Recorded[]): Recorded[] {
   const queuedTexts = new Set(
     recorded.flatMap(({ form, utterance }) => (form === 'message' ? [] : oneLine(utterance.text))),
   );

@@ -1,10 +1,10 @@
 import { isObject, type JsonObject, objectOf } from '../../core/json.js';
 import { shellWord } from '../../core/text.js';
+import { speechIn } from './speech.js';
 import {
   type Listener,
   type RecordReader,
   ripeCount,
-  speechIn,
   tailOf,
   textBlocksOf,
   textOf,

@@ -67,23 +67,14 @@ export class Transcripts {
       );
     }
     const damaged_lines = [...damaged.values()].reduce((sum, lines) => sum + lines, 0);
-    if (damaged_lines > 0)
-      store.warn(
-        'DAMAGED_LINES',
-        `skipped ${plural(damaged_lines, 'damaged line')} in ${show([...damaged.keys()])}. Whole records on such a line are kept.`,
-      );
+    if (damaged_lines > 0) {
+      const cause = `skipped ${plural(damaged_lines, 'damaged line')} in ${show([...damaged.keys()])}`;
+      store.warn('DAMAGED_LINES', `${cause}. Whole records on such a line are kept.`);
+    }
     if (foreign.length > 0) store.warn('NOT_A_TRANSCRIPT', `no record of a known format stands in ${show(foreign)}.`);
     for (const { file, reason } of unread)
       store.drop('TRANSCRIPT_UNREAD', `${store.shown(file)} was not read whole: ${reason}.`);
-    const other_files = stats.others + foreign.length;
-    return {
-      files,
-      sessions: store.forks.count([...sessions]),
-      turns,
-      copies,
-      damaged_lines,
-      unknown_records,
-      other_files,
-    };
+    const read = { files, sessions: store.forks.count([...sessions]), turns, copies };
+    return { ...read, damaged_lines, unknown_records, other_files: stats.others + foreign.length };
   }
 }

@@ -1,15 +1,7 @@
 import type { JsonObject } from '../../core/json.js';
+import { speechIn } from './speech.js';
 import { CHANNELS } from './turn.js';
-import {
-  type RecordReader,
-  ripeCount,
-  speechIn,
-  textOf,
-  timeOf,
-  toBefore,
-  toSaid,
-  type Utterance,
-} from './utterance.js';
+import { type RecordReader, ripeCount, textOf, timeOf, toBefore, toSaid, type Utterance } from './utterance.js';
 
 export function isListedTurn({ type, text, session, checkpoint }: JsonObject): boolean {
   return type === undefined && typeof text === 'string' && textOf(session ?? checkpoint) !== undefined;

@@ -97,7 +97,7 @@ function rules({ rules: all, policy }: ReportView): Html {
 }
 
 /** Runs in the browser, from its own source text, so it may use nothing from outside itself. */
-export function behave(): void {
+function behave(): void {
   const form = document.querySelector('form');
   const status = document.querySelector('output');
   const rules = [...document.querySelectorAll<HTMLDetailsElement>('.rule')];

@@ -47,7 +47,7 @@ function fenced(code: string): string {
 const WIDEST_SPAN = 50;
 
 /** A Markdown table in which a cell that spans rows is repeated, so that each row can be cited alone. */
-export function tableToMarkdown(table: Element, contentOf: (cell: Element) => string): string {
+function tableToMarkdown(table: Element, contentOf: (cell: Element) => string): string {
   const own = (selector: string) => select(table, selector).filter((element) => element.closest('table') === table);
   const caption = own('caption').map(contentOf);
   const rows = own('tr').map((row) => Array.from(row.children));

@@ -45,7 +45,7 @@ const FURNITURE_NAME =
 const HEADING = 'h1, h2, h3, h4, h5, h6';
 
 /** Takes out navigation, footers and permalinks. Whatever holds a code block or a table stays. */
-export function removeFurniture(body: HTMLElement): void {
+function removeFurniture(body: HTMLElement): void {
   for (const element of select(body, NEVER_TEXT)) element.remove();
   const firstHeading = body.querySelector(HEADING);
   const furniture = [

@@ -25,17 +25,15 @@ export interface Editor {
 export function changeOf(
   files: Files,
   { root, path }: FilePlace,
-  edit: (before: string | undefined) => string | undefined,
+  edit: (before?: string) => string | undefined,
 ): FileChange {
   const before = files.read({ root, path });
   return { root, path, before, after: edit(before) };
 }
 
 export function outdated(edit: FilePlace): never {
-  return fail(
-    'PROPOSAL_OUTDATED',
-    `the rule that this updates no longer stands in ${showPlace(edit)} as it did. Run learn on the same input again.`,
-  );
+  const cause = `the rule that this updates no longer stands in ${showPlace(edit)} as it did`;
+  return fail('PROPOSAL_OUTDATED', `${cause}. Run learn on the same input again.`);
 }
 
 export const inFolder = ({ root, path }: FilePlace, name: string): FilePlace => ({ root, path: `${path}/${name}` });

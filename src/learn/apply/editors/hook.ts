@@ -79,11 +79,10 @@ function hookCommand({ roots: { project }, warn }: LessonStore, present: string 
   const main = withoutLinks(installed) === mainPath() ? installed : mainPath();
   const word = (path: string) => shellWord(withSlashes(path));
   const inProject = (path: string) => `"$\{CLAUDE_PROJECT_DIR:-.}"/${word(path)}`;
-  if (!isInside(project, main))
-    warn(
-      'HOOK_NOT_PORTABLE',
-      `the hook starts ${main}, so it works only where that exists. To share it, install ruleseal in the project and apply it from there.`,
-    );
+  if (!isInside(project, main)) {
+    const cause = `the hook starts ${main}, so it works only where that exists`;
+    warn('HOOK_NOT_PORTABLE', `${cause}. To share it, install ruleseal in the project and apply it from there.`);
+  }
   const start = `node ${isInside(project, main) ? inProject(relative(project, main)) : word(main)}`;
   return present?.replace(OUR_START, () => start) ?? `${start} hook --rules ${inProject(HOOK_RULES_FOLDER)}`;
 }

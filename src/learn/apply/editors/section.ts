@@ -49,11 +49,10 @@ export const section: Editor = {
   },
   undo: (lesson, applied, files) => [
     changeOf(files, applied, (before = '') => {
-      if (blockIn(before, lesson.id) === undefined)
-        fail(
-          'PROPOSAL_OUTDATED',
-          `the markers of ${lesson.id} are gone from ${showPlace(applied)}. Take the rule out by hand, which retires it.`,
-        );
+      if (blockIn(before, lesson.id) === undefined) {
+        const cause = `the markers of ${lesson.id} are gone from ${showPlace(applied)}`;
+        fail('PROPOSAL_OUTDATED', `${cause}. Take the rule out by hand, which retires it.`);
+      }
       const after = withoutBlock(before, lesson.id, applied.previous);
       return applied.created && hasOnlyFrontMatter(after) ? undefined : after;
     }),

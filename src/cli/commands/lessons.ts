@@ -1,22 +1,19 @@
 import type { LearnApplyOptions, LearnIndexOptions } from '../../learn/apply/command.js';
 import type { LessonStoreOptions } from '../../learn/lessons/store.js';
-import { type CommandSetup, example, Option, personAt } from '../command.js';
+import { type Command, Option, personAt, type Session } from '../command.js';
 
 const baseOption = () => new Option('--base <branch>', 'for a rule from findings: the branch that it was merged into');
 
-export const listCommand: CommandSetup = (learn, session) =>
+export function addLessonCommands(learn: Command, session: Session): void {
   learn
     .command('list')
     .description('show what has been learned, and what waits for you')
     .action(async (flags: LessonStoreOptions) => {
-      const [{ learnList }, { listLines }] = await Promise.all([
-        import('../../learn/lessons/commands.js'),
-        import('./results.js'),
-      ]);
+      const { learnList } = await import('../../learn/lessons/commands.js');
+      const { listLines } = await import('../learn/results.js');
       session.finish(await learnList({ ...flags, ...session.common }), listLines);
     });
 
-export const applyCommand: CommandSetup = (learn, session) =>
   learn
     .command('apply')
     .description("show a proposal's diff and, once you approve, write it")
@@ -28,19 +25,14 @@ export const applyCommand: CommandSetup = (learn, session) =>
     .option('--yes', 'approve without being asked')
     .addOption(new Option('--dry-run', 'only show the diff').conflicts('yes'))
     .addOption(baseOption())
-    .addHelpText(
-      'after',
-      example(
-        'ruleseal learn apply lsn_3f9c',
-        'ruleseal learn apply lsn_3f9c --target settings-hook --yes',
-        'ruleseal learn apply lsn_3f9c --undo',
-      ),
+    .example(
+      'ruleseal learn apply lsn_3f9c',
+      'ruleseal learn apply lsn_3f9c --target settings-hook --yes',
+      'ruleseal learn apply lsn_3f9c --undo',
     )
     .action(async (id: string, flags: Omit<LearnApplyOptions, 'id'> & { yes?: boolean; dryRun?: boolean }) => {
-      const [{ learnApply }, { applyLines }] = await Promise.all([
-        import('../../learn/apply/command.js'),
-        import('./results.js'),
-      ]);
+      const { learnApply } = await import('../../learn/apply/command.js');
+      const { applyLines } = await import('../learn/results.js');
       const person = flags.yes || flags.dryRun ? undefined : await personAt(session);
       const result = await learnApply({
         ...flags,
@@ -54,7 +46,6 @@ export const applyCommand: CommandSetup = (learn, session) =>
       );
     });
 
-export const rejectCommand: CommandSetup = (learn, session) =>
   learn
     .command('reject')
     .description('never propose a lesson again')
@@ -66,19 +57,17 @@ export const rejectCommand: CommandSetup = (learn, session) =>
       );
     });
 
-export const indexCommand: CommandSetup = (learn, session) =>
   learn
     .command('index')
     .description("add a merged proposal's line to AGENTS.md")
     .argument('<proposal>', 'its file under docs/rules-proposed, or the id of its lesson')
     .addOption(baseOption())
-    .addHelpText('after', example('ruleseal learn index docs/rules-proposed/rust/004-no-unwrap-on-input.md'))
+    .example('ruleseal learn index docs/rules-proposed/rust/004-no-unwrap-on-input.md')
     .action(async (proposal: string, flags: Omit<LearnIndexOptions, 'proposal'>) => {
-      const [{ learnIndex }, { applyLines }] = await Promise.all([
-        import('../../learn/apply/command.js'),
-        import('./results.js'),
-      ]);
+      const { learnIndex } = await import('../../learn/apply/command.js');
+      const { applyLines } = await import('../learn/results.js');
       session.finish(await learnIndex({ ...flags, ...session.common, proposal }), (result) =>
         applyLines({ ...result, lesson: null }, {}),
       );
     });
+}
