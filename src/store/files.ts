@@ -6,7 +6,7 @@ import { parseJson } from '../core/parse-json.js';
 import { type ErrorCode, fail, messageOf, RulesealError, systemCodeOf } from '../core/problems.js';
 import { decodeText } from './decode.js';
 import { runGit } from './git.js';
-import { isInside, isLink, repositoryAround, withoutLinks } from './paths.js';
+import { isInside, isLink, repositoryAround, withoutLinks, withSlashes } from './paths.js';
 
 /** Undefined when there is no such file. Any other failure is an error, never an absence. */
 export function readIfPresent(path: string): Buffer | undefined {
@@ -52,19 +52,21 @@ function modeOf(path: string): number | undefined {
 }
 
 /**
- * The file that a write to `path` lands in. A link is followed, unless it may have come with a clone and leads out of
- * the work tree or into its `.git`: the repository's author could then choose any file to overwrite. Outside a
- * repository, `project` stands in for the work tree.
+ * The file that a write to `path` lands in. A committed link is followed only to a file that git tracks, or the author
+ * of a clone could choose any file to overwrite. Outside a repository, a link must stay within `project`, if that is given.
  */
 export function writeTarget(path: string, project?: string): string {
   if (!isLink(path)) return path;
   const [folder, target] = [withoutLinks(dirname(path)), withoutLinks(path)];
-  const top = repositoryAround(folder) ?? (project && withoutLinks(project));
-  if (top === undefined || (isInside(top, target) && !/(?:^|[/\\])\.git(?:[/\\]|$)/i.test(relative(top, target))))
-    return target;
-  const { output, refusal } = runGit(folder, ['--literal-pathspecs', 'ls-files', '--', basename(path)]);
-  if (output === '' && refusal === undefined) return target;
-  const cause = `${path} is a link that leads out of the project's files, to ${target}`;
+  const listed = (file: string) => runGit(folder, ['--literal-pathspecs', 'ls-files', '-z', '--full-name', '--', file]);
+  const top = repositoryAround(folder);
+  const link = top && listed(basename(path));
+  const isSafe = link
+    ? (link.output === '' && link.refusal === undefined) ||
+      listed(target).output === `${withSlashes(relative(top, target))}\0`
+    : project === undefined || isInside(withoutLinks(project), target);
+  if (isSafe) return target;
+  const cause = `${path} is a link to ${target}, which is not ${top ? 'tracked in this repository' : 'in the project'}`;
   return fail('OUTPUT_REFUSED', `${cause}. Remove the link, or name that file itself.`);
 }
 

@@ -55,6 +55,11 @@ describe.skipIf(process.platform === 'win32')('a write', () => {
   test.each([
     ['out of an unpacked archive', (_, outside) => outside.path('profile'), () => {}],
     ['out of a clone', (_, outside) => outside.path('profile'), commitAll],
+    [
+      'to an ignored file of a clone',
+      () => '../.env',
+      (project) => [project.write('.gitignore', '.env'), project.write('.env', 'mine'), commitAll(project)],
+    ],
     ["into a clone's .git", () => '../.git/hooks/pre-commit', commitAll],
   ])("of a run's file follows no link %s", async (_, targetIn, prepare) => {
     const [project, outside] = [Project.create(), new Folder({ profile: 'mine' })];
