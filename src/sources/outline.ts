@@ -46,7 +46,7 @@ function buildOutline(all: readonly string[], format: SourceFormat): Outline {
   const markUp = format === 'rst' ? markRst : format === 'asciidoc' ? markAsciidoc : markMarkdown;
   const headings: Heading[] = [];
   const open: { level: number; title: string }[] = [];
-  for (const { index, level, text } of markUp(lines, kinds, format)) {
+  for (const { index, level, text } of markUp(lines, kinds)) {
     kinds[index] = 'heading';
     while ((open.at(-1)?.level ?? 0) >= level) open.pop();
     const previous = headings.at(-1);
@@ -65,20 +65,12 @@ function kindByLook(line: string): LineKind {
 }
 
 /** Each of the three functions below corrects `kinds` for its format, and returns the titles. */
-function markMarkdown(lines: readonly string[], kinds: LineKind[], format: SourceFormat): Title[] {
-  // In plain text, indentation is layout.
-  const indented = format === 'markdown' || format === 'html' ? 'code' : undefined;
-  const marks = {
-    fence: 'code',
-    'indented code': indented,
-    comment: 'hidden',
-    row: 'table',
-    paragraph: undefined,
-  } as const;
+function markMarkdown(lines: readonly string[], kinds: LineKind[]): Title[] {
+  const marks = { fence: 'code', comment: 'hidden', row: 'table', paragraph: undefined } as const;
   return markdownBlocks(lines.join('\n')).flatMap(({ kind, start, end, level, content }) => {
     if (kind === 'heading') {
-      // Text of several lines above a rule, and a heading in a quote, open no section.
-      if (content === '' || end - start > 2 || /^\s*>/.test(lines[start] ?? '')) return [];
+      // Text of several lines above a rule opens no section.
+      if (content === '' || end - start > 2) return [];
       kinds.fill('hidden', start + 1, end);
       return { index: start, level, text: content };
     }

@@ -222,6 +222,9 @@ test.each([
   ['see @~/a.md, **@b.md** and (@c.md)', 'see `@~/a.md`, **`@b.md`** and (`@c.md`)'],
   ['\\` @a.md \\`', '\\` `@a.md` \\`'],
   ['``a ` @a.md`` @b.md', '``a ` @a.md`` `@b.md`'],
+  ['~~~\n@a.md', '~~~\n`@a.md`'],
+  ['~~~ @a.md', '~~~ `@a.md`'],
+  ['    ~~~\n    @Override\n    ~~~', '    ~~~\n    @Override\n    ~~~'],
   ['~~~java\n@Override\n~~~\n@a.md', '~~~java\n@Override\n~~~\n`@a.md`'],
   ['  ```\n  @Override\n  ```', '  ```\n  @Override\n  ```'],
   [

@@ -98,6 +98,8 @@ test.each([
   ['a fence in a quote', '> ```\n> # no'],
   ['a longer fence around a shorter one', '````md\n```\n# no\n```\n````'],
   ['indented code', '    ```\n    # no'],
+  ['an indented fence in a component', '<Tab>\n    ```md\n    # no\n    ```\n</Tab>'],
+  ['a quoted heading', '> # no\n\n- # no'],
   ['a rule under a list', '- item\n---'],
   ['a comment', '<!--\n# no\n\n```\n-->'],
   ['a component', '<Tabs>\n```js\n\n# no\n```\n</Tabs>'],
@@ -109,4 +111,17 @@ test.each([
 test('a meta tag in an example does not set the charset of a Markdown file', async () => {
   const bytes = iconv.encode('<meta charset="koi8-r">\n\ncafé', 'windows-1252');
   expect((await fetched(bytes, 'text/plain', 'a.md')).text).toContain('café');
+});
+
+test('indented text is prose, as in an admonition, and an indented fence is code', () => {
+  const lines = ['!!! warning', '', '    Deprecated.', '    ```md', '    - `a` was removed.', '    ```', '    More.'];
+  expect(outlineOf({ format: 'markdown', lines }).kinds).toEqual([
+    'prose',
+    'blank',
+    'prose',
+    'code',
+    'code',
+    'code',
+    'prose',
+  ]);
 });

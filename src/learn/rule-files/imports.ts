@@ -26,7 +26,7 @@ export function withoutImports(text: string, kept: readonly string[] = []): stri
 }
 
 function linesOf(text: string): { line: string; isFenced: boolean }[] {
-  const fences = markdownBlocks(text).filter(({ kind }) => kind === 'fence');
+  const fences = markdownBlocks(text).filter(({ isClosed }) => isClosed);
   return text
     .split(/(?<=\n|\r(?!\n))/)
     .map((line, index) => ({ line, isFenced: fences.some(({ start, end }) => start <= index && index < end) }));
