@@ -23,14 +23,16 @@ export function derivePhase(run: RunView, seal: Inspected<Statement>): DerivedPh
   const inputChanged = hasNewRulesInput(run);
   if (seal.value && !inputChanged) return { phase: 'SEALED', problems: [], statement: seal.value };
   const problems = [...tamperingIn(seal)];
+  const add = (found: readonly Problem[]) =>
+    problems.push(...found.filter(({ message }) => !problems.some((known) => known.message === message)));
   const look = <T>(result: Inspected<T>): T | undefined => {
-    problems.push(...tamperingIn(result).filter((found) => !problems.some(({ message }) => message === found.message)));
+    add(tamperingIn(result));
     return result.value;
   };
 
   const sources = look(inspect(() => sourceEntries(run).filter(wasRead))) ?? [];
   const damage = sources.flatMap((entry) => checkStoredSource(run, entry) ?? []);
-  look({ state: 'tampered', problems: damage });
+  add(damage);
   if (damage.length === sources.length) return { phase: 'INIT', problems };
 
   const stored = look(inspect(() => readDraft(run)));

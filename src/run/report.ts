@@ -117,7 +117,7 @@ export function blockers(run: RunView, report: Report): Problem[] {
 }
 
 /** With the gate off nothing is measured, but a rule that has been measured and blocked does not slip through. */
-export function knownBlockers(run: RunView, { rules }: StoredDraft): Problem[] {
+export function blockersWithGateOff(run: RunView, { rules }: StoredDraft): Problem[] {
   if (run.ledger.last('policy', ({ approval, policy }) => approval !== undefined && !policy.enabled)) return [];
   return rules.flatMap(({ record }) => {
     const score = run.ledger.last('score', ({ rule_hash }) => rule_hash === record.rule_hash);

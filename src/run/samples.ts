@@ -125,8 +125,7 @@ function judgeCheckOf(ledger: ReadonlyLedger, judge: string): JudgeCheck {
 
 /**
  * The seeds that a rule's sample may have, derived from its patterns and the ledger; a new sample takes the first.
- * Patterns keep the seed of their first draw, so going back to them, or changing the scope, is no new draw. There is a
- * second seed only for a rule that was first sampled together with another of the same patterns: each then got its own.
+ * Patterns keep the seed of their first draw, so going back to them, or changing the scope, is no new draw.
  */
 export function deriveSeeds(run: RunView, { rule, record }: TrackedRule): [string, ...string[]] {
   const { entries } = run.ledger;
@@ -136,6 +135,8 @@ export function deriveSeeds(run: RunView, { rule, record }: TrackedRule): [strin
   const seedOf = ({ lineage, revision }: Placement) =>
     deriveSeed(policy.seed_scope, firstIdOf(run.ledger, lineage) ?? rule.id, revision, patterns);
   const seeds: [string, ...string[]] = [seedOf(first ?? record)];
+  // Two rules with the same patterns, sampled in one pass, each got a seed of their own. That pass is the run of
+  // sample entries that follows the first draw in the ledger.
   for (let at = first?.seq ?? entries.length, draw = entries[at]; draw?.type === 'sample'; draw = entries[++at])
     if (draw.lineage === record.lineage && draw.detector_hash === record.detector_hash) seeds.push(seedOf(draw));
   return seeds;

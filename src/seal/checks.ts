@@ -12,8 +12,8 @@ import { readDraft, recheckDraft, type StoredDraft } from '../run/draft.js';
 import { faultsIn, type Inspected, inspect } from '../run/inspect.js';
 import {
   blockers,
+  blockersWithGateOff,
   checkCoverage,
-  knownBlockers,
   readReport,
   reportProblems,
   type Scored,
@@ -90,15 +90,18 @@ function recompute(run: RunView): ReturnType<Claim['recomputed']> {
   return { stored, scored: run.policy.enabled ? scoreStored(run, stored) : undefined };
 }
 
-/** ruleseal's own commands leave a trace: a longer ledger, another phase in the state file, or a write that is still pending. */
+/**
+ * Tells later work by ruleseal from an edit by hand. Such work has added to the ledger, has saved an earlier phase in
+ * the state file, or belongs to the running command, whose unsaved writes the view shows too.
+ */
 function checkNoLaterWork({ run, statement }: Claim): Problem[] {
   const { head } = statement.predicate.ledger;
   const changed = statement.subject.flatMap(({ name, digest }) =>
     run.artifacts.hashOf(name) === digest.sha256 ? [] : name,
   );
   const hasLongerLedger = run.ledger.has(head) && run.ledger.head?.hash !== head;
-  const hasLeftPhase = (run.state.phase ?? 'SEALED') !== 'SEALED';
-  if (!hasLongerLedger && !changed.some((name) => hasLeftPhase || run.artifacts.changed.includes(name))) return [];
+  const wasUnsealed = (run.state.phase ?? 'SEALED') !== 'SEALED';
+  if (!hasLongerLedger && !changed.some((name) => wasUnsealed || run.artifacts.changed.includes(name))) return [];
   const cause = `work on the run went on after it was sealed, and changed ${listSome(changed)}`;
   return [problem('SEAL_OUTDATED', `${cause}. Finish it: ${run.command('run')}`)];
 }
@@ -161,7 +164,7 @@ function checkReport({ run, recomputed }: Claim): Problem[] {
 
 function checkGate({ run, recomputed }: Claim): Problem[] {
   const { stored, scored } = recomputed();
-  return scored ? blockers(run, scored.report) : knownBlockers(run, stored);
+  return scored ? blockers(run, scored.report) : blockersWithGateOff(run, stored);
 }
 
 function checkManifest({ run, recomputed }: Claim): Problem[] {

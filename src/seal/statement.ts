@@ -38,7 +38,7 @@ export function currentStatement(
     algorithms:
       sealed?.algorithms ??
       Object.fromEntries(Object.entries(knownAlgorithms(run.policy, draft)).map(([role, [name]]) => [role, name])),
-    // write-manifest can work on a run without its config.
+    // Without a config, as when write-manifest is not told where it is, the sealed settings cannot be compared.
     settings:
       sealed && run.configText === undefined
         ? sealed

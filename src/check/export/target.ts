@@ -33,6 +33,7 @@ export interface Exported {
   skipped: Remark[];
 }
 
+/** Each file's first line must hold `EXPORT_MARK`, by which a later export knows that it may replace the file. */
 export type Exporter = (input: ExportInput) => Exported;
 
 export const EXPORT_MARK = 'Exported by ruleseal';
