@@ -2,6 +2,7 @@ import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { learnList } from '../../src/index.js';
 import { indexLineOf } from '../../src/learn/findings/proposal-page.js';
+import { patchFaults } from '../../src/learn/lessons/targets.js';
 import { importsOf, withoutImports } from '../../src/learn/rule-files/imports.js';
 import { commitAll, git } from '../support/git.js';
 import { hookFor, pnpmSessions, proposalFor, relating, School, TEACHER } from '../support/teacher.js';
@@ -306,3 +307,11 @@ test('a fence that opens a list item hides neither the rules nor the imports aft
   const texts = folder.inputsOf('compare')[0].existing_rules.map(({ text }) => text);
   expect(texts).toEqual([fence, '- Use npm.', '```\nx\n```', '- Be brief.']);
 });
+
+test.each(['~~~\nx', 'Run:\n\n    ~~~\n    x', '- Run:\n  ~~~\n  x'])(
+  '%j is refused until its fence is closed',
+  (text) => {
+    expect(patchFaults(text)).toEqual(['the text leaves a code block open']);
+    expect(patchFaults(`${text}\n${/ *(?=~)/.exec(text)[0]}~~~`)).toEqual([]);
+  },
+);

@@ -57,7 +57,7 @@ export function toHeadline(text: string): string {
 
 /** What keeps a text from going into a file that an agent obeys. */
 export function patchFaults(patch: string, longest = LONGEST_PATCH): string[] {
-  const leavesFenceOpen = markdownBlocks(`${patch}\n\nnext`).at(-1)?.kind === 'fence';
+  const leavesFenceOpen = markdownBlocks(patch).some(({ kind, isClosed }) => kind === 'fence' && !isClosed);
   const checks: [boolean, string][] = [
     [patch.trim() === '', 'the text is empty'],
     [patch.length > longest, `the text is longer than ${longest} characters`],
