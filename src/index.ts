@@ -18,8 +18,7 @@ export {
   scorePatternPrecision,
 } from './compile/commands/score-pattern-precision.js';
 export { type SealOptions, type SealResult, seal } from './compile/commands/seal.js';
-export type { StatusResult } from './compile/commands/status.js';
-export { type StatusOptions, status } from './compile/commands/status.js';
+export { type StatusOptions, type StatusResult, status } from './compile/commands/status.js';
 export {
   type WriteManifestOptions,
   type WriteManifestResult,

@@ -55,8 +55,9 @@ function matchBaseline({ baseline }: Baseline, findings: readonly Finding[]): { 
   const left = tally(baseline);
   const known = new Set<Finding>();
   for (const finding of findings) {
-    const entry =
-      left.get(keyOf(entryOf(finding))) ?? left.get(keyOf(entryOf({ ...finding, text: asLatin1(finding.text) })));
+    const entryFor = (text: string) => left.get(keyOf(entryOf({ ...finding, text })));
+    const latin1 = asLatin1(finding.text);
+    const entry = entryFor(finding.text) ?? (latin1 === finding.text ? undefined : entryFor(latin1));
     if (!entry || entry.count === 0) continue;
     entry.count--;
     known.add(finding);

@@ -69,7 +69,7 @@ function buildProgram(session: Session, streams: Streams) {
     .exitOverride()
     .configureOutput({ writeOut: streams.out, writeErr: streams.err, outputError: () => {} })
     .example('ruleseal run --source MIGRATION.md --workspace .', 'ruleseal check')
-    .addHelpText('after', `${EXIT_CODES_HELP}`);
+    .addHelpText('after', EXIT_CODES_HELP);
   for (const add of FEATURES) add(program, session);
   for (const command of program.commands) command.option('--json', 'print one machine-readable result');
   return program;

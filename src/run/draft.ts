@@ -3,13 +3,14 @@ import { checkEvidence, recordedTitles } from '../core/evidence/check.js';
 import { buildEvidenceMap, type EvidenceMap, evidenceMapSchema } from '../core/evidence/evidence-map.js';
 import { digest, sha256 } from '../core/hash.js';
 import { type JsonObject, omit, toJsonText } from '../core/json.js';
-import type { RuleRecord } from '../core/ledger/events.js';
+import type { EntryOf, RuleRecord } from '../core/ledger/events.js';
 import { collecting, fail, failOn, type Problem, problem } from '../core/problems.js';
 import { extraKeysOf, parseRulesInput } from '../core/rules/input.js';
 import { type Draft, type Manifest, manifestSchema, withoutScore } from '../core/rules/manifest.js';
 import { compilePattern } from '../core/rules/pattern.js';
 import { type DraftRule, detectorHashOf, ruleHashOf, ruleSchema, withNormalExtensions } from '../core/rules/rule.js';
 import { checkThreshold } from '../core/rules/validate.js';
+import { parseShape } from '../core/shape.js';
 import { listSome } from '../core/text.js';
 import { inspect } from './inspect.js';
 import type { RunView } from './run-view.js';
@@ -37,7 +38,11 @@ export function readDraft(run: RunView): StoredDraft {
   if (written === undefined) fail('INPUT_NOT_FOUND', `${run.pathOf(FILES.manifest)} does not exist. ${fix}`);
   const event = run.ledger.last('rules');
   if (!event) fail('MANIFEST_TAMPERED', `${FILES.manifest} was not written by write-manifest. ${fix}`);
-  run.artifacts.readShape(FILES.manifest, manifestSchema, 'MANIFEST_TAMPERED', fix);
+  return run.artifacts.parsed(FILES.manifest, event, () => checkAgainstLedger(written, event, fix)) as StoredDraft;
+}
+
+function checkAgainstLedger(written: unknown, event: EntryOf<'rules'>, fix: string): StoredDraft {
+  parseShape(manifestSchema, written, 'MANIFEST_TAMPERED', FILES.manifest, fix);
   // The file's own objects, not the parsed copies, keep the order of keys, so that it can be written again alike.
   const { withheld_rules = [], ...manifest } = written as Manifest;
   const found = [...manifest.rules, ...withheld_rules].map(withoutScore);

@@ -33,11 +33,10 @@ export interface VerifyResult extends Result {
 export async function verify(options: VerifyOptions): Promise<VerifyResult> {
   const key = readKey(options.publicKey, 'public', options.cwd);
   const place = placeOfConfig(options);
-  const opened = await RunView.open(place, options).catch(faultsIn);
+  const run = await RunView.open(place, options).catch(faultsIn);
   const failed = { ok: false, signature: null, workspace_checked: false, sealed: null, warnings: [] };
-  if (!(opened instanceof RunView)) return { ...failed, errors: [...opened] };
+  if (!(run instanceof RunView)) return { ...failed, errors: [...run] };
 
-  const run = opened;
   const seal = await inspectSeal(run, key);
   const signature = signatureOf(run, key);
   if (seal.state !== 'current') return { ...failed, errors: [...seal.problems], signature };

@@ -180,7 +180,7 @@ export function storeSample(run: Run, drawn: DrawnSample): { carried: number } {
   if (carried.length > 0) artifacts.write(verdictsName, toJsonText(toVerdictsFile(sample, sampleHash, carried)));
 
   const { seed, requested_sample_size: size } = sample.sampling;
-  const revision = pick(record, 'lineage', 'revision', 'detector_hash');
-  run.record({ type: 'sample', rule_id: record.id, ...revision, seed, size, sample_hash: sampleHash });
+  const version = pick(record, 'lineage', 'revision', 'detector_hash');
+  run.record({ type: 'sample', rule_id: record.id, ...version, seed, size, sample_hash: sampleHash });
   return { carried: carried.length };
 }

@@ -77,7 +77,7 @@ export function identityOf(run: Run): Identity {
   return { run_id: run.id, source_version, target_version };
 }
 
-/** The rules in the rules input, if there is one. */
+/** The rules input, if there is one. */
 export function readRulesInput(run: Run): RulesToWrite | undefined {
   const where = FILES.extractedRules;
   const value = run.artifacts.readJson(where);

@@ -57,8 +57,9 @@ export async function compare(
   existing: readonly ExistingRule[],
   shortlist?: Shortlister,
 ): Promise<number> {
-  const [rules, texts] = [lessons.map(({ rule }) => rule), existing.map(shownText)];
-  const shortlists = rules.length > 0 && texts.length > 0 ? await shortlist?.(rules, texts) : undefined;
+  const isDue = lessons.length > 0 && existing.length > 0;
+  const rules = lessons.map(({ rule }) => rule);
+  const shortlists = isDue ? await shortlist?.(rules, existing.map(shownText)) : undefined;
   const seen = new Set<ExistingRule>();
   const tasks = inBatches(lessons, NEW_PER_TASK).flatMap((some) => {
     const near = shortlists && new Set(some.flatMap((lesson) => shortlists[lessons.indexOf(lesson)] ?? []));

@@ -174,7 +174,7 @@ function remember<Value>(map: Map<unknown, Value>, key: unknown, value: Value, m
 
 /** The records in which one message can stand, the most telling first. */
 const FORMS = ['message', 'attachment', 'enqueue', 'remove', 'popAll'] as const;
-export type QueuedForm = (typeof FORMS)[number];
+type QueuedForm = (typeof FORMS)[number];
 
 export interface Recorded {
   form: QueuedForm;

@@ -1,14 +1,4 @@
 import { LEARNING_KINDS, QUESTION_KINDS } from '../../core/agent-names.js';
-import { sliceWhole } from '../../core/text.js';
-
-export function ends(text: string, each: number): string {
-  return `${sliceWhole(text, 0, each)}\n…\n${sliceWhole(text, text.length - each, text.length)}`;
-}
-
-/** A copy that keeps no larger string alive, and has no lone surrogate. */
-export function detach(text: string): string {
-  return Buffer.from(text).toString();
-}
 
 /** Messages that a client, a hook or a model wrote, under the person's role. */
 const MACHINE_OPENINGS = [

@@ -2,7 +2,6 @@ import { type JsonObject, objectsOf } from '../../core/json.js';
 import { LIMITS } from '../../core/limits.js';
 import { maskText } from '../../core/secrets.js';
 import { normaliseNewlines, sliceWhole } from '../../core/text.js';
-import { detach, ends } from './speech.js';
 import type { Turn } from './turn.js';
 
 /** A turn as one file has it. */
@@ -74,4 +73,13 @@ export function toBefore(text: string | undefined): string | null {
   const masked = maskText(tailOf(text ?? '')).trim();
   const cut = `…${sliceWhole(masked, masked.length - BEFORE_CHARS + 2, masked.length)}`;
   return detach(masked.length > BEFORE_CHARS ? cut : masked) || null;
+}
+
+function ends(text: string, each: number): string {
+  return `${sliceWhole(text, 0, each)}\n…\n${sliceWhole(text, text.length - each, text.length)}`;
+}
+
+/** A copy that keeps no larger string alive, and has no lone surrogate. */
+function detach(text: string): string {
+  return Buffer.from(text).toString();
 }
