@@ -1,6 +1,6 @@
 // Compiles src/ into dist/. In a fresh clone it installs the dependencies first.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, copyFileSync, existsSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -13,11 +13,15 @@ function mustRun(command, args) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-if (!['typescript', 'esbuild'].every((name) => existsSync(`node_modules/${name}`)))
+if (!['typescript', 'esbuild', 'wabt'].every((name) => existsSync(`node_modules/${name}`)))
   mustRun('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund']);
 rmSync('dist', { recursive: true, force: true });
 mustRun(process.execPath, ['node_modules/typescript/bin/tsc']);
+const { parseWat } = await (await import('wabt')).default();
+const lanes = parseWat('lanes.wat', readFileSync('src/scan/lanes.wat', 'utf8'));
+lanes.validate();
+writeFileSync('dist/scan/lanes.wasm', lanes.toBinary({}).buffer);
 await import('./bundle.js');
-await import('./bundle-hook.js');
+await import('./compile-ahead.js');
 copyFileSync('src/languages/java/References.java', 'dist/languages/java/References.java');
 chmodSync('dist/cli/main.js', 0o755);

@@ -1,29 +1,76 @@
-// Joins the command's modules into a few files: loading them one by one takes longer than most commands' own work.
-// The library stays as tsc wrote it. The chunks must lie two folders below the root, as store/environment.ts expects.
+// Joins the command's modules into scripts, with V8's compiled code beside them: loading and compiling modules takes
+// longer than most commands' own work. The library stays as tsc wrote it.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { posix } from 'node:path';
 import { build } from 'esbuild';
 
-/** Nearly every command loads these. The other dependencies are loaded from where they lie, when they are needed. */
-const INLINED = ['zod', 'jsonc-parser', 'seedrandom', 'ignore', '@eslint-community/regexpp'];
+/** Nearly every command loads the first ones. `require` cannot load the last three. The rest are loaded from where they lie. */
+const INLINED = [
+  ...['zod', 'jsonc-parser', 'seedrandom', 'ignore', '@eslint-community/regexpp', 'commander', 'diff'],
+  ...['typescript', '@clack/prompts', 'unbash'],
+];
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
-await build({
-  entryPoints: { main: 'dist/cli/main.js', worker: 'dist/scan/worker.js' },
-  outdir: 'dist/cli',
-  chunkNames: 'chunk-[hash]',
-  external: Object.keys(dependencies).filter((name) => !INLINED.includes(name)),
-  mainFields: ['module', 'main'],
-  platform: 'node',
-  format: 'esm',
-  bundle: true,
-  splitting: true,
-  allowOverwrite: true,
+const inlinedFolders = new Set();
+
+/** Gives esbuild a file's text with some words replaced. */
+const rewriting = (filter, rewrite) => ({
+  name: String(filter),
+  setup: ({ onLoad }) => onLoad({ filter }, ({ path }) => ({ contents: rewrite(readFileSync(path, 'utf8'), path) })),
 });
 
-function licenceOf(name) {
-  const folder = `node_modules/${name}`;
-  const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-  const text = readFileSync(`${folder}/${file ?? 'README.md'}`, 'utf8');
-  return `# ${name}\n\n${file ? text : /^LICENSE[\s\S]*/m.exec(text)[0]}`;
+/** Its client finds its program from where its own files lie. */
+const typescriptInPlace = rewriting(/node_modules.typescript.*\.js$/, (text, path) => {
+  const file = JSON.stringify(path.replaceAll('\\', '/').split('node_modules/typescript/').at(-1));
+  const home = `require('node:url').pathToFileURL(require.resolve('typescript/package.json'))`;
+  return text.replaceAll('import.meta.url', `new URL(${file}, ${home}).href`).replaceAll('import.meta', '({})');
+});
+
+async function bundle(entry, outfile, options) {
+  const { metafile } = await build({
+    stdin: { contents: entry, resolveDir: 'dist' },
+    outfile,
+    external: [...Object.keys(dependencies).filter((name) => !INLINED.includes(name)), 'typescript/package.json'],
+    define: { 'import.meta.url': 'scriptUrl' },
+    supported: { 'dynamic-import': false },
+    mainFields: ['module', 'main'],
+    platform: 'node',
+    format: 'cjs',
+    bundle: true,
+    minify: true,
+    legalComments: 'none',
+    metafile: true,
+    ...options,
+  });
+  for (const input of Object.keys(metafile.outputs[outfile].inputs))
+    for (const folder of input.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []) inlinedFolders.add(folder);
 }
-writeFileSync('dist/cli/THIRD-PARTY-LICENSES.txt', INLINED.map(licenceOf).join('\n\n'));
+
+/** In the form that cli/main.ts loads. */
+const asFunction = {
+  banner: { js: '((require, scriptUrl) => { "use strict"; const module = {};' },
+  footer: { js: 'return module.exports; })' },
+};
+
+await Promise.all([
+  bundle("export * from './cli/process.js'; export * from './cli/program.js';", 'dist/cli/command.script', {
+    ...asFunction,
+    plugins: [typescriptInPlace],
+  }),
+  bundle(
+    "export * from './cli/quick-hook.js'; export { toCallLines } from './learn/hook/call-lines.js';",
+    'dist/cli/quick-hook.script',
+    asFunction,
+  ),
+  bundle("import './scan/worker.js';", 'dist/scan/worker.cjs', {
+    banner: { js: `"use strict"; const scriptUrl = require('node:url').pathToFileURL(__filename).href;` },
+  }),
+]);
+
+function licenceOf(folder) {
+  const files = readdirSync(folder).filter((entry) => /^(?:licen[cs]e|notice)/i.test(entry));
+  const read = (file) => readFileSync(posix.join(folder, file), 'utf8');
+  const text = files.length > 0 ? files.map(read).join('\n') : /^LICENSE[\s\S]*/m.exec(read('README.md'))[0];
+  return `# ${folder.split('node_modules/').at(-1)}\n\n${text}`;
+}
+writeFileSync('dist/cli/THIRD-PARTY-LICENSES.txt', [...inlinedFolders].sort().map(licenceOf).join('\n\n'));

@@ -1,10 +1,8 @@
-import type * as Commander from 'commander';
+import * as commander from 'commander';
 import type { Problem, Result } from '../core/problems.js';
-import { type CommonOptions, requirePackage } from '../store/environment.js';
+import type { CommonOptions } from '../store/environment.js';
 import type { Streams, Terminal } from './terminal.js';
 
-// Importing a CommonJS package makes Node parse it twice, which shows in the start of every command.
-const commander: typeof Commander = requirePackage('commander');
 export const { CommanderError, InvalidArgumentError, Option } = commander;
 
 /** Each action imports its work itself, so that `--help` loads none of it. */

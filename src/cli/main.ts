@@ -1,15 +1,19 @@
 #!/usr/bin/env node
+import type * as Command from './process.js';
 import type * as QuickHook from './quick-hook.js';
 
-/** As scripts/bundle-hook.js has built it. A V8 of another version ignores the cache, and compiles the script itself. */
-function loadQuickHook(): typeof QuickHook {
-  const { readFileSync } = process.getBuiltinModule('node:fs');
-  const { Script } = process.getBuiltinModule('node:vm');
-  const read = (name: string) => readFileSync(new URL(name, import.meta.url));
-  const script = new Script(read('quick-hook.script').toString(), { cachedData: read('quick-hook.script.cache') });
-  return script.runInThisContext()(process.getBuiltinModule);
+const { readFileSync } = process.getBuiltinModule('node:fs');
+const { Script } = process.getBuiltinModule('node:vm');
+
+/** As scripts/bundle.js has built it. A V8 of another version ignores the cache, and compiles the script itself. */
+function load<Exports>(name: string, requireAt: (url: URL) => unknown): Exports {
+  const url = new URL(`${name}.script`, import.meta.url);
+  const cachedData = readFileSync(new URL(`${url}.cache`));
+  const script = new Script(readFileSync(url).toString(), { filename: url.href, cachedData });
+  return script.runInThisContext()(requireAt(url), url.href);
 }
 
 const argv = process.argv.slice(2);
-const isDone = argv[0] === 'hook' && loadQuickHook().passesQuickly(argv.slice(1));
-if (!isDone) await (await import('./process.js')).runProcess(argv);
+const quickHook = argv[0] === 'hook' ? load<typeof QuickHook>('quick-hook', () => process.getBuiltinModule) : undefined;
+if (!quickHook?.passesQuickly(argv.slice(1)))
+  await load<typeof Command>('command', process.getBuiltinModule('node:module').createRequire).runProcess(argv);

@@ -3,7 +3,7 @@ import { concatenate, spellingsOf } from '../core/rules/pattern-analysis.js';
 
 const LONGEST_LITERAL = 24;
 const MOST_COPIES = 2;
-/** Below this, a literal is rare enough, and more spellings would only make the table larger. */
+/** About as rare as one word gets. Words that follow each other in a pattern tend to do so in code, too. */
 const RARE = 2e-6;
 
 /**
@@ -16,12 +16,16 @@ export function requiredLiterals(alternatives: readonly AST.Alternative[]): stri
 }
 
 function requiredIn(elements: readonly AST.Element[]): string[] | undefined {
-  const steps = elements.flatMap(stepsOf);
-  // A stretch that begins inside a run of plain characters is only a shorter form of one that is tried anyway.
-  const beginsStretch = (first: number) => steps[first] && !(isPlain(steps[first - 1]) && isPlain(steps[first]));
-  const stretches = steps.flatMap((_, first) => (beginsStretch(first) ? stretchesFrom(steps.slice(first)) : []));
-  const inside = elements.filter((element) => element.type === 'Assertion' || !spellingsOf(element));
-  return rarest([...stretches.map(toLiterals), ...inside.map(requiredInside)]);
+  const steps: Step[] = [];
+  const inside: Step[] = [];
+  for (const element of elements) {
+    const spellings = spellingsOf(element);
+    if (!spellings || element.type === 'Assertion') inside.push(requiredInside(element));
+    for (const step of spellings ? [spellings] : stepsOf(element))
+      steps.push(isPlain(step) && isPlain(steps.at(-1)) ? concatenate(steps.pop(), step) : step);
+  }
+  const stretches = steps.flatMap((_, first) => stretchesFrom(steps.slice(first)));
+  return rarest([...stretches.map(toLiterals), ...inside]);
 }
 
 /** The few spellings of one part of a pattern. Undefined is a gap. */
@@ -34,8 +38,11 @@ function isPlain(step: Step): boolean {
 /** Every match of the steps begins with one of the strings of each set. */
 function stretchesFrom(steps: readonly Step[]): string[][] {
   const stretches: string[][] = [];
-  for (let [next, open]: [number, Step] = [0, ['']]; open; open = concatenate(open, steps[next++]))
-    if (next > 0 && !isPlain(steps[next])) stretches.push(open);
+  for (let [open, next] = [steps[0], 1]; open; open = concatenate(open, steps[next++])) {
+    const isLongEnough = open.every(({ length }) => length >= LONGEST_LITERAL);
+    if (isLongEnough || !isPlain(steps[next])) stretches.push(open);
+    if (isLongEnough) break;
+  }
   return stretches;
 }
 
@@ -63,14 +70,14 @@ function requiredInside(element: AST.Element): string[] | undefined {
 }
 
 function toLiterals(spellings: readonly string[]): string[] | undefined {
-  const literals = spellings.map((spelling) => {
-    const pieces = spelling
+  const literals = spellings.map((spelling) =>
+    spelling
       .replace(/\s+/g, ' ')
       .split(/[^ -~]/)
-      .map((piece) => piece.slice(-LONGEST_LITERAL).trim());
-    return pieces.reduce((best, piece) => (frequencyOf(piece) < frequencyOf(best) ? piece : best));
-  });
-  return literals.includes('') ? undefined : withoutRedundant(literals);
+      .map((piece) => piece.slice(-LONGEST_LITERAL).trim())
+      .reduce((best, piece) => (frequencyOf(piece) < frequencyOf(best) ? piece : best)),
+  );
+  return literals.includes('') ? undefined : [...new Set(literals)];
 }
 
 function withoutRedundant(literals: readonly string[]): string[] {
@@ -78,20 +85,25 @@ function withoutRedundant(literals: readonly string[]): string[] {
   return distinct.filter((literal) => !distinct.some((other) => other !== literal && literal.includes(other)));
 }
 
-function rarest(sets: readonly (string[] | undefined)[]): string[] | undefined {
-  const frequency = (set: readonly string[]) => set.reduce((sum, literal) => sum + frequencyOf(literal), 0);
-  return sets.reduce((best, set) => (set && (!best || frequency(set) < frequency(best)) ? set : best), undefined);
+function rarest(sets: readonly Step[]): string[] | undefined {
+  const frequencies = sets.map((set) => set?.reduce((sum, literal) => sum + frequencyOf(literal), 0) ?? Infinity);
+  return sets[frequencies.indexOf(Math.min(...frequencies))];
 }
 
 /** Words that fill most files, however long they are. */
 const KEYWORD =
-  /^(?:import|extends|public|private|protected|static|final|return|class|function|const|void|new|this|string|String)\W?$|^\W$/;
+  /^(?:import|extends|implements|public|private|protected|static|final|return|class|function|const|void|new|this|string|String)\W?$|^\W$/;
 
-const COMMON = /[ a-z.(),;]/;
+/** By character code: how much rarer it makes a literal. */
+const FACTORS = Array.from({ length: 128 }, (_, code) => {
+  const character = String.fromCharCode(code);
+  return /[ a-z.(),;]/.test(character) ? 0.15 : /\d/.test(character) ? 0.02 : 0.05;
+});
 
 /** A rough guess at the share of positions in code at which a literal stands. It affects speed, never hits. */
 function frequencyOf(literal: string): number {
   let frequency = 1;
-  for (const character of literal) frequency *= COMMON.test(character) ? 0.15 : /\d/.test(character) ? 0.02 : 0.05;
-  return Math.max(frequency, KEYWORD.test(literal) ? 5e-3 : RARE);
+  for (let at = 0; at < literal.length; at++)
+    frequency *= frequency > RARE ? (FACTORS[literal.charCodeAt(at)] as number) : 0.8;
+  return KEYWORD.test(literal) ? Math.max(frequency, 5e-3) : frequency;
 }

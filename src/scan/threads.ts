@@ -26,7 +26,7 @@ export async function runJob(job: Job, threads: number, onBatch: (result: BatchR
     }
   };
   const workers = Array.from({ length: threads - 1 }, () =>
-    new Worker(packageFile('dist/cli/worker.js'), { workerData: job, execArgv: [] })
+    new Worker(packageFile('dist/scan/worker.cjs'), { workerData: job, execArgv: [] })
       .on('message', take)
       .on('error', (error) => failures.push(error)),
   );

@@ -46,7 +46,7 @@ async function expectToWork(app, bin, installed) {
     'skills/ruleseal/SKILL.md',
     'schemas/baseline.schema.json',
     'dist/index.d.ts',
-    'dist/cli/worker.js',
+    'dist/scan/worker.cjs',
     'dist/languages/java/References.java',
   ];
   for (const step of ['fetch-source', 'write-manifest', 'sample-pattern-hits', 'score-pattern-precision'])

@@ -1,4 +1,4 @@
-import Anthropic, { APIError } from '@anthropic-ai/sdk';
+import { Anthropic, APIError } from '@anthropic-ai/sdk';
 import type { Message, MessageCreateParamsNonStreaming, Model } from '@anthropic-ai/sdk/resources/messages';
 import { type AnyKind, modelKindOf, type QuestionKind } from '../../core/agent-names.js';
 import { fail, messageOf, RulesealError } from '../../core/problems.js';
