@@ -10,9 +10,9 @@ const LAYERS = ['core', 'store', 'scan', 'sources', 'languages', 'agents', 'run'
 const FEATURES = {
   seal: [],
   compile: ['seal'],
-  check: ['seal'],
-  report: ['seal', 'compile', 'check'],
-  learn: ['seal', 'compile', 'check'],
+  check: [],
+  report: ['compile', 'check'],
+  learn: ['compile', 'check'],
 };
 /** These may import any file, so that a command loads only what it needs. Nothing may import them. */
 const ENTRY_POINTS = ['cli', 'index.ts'];

@@ -7,7 +7,7 @@ import { fail, failOn } from '../core/problems.js';
 import { replacementOf } from '../core/rules/rule.js';
 import { maskKeys, maskUrls } from '../core/secrets.js';
 import { clip, oneLine } from '../core/text.js';
-import { type ApplicableRule, checkSignature, type OpenedManifest, openManifest } from '../seal/index.js';
+import { type ApplicableRule, checkSignature, type OpenedManifest, openManifest } from '../run/stored-seal.js';
 import type { CommonOptions } from '../store/environment.js';
 import { readKey } from '../store/keys.js';
 import type { CheckedRule, CitedWords } from './finding.js';

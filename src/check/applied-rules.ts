@@ -2,7 +2,7 @@ import { fail } from '../core/problems.js';
 import { listSome } from '../core/text.js';
 import type { Api } from '../languages/language.js';
 import { isResolvable } from '../languages/table.js';
-import type { ApplicableRule } from '../seal/index.js';
+import type { ApplicableRule } from '../run/stored-seal.js';
 import { type AppliedManifest, toCheckedRule } from './applied-manifest.js';
 import type { CheckOptions } from './check.js';
 import type { CheckedRule } from './finding.js';

@@ -42,7 +42,6 @@ export function detectionsOf(
     const [proof] = proved;
     for (const one of here ?? []) remember(hitsOn, one, () => []).push(hit);
     if (verdict === 'FALSE_POSITIVE' || (proof && rule.every_use) || stands(judgedFalse(file, line), proof)) continue;
-    const basis = proof ? ({ basis: 'confirmed', confirmed_by: proof.by } as const) : ({ basis: 'pattern' } as const);
     const isImport = proof ? isImported(proof) : IMPORT_LINE.test(text);
     detections.push({
       finding: {
@@ -51,7 +50,8 @@ export function detectionsOf(
         line,
         column,
         text,
-        ...basis,
+        basis: proof ? 'confirmed' : 'pattern',
+        confirmed_by: proof?.by,
         end,
         isImport,
         formerTexts: NONE,

@@ -17,9 +17,22 @@ export async function runProcess(argv: readonly string[]): Promise<void> {
       stream.write(text);
     };
   };
+  const [out, err] = [writerFor(process.stdout), writerFor(process.stderr)];
+  // Findings come file by file, and a write for each would take longer than making them.
+  let pending = '';
+  const flush = () => {
+    if (pending) out(pending);
+    pending = '';
+  };
   process.exitCode = await runCli(argv, {
-    out: writerFor(process.stdout),
-    err: writerFor(process.stderr),
+    out(text) {
+      if (!pending) queueMicrotask(flush);
+      pending += text;
+    },
+    err(text) {
+      flush();
+      err(text);
+    },
     input: async () => Buffer.concat(await process.stdin.toArray()),
     isTerminal: process.stderr.isTTY,
     keyboard: () =>

@@ -29,9 +29,9 @@ const SECRETS = [
   new RegExp(`(<${SECRET_NAME}>)[^<]{4,}`, 'gi'),
 ];
 
-/** Each of `SECRETS` needs one of these, and most lines have none. */
+/** Each of `SECRETS` but the tokens needs one of these, and most lines have none. */
 const MAY_HOLD_SECRET =
-  /pass|pwd|secret|token|credential|key|authorization|:\/\/|bearer |basic |[?&#;][\w.%-]+=|(?<![\w+/-])[\w+/-]{19}|eyJ/i;
+  /pass|pwd|secret|token|credential|(?:api|access|private|signing)[_-]?key|private key|authorization|:\/\/|bearer |basic |[?&#;][\w.%-]+=/i;
 
 /** A long name has words in it. A key has digits all through. */
 function looksRandom(text: string): boolean {
@@ -40,11 +40,13 @@ function looksRandom(text: string): boolean {
 
 /** Masks what looks like a secret in one line of code. It goes by look alone, so it can miss one. */
 export function maskSecrets(line: string): string {
-  if (!MAY_HOLD_SECRET.test(line)) return line;
-  return SECRETS.reduce(
-    (text, secret) => text.replace(secret, (_all, kept) => (typeof kept === 'string' ? kept : '') + MASK),
-    line,
-  ).replace(/[A-Za-z0-9+/]{32,}={0,2}/g, (run) => (looksRandom(run) ? MASK : run));
+  const secrets = MAY_HOLD_SECRET.test(line) ? SECRETS : TOKENS;
+  let masked = line;
+  for (const secret of secrets)
+    masked = masked.replace(secret, (_all, kept) => (typeof kept === 'string' ? kept : '') + MASK);
+  return /\d/.test(masked)
+    ? masked.replace(/[A-Za-z0-9+/]{32,}={0,2}/g, (run) => (looksRandom(run) ? MASK : run))
+    : masked;
 }
 
 const KEY_BLOCK = /(-----BEGIN [A-Z ]*PRIVATE KEY-----)[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g;

@@ -79,7 +79,7 @@ export function oneLine(text: string): string {
 
 export function countBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Record<string, number> {
   const counts = new Map<string, number>();
-  for (const item of items) counts.set(keyOf(item), (counts.get(keyOf(item)) ?? 0) + 1);
+  for (const key of Array.from(items, keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
   return Object.fromEntries([...counts].sort(([a], [b]) => compareText(a, b)));
 }
 

@@ -1,5 +1,5 @@
 import { extensionOf } from '../scan/batch.js';
-import { linesOf, linesOnDisk, openCodeText, toCodeText } from '../scan/code-text.js';
+import { openCodeText, textOnDisk, toCodeText, withFlagsBlanked } from '../scan/code-text.js';
 import { Prefilter } from '../scan/prefilter.js';
 import { type Tree, walk } from '../scan/walk.js';
 import { isLink } from '../store/paths.js';
@@ -74,13 +74,13 @@ export class CodeFile extends Lines {
 
 /** Undefined if the file cannot be read, or is not what its extension says. */
 function openCode(root: string, path: string): CodeFile | undefined {
-  const whole = linesOnDisk(`${root}/${path}`)?.join('\n');
+  const whole = textOnDisk(`${root}/${path}`);
   return whole === undefined ? undefined : withCode(path, whole);
 }
 
 /** For a text that is not on disk. */
 export function toCodeFile(path: string, text: string): CodeFile | undefined {
-  return withCode(path, linesOf(text).join('\n'));
+  return withCode(path, withFlagsBlanked(text));
 }
 
 function withCode(path: string, whole: string): CodeFile | undefined {
@@ -141,9 +141,11 @@ export class CodeFiles {
       let isInert: ReturnType<typeof inertTextOf> | undefined;
       prefilter.search(code.bytes, (owner, last) => {
         const start = last + 1 - (literals[owner]?.text.length ?? 0);
-        if (own.has(owner) || !standsApart(last + 1) || !standsApart(start - 1)) return;
+        if (!standsApart(last + 1) || !standsApart(start - 1)) return last;
         isInert ??= inertTextOf(code.text, extensionOf(path));
-        if (!isInert(start, last + 1)) own.add(owner);
+        if (isInert(start, last + 1)) return last;
+        own.add(owner);
+        return code.text.length;
       });
       if (!chosen.has(path)) for (const owner of own) if (!mayRename(code.text, wanted[owner] ?? '')) own.delete(owner);
       if (own.size === 0) continue;

@@ -2,18 +2,21 @@ import { lineStartAt } from '../scan/code-text.js';
 import { Comments } from '../scan/comments/comments.js';
 import { JAVASCRIPT_EXTENSIONS } from './javascript/extensions.js';
 
-const QUOTED = String.raw`"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|[^'\\\n])*'`;
-const JAVA = new RegExp(String.raw`//.*|/\*[^]*?\*/|"""[^]*?(?<!\\)"""|${QUOTED}`, 'g');
-/** The first group is the prefix of a string that holds code. */
-const PYTHON = new RegExp(String.raw`#.*|(\br?[ft]r?)?(?:("""|''')[^]*?(?<!\\)(?:\\\\)*\2|${QUOTED})`, 'gi');
+const QUOTED = String.raw`"[^"\\\n]*(?:\\[^][^"\\\n]*)*"|'[^'\\\n]*(?:\\[^][^'\\\n]*)*'`;
+const inThree = (quote: string) =>
+  String.raw`${quote}{3}[^${quote}\\]*(?:(?:\\[^]|${quote}(?!${quote}{2}))[^${quote}\\]*)*${quote}{3}`;
+const JAVA = String.raw`//.*|/\*[^]*?\*/|${inThree('"')}|${QUOTED}`;
+const PYTHON = `#.*|${inThree('"')}|${inThree("'")}|${QUOTED}`;
+/** The start of a Python string that holds code. */
+const FORMATTED = /\br?[ft]r?["']$/i;
 
 /**
  * Tells, cheaply, where a word is certainly no name of the code, so that a file which has it only there need not be
  * parsed. Ask with rising offsets.
  */
 export function inertTextOf(text: string, extension: string): (start: number, end: number) => boolean {
-  if (extension === '.java') return within(text.matchAll(JAVA));
-  if (/^\.py[iw]?$/.test(extension)) return within(text.matchAll(PYTHON));
+  if (extension === '.java') return within(text, JAVA);
+  if (/^\.py[iw]?$/.test(extension)) return within(text, PYTHON, FORMATTED);
   if (!JAVASCRIPT_EXTENSIONS.includes(extension)) return () => false;
   const comments = new Comments(text, extension);
   return (start, end) => {
@@ -24,14 +27,16 @@ export function inertTextOf(text: string, extension: string): (start: number, en
   };
 }
 
-function within(tokens: Iterator<RegExpExecArray>): (start: number) => boolean {
-  let token: RegExpExecArray | undefined = tokens.next().value;
+function within(text: string, tokens: string, holdsCode?: RegExp): (start: number) => boolean {
+  const lexer = new RegExp(tokens, 'g');
+  const isCode = ({ index }: RegExpExecArray) => holdsCode?.test(text.slice(Math.max(0, index - 4), index + 1));
+  let token = lexer.exec(text);
   let isSure = true;
   return (start) => {
-    for (; token && token.index + token[0].length <= start; token = tokens.next().value) {
+    for (; token && lexer.lastIndex <= start; token = lexer.exec(text)) {
       // Since Python 3.12, a string may stand inside a formatted one, in the same quotes.
-      isSure &&= token[1] === undefined || token[0].split('{').length === token[0].split('}').length;
+      if (isCode(token)) isSure &&= token[0].split('{').length === token[0].split('}').length;
     }
-    return isSure && token !== undefined && token.index < start && token[1] === undefined;
+    return isSure && token !== null && token.index < start && !isCode(token);
   };
 }

@@ -21,7 +21,7 @@ export function parseAs(language: 'java' | 'python', text: string): Node {
   return parse(language, text).root();
 }
 
-const PARSED_AHEAD = 8;
+const PARSED_AHEAD = 24;
 
 /** Yields the files with their trees. While one is worked on, other threads parse the next. */
 export async function* parseEach(
@@ -72,25 +72,41 @@ export function spelled(root: Node, name: string, kinds: readonly string[]): Nod
   return root.findAll({ rule: { any: kinds.map((kind) => ({ kind })), regex: `^${escapeRegex(name)}$` } });
 }
 
-/** Gives the token that an offset lies in, or the last before it. Each node on the way is opened once. */
-export function leafFinder(root: Node): (offset: number) => Node | undefined {
-  type Branch = { node: Node; start?: number; children?: Branch[] };
-  const top: Branch = { node: root };
-  const descend = (branch: Branch, offset: number): Node | undefined => {
-    branch.children ??= branch.node.children().map((node) => ({ node }));
-    const { children } = branch;
+/** A node, with what has been asked about it. Each question to the parser takes a microsecond or more. */
+export class Branch {
+  readonly node: Node;
+  #kind: string | undefined;
+  #start: number | undefined;
+  #children: Branch[] | undefined;
+
+  constructor(node: Node) {
+    this.node = node;
+  }
+
+  get kind(): string {
+    this.#kind ??= kindOf(this.node);
+    return this.#kind;
+  }
+
+  get start(): number {
+    this.#start ??= offsetOf(this.node);
+    return this.#start;
+  }
+
+  /** The token that an offset lies in, or the last before it. Undefined if the way there `isBarred`. */
+  leafAt(offset: number, isBarred?: (outer: Branch, inner: Branch) => boolean): Branch | undefined {
+    this.#children ??= this.node.children().map((node) => new Branch(node));
+    const children = this.#children;
+    if (children.length === 0) return this;
     let [low, high] = [0, children.length];
     while (low < high) {
       const middle = (low + high) >> 1;
-      const child = children[middle] as Branch;
-      child.start ??= offsetOf(child.node);
-      if (child.start <= offset) low = middle + 1;
+      if ((children[middle] as Branch).start <= offset) low = middle + 1;
       else high = middle;
     }
     const inner = children[low - 1];
-    return inner ? descend(inner, offset) : children.length === 0 ? branch.node : undefined;
-  };
-  return (offset) => descend(top, offset);
+    return inner && !isBarred?.(this, inner) ? inner.leafAt(offset, isBarred) : undefined;
+  }
 }
 
 export function offsetOf(node: Node): number {
@@ -120,17 +136,20 @@ export class ParsedFiles<Parsed> {
     this.#parse = parseFile;
   }
 
-  /** Undefined if the file cannot be read. */
-  get(path: string, parse = this.#parse): Parsed | undefined {
+  /** Undefined if the file cannot be read. `ready` is the file, if it has been parsed already. */
+  get(path: string, ready?: { text: string; parsed: Parsed }): Parsed | undefined {
     return remember(this.#files, path, () => {
-      const text = this.#source.open(path)?.text;
+      const { text } = ready ?? this.#source.open(path) ?? {};
       this.#chars += text?.length ?? 0;
       for (const [oldest, { chars }] of this.#files) {
         if (this.#chars <= MOST_PARSED_CHARS) break;
         this.#files.delete(oldest);
         this.#chars -= chars;
       }
-      return { parsed: text === undefined ? undefined : parse(path, text), chars: text?.length ?? 0 };
+      return {
+        parsed: ready?.parsed ?? (text === undefined ? undefined : this.#parse(path, text)),
+        chars: text?.length ?? 0,
+      };
     }).parsed;
   }
 }

@@ -1,8 +1,10 @@
 import { extname } from 'node:path';
-import { diskLine, type NotCode, openCodeText } from './code-text.js';
+import { loadDecoder } from '../store/decode.js';
+import { codeTextOf, diskLine, type NotCode, readListed } from './code-text.js';
 import { finishesInTime, finishesWithin } from './guard.js';
 import { type FileHits, type HitExtras, HitReader } from './hits.js';
 import { type Candidates, type Match, Matcher, type PlannedRule } from './matcher.js';
+import { ReadBuffer } from './read-buffer.js';
 import type { Tree } from './walk.js';
 
 /** A scan as every thread sees it. The typed arrays are shared between threads. */
@@ -42,15 +44,17 @@ export interface BatchResult {
   timeouts: Timeout[];
 }
 
-interface OpenFile {
+interface ReadFile {
   file: string;
-  candidates: Candidates;
-  matches: Map<number, Match[]>;
+  content: Buffer;
 }
 
+/** Runs one rule's regexes on a file. */
+type Confirm = (candidates: Candidates, rule: number, file: string) => Match[];
+
 const FILES_PER_BATCH = 128;
-/** Starting the guard costs about as much as scanning a file, so one guard covers many. */
-const CHARS_PER_GUARD = 2 ** 21;
+/** Starting the guard costs as much as scanning a few files, so one guard covers many. */
+const BYTES_PER_GUARD = 2 ** 20;
 const SHARED_GUARD_MS = 500;
 
 export function extensionOf(file: string): string {
@@ -61,10 +65,13 @@ export function extensionOf(file: string): string {
 export class BatchScanner {
   readonly #job: Job;
   readonly #matcher: Matcher;
+  readonly #buffer = new ReadBuffer();
 
   constructor(job: Job) {
     this.#job = job;
     this.#matcher = new Matcher(job.rules, job.tree.scanner);
+    // The guard may stop its work anywhere, so that work must not be to load a module.
+    loadDecoder();
   }
 
   /** Undefined when no file is left. */
@@ -73,69 +80,75 @@ export class BatchScanner {
     const files = this.#job.files.slice(first, first + FILES_PER_BATCH);
     if (files.length === 0) return undefined;
     const result: BatchResult = { first, files: files.length, found: [], unscanned: [], timeouts: [] };
-    const waiting: OpenFile[] = [];
-    let chars = 0;
+    const waiting: ReadFile[] = [];
+    let bytes = 0;
     for (const file of files) {
-      const candidates = this.#open(file, result);
-      if (!candidates?.byRule.size) continue;
-      waiting.push({ file, candidates, matches: new Map() });
-      chars += candidates.code.text.length;
-      if (chars < CHARS_PER_GUARD) continue;
-      this.#confirm(waiting.splice(0), result);
-      chars = 0;
+      const content = readListed(this.#job.tree, file, waiting.length > 0 ? this.#buffer : this.#buffer.clear());
+      if ('reason' in content) {
+        result.unscanned.push({ file, ...content });
+        continue;
+      }
+      waiting.push({ file, content });
+      bytes += content.length;
+      if (bytes < BYTES_PER_GUARD) continue;
+      this.#scanAll(waiting.splice(0), result);
+      bytes = 0;
     }
-    if (waiting.length > 0) this.#confirm(waiting, result);
+    this.#scanAll(waiting, result);
     return result;
   }
 
-  #open(file: string, { unscanned }: BatchResult): Candidates | undefined {
-    const code = openCodeText(this.#job.tree, file);
-    if ('text' in code) return this.#matcher.findCandidates(code, extensionOf(file));
-    unscanned.push({ file, ...code });
-    return undefined;
-  }
-
-  #confirm(open: readonly OpenFile[], result: BatchResult): void {
-    const finished = finishesWithin(SHARED_GUARD_MS, () => {
-      for (const one of open) for (const rule of one.candidates.byRule.keys()) this.#confirmRule(one, rule);
-    });
-    for (const one of open) {
-      if (!finished) this.#confirmOneByOne(one, result);
-      let reader: HitReader | undefined;
-      for (const [rule, matches] of one.matches) {
-        const planned = this.#job.rules[rule];
-        if (!planned || matches.length === 0) continue;
-        reader ??= new HitReader(one.file, one.candidates.code, this.#job.maxLineChars, this.#job.extras);
-        result.found.push(reader.read(rule, planned, matches, Atomics.load(this.#job.cutoffs, rule) / CUTOFF_SCALE));
-      }
-    }
-  }
-
-  /** The shared guard may have fired through load alone. A rule is stopped only if it is too slow on its own. */
-  #confirmOneByOne(open: OpenFile, { timeouts }: BatchResult): void {
-    const { code, byRule } = open.candidates;
-    // An interrupted lexer may be half way through a step.
-    let isLexerSound = false;
-    for (const rule of [...byRule.keys()].filter((candidate) => !open.matches.has(candidate))) {
-      const confirm = () => {
-        if (!isLexerSound) open.candidates.comments = this.#matcher.commentsIn(code, extensionOf(open.file));
-        isLexerSound = false;
-        this.#confirmRule(open, rule);
-        isLexerSound = true;
-      };
-      if (finishesInTime(confirm)) continue;
-      Atomics.store(this.#job.stopped, rule, 1);
-      const { pattern, offset } = this.#matcher.cursor;
-      timeouts.push({
-        rule,
-        pattern,
-        file: open.file,
-        line: diskLine(code, code.text.slice(0, offset).split('\n').length),
+  /** The shared guard may fire through load alone, so the file in which it did is scanned again, rule by rule. */
+  #scanAll(files: readonly ReadFile[], { found, unscanned, timeouts }: BatchResult): void {
+    const done: (FileHits[] | Unscanned)[] = [];
+    const scanNext = (confirm: Confirm) => {
+      const next = files[done.length];
+      return next && done.push(this.#scan(next, confirm));
+    };
+    const confirm: Confirm = (candidates, rule) => this.#matcher.confirm(candidates, rule);
+    while (done.length < files.length) {
+      finishesWithin(SHARED_GUARD_MS, () => {
+        while (scanNext(confirm));
       });
+      scanNext((...what) => this.#confirmAlone(timeouts, ...what));
+    }
+    for (const outcome of done) {
+      if (Array.isArray(outcome)) found.push(...outcome);
+      else unscanned.push(outcome);
     }
   }
 
-  #confirmRule({ candidates, matches }: OpenFile, rule: number): void {
-    if (Atomics.load(this.#job.stopped, rule) === 0) matches.set(rule, this.#matcher.confirm(candidates, rule));
+  #scan({ file, content }: ReadFile, confirm: Confirm): FileHits[] | Unscanned {
+    const { tree, rules, stopped, cutoffs, maxLineChars, extras } = this.#job;
+    const code = codeTextOf(tree, file, content);
+    if ('reason' in code) return { file, ...code };
+    const candidates = this.#matcher.findCandidates(code, extensionOf(file));
+    const found: FileHits[] = [];
+    let reader: HitReader | undefined;
+    for (const rule of candidates.byRule.keys()) {
+      const matches = Atomics.load(stopped, rule) === 0 ? confirm(candidates, rule, file) : [];
+      if (matches.length === 0) continue;
+      reader ??= new HitReader(file, code, maxLineChars, extras);
+      found.push(reader.read(rule, rules[rule] as PlannedRule, matches, Atomics.load(cutoffs, rule) / CUTOFF_SCALE));
+    }
+    return found;
+  }
+
+  /** A rule is stopped only if it is too slow on its own. */
+  #confirmAlone(timeouts: Timeout[], ...[candidates, rule, file]: Parameters<Confirm>): Match[] {
+    const { code } = candidates;
+    let matches: Match[] = [];
+    const hasFinished = finishesInTime(() => {
+      // An interrupted lexer may be half way through a step, so one is handed on only when the rule is done.
+      const { comments } = candidates;
+      candidates.comments = this.#matcher.commentsIn(code, extensionOf(file));
+      matches = this.#matcher.confirm({ ...candidates, comments }, rule);
+      candidates.comments = comments;
+    });
+    if (hasFinished) return matches;
+    Atomics.store(this.#job.stopped, rule, 1);
+    const { pattern, offset } = this.#matcher.cursor;
+    timeouts.push({ rule, pattern, file, line: diskLine(code, code.text.slice(0, offset).split('\n').length) });
+    return [];
   }
 }

@@ -1,13 +1,13 @@
 import { isAscii } from 'node:buffer';
-import { closeSync, constants, fstatSync, openSync, readSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { extname } from 'node:path';
 import { FLAG_LINE, FLAG_MARK } from '../core/artifact-names.js';
-import { LIMITS } from '../core/limits.js';
 import { messageOf, systemCodeOf } from '../core/problems.js';
 import type { Scanner } from '../core/seal/statement.js';
 import { normaliseNewlines } from '../core/text.js';
 import { decodeText } from '../store/decode.js';
 import { isBundle } from './bundles.js';
+import { ReadBuffer } from './read-buffer.js';
 import type { Tree } from './walk.js';
 
 /** A file as patterns see it: decoded, with LF line ends, and without the host's flag comments. */
@@ -27,15 +27,24 @@ export interface NotCode {
 
 const BINARY_PROBE = 8000;
 
+const forOneFile = new ReadBuffer();
+
 /** Reads one of the files that the walker listed. The bytes are valid until the next call. */
-export function openCodeText({ root, settings, scanner }: Tree, file: string): CodeText | NotCode {
-  let content: Buffer | undefined;
+export function openCodeText(tree: Tree, file: string): CodeText | NotCode {
+  const content = readListed(tree, file, forOneFile.clear());
+  return 'reason' in content ? content : codeTextOf(tree, file, content);
+}
+
+export function readListed({ root, scanner }: Tree, file: string, buffer: ReadBuffer): Buffer | NotCode {
   try {
-    content = readCode(scanner === 'host' ? realpathSync(`${root}/${file}`) : `${root}/${file}`);
+    const path = `${root}/${file}`;
+    return buffer.read(scanner === 'host' ? realpathSync(path) : path) ?? { reason: 'too_large' };
   } catch (error) {
     return { reason: 'unreadable', detail: systemCodeOf(error) ?? messageOf(error) };
   }
-  if (!content) return { reason: 'too_large' };
+}
+
+export function codeTextOf({ settings, scanner }: Tree, file: string, content: Buffer): CodeText | NotCode {
   const code = toCodeText(content, scanner);
   if (scanner === 'host') return code;
   const head = code.text.slice(0, BINARY_PROBE);
@@ -99,41 +108,21 @@ export function lineStartAt(text: string, offset: number): number {
   return start;
 }
 
-/** If the file became a FIFO or a link after the walk, this fails where a plain open would hang or leave the tree. */
-const OPEN_FLAGS = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0) | (constants.O_NOFOLLOW ?? 0);
-
-let buffer = Buffer.allocUnsafeSlow(256 * 1024);
-
-/** The file's bytes, valid until the next call; undefined if it is too large. Throws if it cannot be read. */
-export function readCode(path: string): Buffer | undefined {
-  const descriptor = openSync(path, OPEN_FLAGS);
+/** A file's text, with LF line ends and the host's flags blanked. Undefined if it cannot be read. */
+export function textOnDisk(path: string): string | undefined {
   try {
-    for (let length = 0; ; ) {
-      const read = readSync(descriptor, buffer, length, buffer.length - length, null);
-      if (read === 0) return buffer.subarray(0, length);
-      length += read;
-      if (length < buffer.length) continue;
-      const size = Math.max(length, fstatSync(descriptor).size);
-      if (size > LIMITS.scannedFileBytes) return undefined;
-      buffer = Buffer.concat([buffer], size + 1);
-    }
-  } finally {
-    closeSync(descriptor);
-  }
-}
-
-/** A file's lines, where they are on disk, with the host's flags blanked. Undefined if it cannot be read. */
-export function linesOnDisk(path: string): string[] | undefined {
-  try {
-    const content = readCode(path);
-    return content && linesOf(decodeText(content));
+    const content = forOneFile.clear().read(path);
+    return content && withFlagsBlanked(decodeText(content));
   } catch {
     return undefined;
   }
 }
 
-export function linesOf(text: string): string[] {
-  return normaliseNewlines(text)
-    .split('\n')
-    .map((line) => (FLAG_LINE.test(line) ? '' : line));
+export function linesOnDisk(path: string): string[] | undefined {
+  return textOnDisk(path)?.split('\n');
+}
+
+export function withFlagsBlanked(written: string): string {
+  const text = normaliseNewlines(written);
+  return text.includes(FLAG_MARK) ? text.replace(/[^\n]+/g, (line) => (FLAG_LINE.test(line) ? '' : line)) : text;
 }

@@ -99,13 +99,14 @@ export class HitReader {
     const line = diskLine(this.#code, this.#lineNumberOf(lineStart));
     const text = detach(this.#excerpt(match).text);
     const hit: Hit = { file: this.#file, line, column: start - lineStart + 1, pattern, text };
-    if (this.#withEnds) hit.end = this.#endOf(match);
+    if (this.#withEnds) hit.end = this.#endOf(match, line);
     const ignores = this.#ignores?.get(lineStart);
     if (ignores) hit.ignores = ignores;
     return hit;
   }
 
-  #endOf({ start, end }: Match): MatchEnd {
+  #endOf({ lineStart: firstStart, lineEnd, start, end }: Match, line: number): MatchEnd {
+    if (end <= lineEnd) return { line, column: end - firstStart + 1 };
     const { text } = this.#code;
     const last = end > start + 1 && text[end - 1] === '\n' ? end - 1 : end;
     const lineStart = lineStartAt(text, last - 1);
@@ -133,8 +134,8 @@ export class HitReader {
     return { matchText, span, truncated: line.length > this.#maxChars, lineHash: h16(line), before, after };
   }
 
-  #excerpt({ lineStart, start }: Match) {
-    return excerptOf(this.#lineAt(lineStart), start - lineStart, this.#maxChars);
+  #excerpt({ lineStart, lineEnd, start }: Match) {
+    return excerptOf(this.#code.text.slice(lineStart, lineEnd), start - lineStart, this.#maxChars);
   }
 
   #lineAt(lineStart: number): string {

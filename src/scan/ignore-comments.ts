@@ -32,8 +32,8 @@ const LONGEST_COMMENT = 2000;
  * alone, the next line that is more than a comment. Undefined for a file without any, at the cost of one search.
  */
 export function ignoreCommentsOf(text: string, extension: string): Map<number, IgnoreComment[]> | undefined {
-  // A search is as quick as its first character is rare.
-  let at = text.includes('-ignore') ? text.indexOf(IGNORE_MARK) : -1;
+  // V8 looks for a short text by its first character, which is quickest if that is rare.
+  let at = text.includes('-ign') ? text.indexOf(IGNORE_MARK) : -1;
   if (at < 0) return undefined;
   const comments = formsFor(extension) && new Comments(text, extension);
   const byLine = new Map<number, IgnoreComment[]>();

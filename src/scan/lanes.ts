@@ -14,8 +14,7 @@ interface Kernel extends Record<'text' | 'stops' | 'table', WebAssembly.Global> 
 }
 
 const LANES = 4;
-const LONGEST_LANE = 0x4000;
-export const LONGEST_TEXT = LANES * LONGEST_LANE;
+export const LONGEST_TEXT = 0x10000;
 const STOP_FIELDS = LANES + 1;
 const PAGE_BYTES = 2 ** 16;
 
@@ -59,13 +58,9 @@ export function walkLanes(
   if (loaded?.table !== table) loaded = load(table);
   const { text, stops } = loaded;
   const steps = Math.ceil((end - start) / LANES);
-  const rows: number[] = [];
-  for (let lane = 0; lane < LANES; lane++) {
-    const from = Math.min(start + lane * steps, end);
-    text.set(bytes.subarray(from, from + steps), lane * LONGEST_LANE);
-    rows.push(rowBefore(from));
-  }
-  const fields = (kernel as Kernel).walk(steps, ...rows) * STOP_FIELDS;
+  const rowOf = (lane: number) => rowBefore(Math.min(start + lane * steps, end));
+  text.set(bytes.subarray(start, end));
+  const fields = (kernel as Kernel).walk(steps, rowOf(0), rowOf(1), rowOf(2), rowOf(3)) * STOP_FIELDS;
   for (let lane = 0; lane < LANES; lane++) {
     for (let stop = 0; stop < fields; stop += STOP_FIELDS) {
       const cell = stops[stop + lane] as number;

@@ -49,7 +49,7 @@ function stretchesFrom(steps: readonly Step[]): string[][] {
 /** `\d+` is a digit, a gap, a digit. In a literal, one space stands for a whole run of white space. */
 function stepsOf(element: AST.Element): Step[] {
   const stepOf = (one: AST.Element) => spellingsOf(one) ?? digitsOf(one);
-  if (/^\\s[*+?]?$/.test(element.raw)) return [/[*?]$/.test(element.raw) ? ['', ' '] : [' ']];
+  if (/^(?:\\s|\[(?: |\\[stnr])+\])[*+?]?$/.test(element.raw)) return [/[*?]$/.test(element.raw) ? ['', ' '] : [' ']];
   const whole = stepOf(element);
   if (whole || element.type !== 'Quantifier' || element.min === 0) return [whole];
   const copies = Array.from({ length: Math.min(element.min, MOST_COPIES) }, () => stepOf(element.element));

@@ -43,13 +43,15 @@ type CommentFinder = Pick<Comments, 'endOfCommentAt'>;
 export interface Match {
   pattern: number;
   lineStart: number;
+  lineEnd: number;
   start: number;
   end: number;
 }
 
-interface Probe extends PlannedPattern {
+interface Probe {
   rule: number;
   index: number;
+  planned: PlannedPattern;
   regex: RegExp;
 }
 
@@ -57,8 +59,8 @@ interface Probe extends PlannedPattern {
 export interface Candidates {
   code: CodeText;
   comments: CommentFinder;
-  /** By rule, then in the order of its patterns. No offsets means anywhere. */
-  byRule: Map<number, { probe: Probe; offsets: number[] | undefined }[]>;
+  /** By rule, then in the order of its patterns: the start and the end of each line that has a literal. None means any line. */
+  byRule: Map<number, { probe: Probe; lines: number[] | undefined }[]>;
 }
 
 /** The one matcher, for sampling, `verify`, `check` and a rule's examples. */
@@ -73,16 +75,16 @@ export class Matcher {
   constructor(rules: readonly PlannedRule[], scanner?: Scanner) {
     this.#scanner = scanner;
     this.#probes = rules.flatMap(({ patterns }, rule) =>
-      patterns.map((pattern, index) => ({
-        ...pattern,
+      patterns.map((planned, index) => ({
         rule,
         index,
-        regex: new RegExp(pattern.source, `${pattern.flags}g`),
+        planned,
+        regex: new RegExp(planned.source, `${planned.flags}g`),
       })),
     );
-    this.#withoutLiterals = this.#probes.flatMap(({ literals }, owner) => (literals ? [] : owner));
+    this.#withoutLiterals = this.#probes.flatMap(({ planned }, owner) => (planned.literals ? [] : owner));
     this.#prefilter = new Prefilter(
-      this.#probes.flatMap(({ literals = [], flags }, owner) =>
+      this.#probes.flatMap(({ planned: { literals = [], flags } }, owner) =>
         literals.map((text) => ({ text, ignoreCase: flags.includes('i'), owner })),
       ),
     );
@@ -90,19 +92,20 @@ export class Matcher {
 
   /** Takes time in proportion to the file, whatever the patterns. */
   findCandidates(code: CodeText, extension: string): Candidates {
-    const found = new Map<number, number[] | undefined>(this.#withoutLiterals.map((owner) => [owner, undefined]));
+    const found = new Map<number, number[] | undefined>();
+    for (const owner of this.#withoutLiterals) found.set(owner, undefined);
     this.#prefilter.search(code.bytes, (owner, offset) => {
-      const offsets = found.get(owner);
-      if (offsets) offsets.push(offset);
-      else found.set(owner, [offset]);
+      const lineEnd = lineEndAt(code.text, offset);
+      const lineStart = lineStartAt(code.text, offset);
+      if (!found.get(owner)?.push(lineStart, lineEnd)) found.set(owner, [lineStart, lineEnd]);
+      return this.#probes[owner]?.planned.multiline ? code.text.length : lineEnd;
     });
     const byRule: Candidates['byRule'] = new Map();
-    for (const owner of [...found.keys()].sort((a, b) => a - b)) {
-      const probe = this.#probes[owner];
-      if (!probe?.target_extensions.includes(extension)) continue;
-      const own = byRule.get(probe.rule) ?? [];
-      own.push({ probe, offsets: found.get(owner) });
-      byRule.set(probe.rule, own);
+    for (const owner of Int32Array.from(found.keys()).sort()) {
+      const probe = this.#probes[owner] as Probe;
+      if (!probe.planned.target_extensions.includes(extension)) continue;
+      const one = { probe, lines: found.get(owner) };
+      if (!byRule.get(probe.rule)?.push(one)) byRule.set(probe.rule, [one]);
     }
     return { code, comments: this.commentsIn(code, extension), byRule };
   }
@@ -117,38 +120,33 @@ export class Matcher {
   confirm({ code, comments, byRule }: Candidates, rule: number): Match[] {
     const candidates = byRule.get(rule) ?? [];
     const matches: Match[] = [];
-    for (const { probe, offsets } of candidates) {
+    for (const { probe, lines } of candidates) {
       this.cursor.pattern = probe.index;
-      const skipped = probe.scope === 'code' ? comments : undefined;
-      if (probe.multiline) this.#matchFile(code.text, probe, offsets?.[0] ?? 0, skipped, matches);
-      else this.#matchLines(code.text, probe, offsets, skipped, matches);
+      const skipped = probe.planned.scope === 'code' ? comments : undefined;
+      if (probe.planned.multiline) this.#matchFile(code.text, probe, lines?.[0] ?? 0, skipped, matches);
+      else this.#matchLines(code.text, probe, lines, skipped, matches);
     }
-    if (candidates.length > 1) matches.sort((a, b) => a.lineStart - b.lineStart);
+    if (candidates.length === 1) return matches;
+    matches.sort((a, b) => a.lineStart - b.lineStart);
     return matches.filter((match, index) => match.lineStart !== matches[index - 1]?.lineStart);
   }
 
   #matchLines(
     text: string,
     probe: Probe,
-    offsets: number[] | undefined,
+    lines: number[] | undefined,
     comments: CommentFinder | undefined,
     into: Match[],
   ): void {
-    const matchLine = (lineStart: number): number => {
-      const lineEnd = lineEndAt(text, lineStart);
+    for (let at = 0, lineEnd = -1; lines ? at < lines.length : lineEnd + 1 < text.length; at += 2) {
+      const lineStart = lines?.[at] ?? lineEnd + 1;
+      lineEnd = lines?.[at + 1] ?? lineEndAt(text, lineStart);
       this.cursor.offset = lineStart;
       const line = text.slice(lineStart, this.#scanner === 'host' ? lineEnd + 1 : lineEnd);
       const found = firstInCode(probe.regex, line, 0, lineStart, comments);
-      if (found) {
-        const start = lineStart + found.index;
-        into.push({ pattern: probe.index, lineStart, start, end: start + found[0].length });
-      }
-      return lineEnd + 1;
-    };
-    let done = 0;
-    if (!offsets) while (done < text.length) done = matchLine(done);
-    for (const offset of offsets ?? []) {
-      if (offset >= done) done = matchLine(lineStartAt(text, offset));
+      if (!found) continue;
+      const start = lineStart + found.index;
+      into.push({ pattern: probe.index, lineStart, lineEnd, start, end: start + found[0].length });
     }
   }
 
@@ -167,7 +165,7 @@ export class Matcher {
       const [start, end] = [found.index, found.index + found[0].length];
       if (start > lineEnd && (dropped?.endOfCommentAt(start) ?? -1) < 0) {
         [lineStart, lineEnd] = [lineStartAt(text, start), lineEndAt(text, start)];
-        into.push({ pattern: probe.index, lineStart, start, end });
+        into.push({ pattern: probe.index, lineStart, lineEnd, start, end });
       }
       this.cursor.offset = end;
       found = firstInCode(probe.regex, text, end, 0, passed);

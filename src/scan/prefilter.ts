@@ -25,9 +25,12 @@ export class Prefilter {
   /** By state. */
   readonly #endingAt: Literal[][] = [[]];
   readonly #longest: number;
+  /** By owner. */
+  readonly #wantedFrom: Int32Array;
 
   constructor(literals: readonly Literal[]) {
     this.#longest = literals.reduce((most, { text }) => Math.max(most, text.length), 0);
+    this.#wantedFrom = new Int32Array(literals.reduce((most, { owner }) => Math.max(most, owner + 1), 0));
     const columnOf = columnsFor(literals);
     this.#width = Math.max(...columnOf) + 1;
     const next = new Int32Array((1 + literals.reduce((sum, { text }) => sum + text.length, 0)) * this.#width);
@@ -38,13 +41,18 @@ export class Prefilter {
     this.#table = { columnOf: columnOf.map((column) => column * CELL_BYTES), cells };
   }
 
-  /** Reports each occurrence by the offset of its last byte, in rising order. */
-  search(bytes: Uint8Array, report: (owner: number, offset: number) => void): void {
+  /** Reports each occurrence by the offset of its last byte, in rising order. `report` gives the offset from which that owner's are wanted again. */
+  search(bytes: Uint8Array, report: (owner: number, offset: number) => number): void {
     const rowBytes = this.#width * CELL_BYTES;
+    const wantedFrom = this.#wantedFrom.fill(0);
     const rowBefore = (offset: number) => this.#rowBefore(bytes, offset);
     const reportAll = (cell: number, offset: number) => {
-      for (const { ignoreCase, text, owner } of this.#endingAt[(cell - 1) / rowBytes] as Literal[])
-        if (ignoreCase || endsAt(bytes, offset, text)) report(owner, offset);
+      const ending = this.#endingAt[(cell / rowBytes) | 0] as Literal[];
+      for (let index = 0; index < ending.length; index++) {
+        const { ignoreCase, text, owner } = ending[index] as Literal;
+        if (offset >= (wantedFrom[owner] as number) && (ignoreCase || endsAt(bytes, offset, text)))
+          wantedFrom[owner] = report(owner, offset);
+      }
     };
     for (let start = 0; start < bytes.length; start += LONGEST_TEXT) {
       // Else each chunk of a long run of white space would look back over all of it.

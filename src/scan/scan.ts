@@ -8,7 +8,7 @@ import { CUTOFF_SCALE, extensionOf, type Job, type Timeout } from './batch.js';
 import { RULE_TIME_LIMIT_MS } from './guard.js';
 import type { FileHits, Hit, HitExtras, RankedHit } from './hits.js';
 import { planRule, type ScanRule } from './matcher.js';
-import { runJob, threadsFor } from './threads.js';
+import { Threads } from './threads.js';
 import { type Skip, type Tree, walk } from './walk.js';
 
 export interface ScanOptions {
@@ -69,14 +69,25 @@ class Findings {
 
 /** Applies all rules to a tree in one pass. The result does not depend on the order of files or on the threads. */
 export async function scan(tree: Tree, rules: readonly ScanRule[], options: ScanOptions): Promise<Scan> {
+  const threads = new Threads();
+  try {
+    return await scanOn(threads, tree, rules, options);
+  } finally {
+    threads.stop();
+  }
+}
+
+async function scanOn(threads: Threads, tree: Tree, rules: readonly ScanRule[], options: ScanOptions): Promise<Scan> {
+  const { files, skips } = walk(tree, new Set(rules.flatMap(extensionsOf)), (listed) =>
+    options.threads ? threads.start(options.threads) : threads.expect(listed),
+  );
   const problems: Problem[] = [];
   const planned = rules.flatMap((rule) => collecting(problems, () => planRule(rule, tree.scanner)) ?? []);
   failOn(problems);
-  const { files, skips } = walk(tree, new Set(rules.flatMap(extensionsOf)));
   const shared = (length: number) => new Int32Array(new SharedArrayBuffer(4 * length));
   const job: Job = {
     tree,
-    files: files.sort(compareText),
+    files: files.sort(),
     rules: planned,
     maxLineChars: options.maxLineChars,
     extras: options.extras,
@@ -88,7 +99,7 @@ export async function scan(tree: Tree, rules: readonly ScanRule[], options: Scan
   const findings = rules.map(() => new Findings());
   const fileCounts = new Map(Object.entries(countBy(files, extensionOf)));
   let scanned = 0;
-  await runJob(job, options.threads ?? threadsFor(files.length), (batch) => {
+  await threads.run(job, (batch) => {
     const { onHits } = options;
     if (onHits)
       for (const [file, found] of groupBy(batch.found, ({ hits }) => hits[0]?.file ?? '')) onHits(file, found);

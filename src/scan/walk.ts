@@ -50,7 +50,11 @@ const VENDORED = new Set(['node_modules', 'vendor']);
 const MINIFIED = /[.-]min\.(?:[cm]?js|css)$/i;
 
 /** The one walker. It lists the files with those extensions, in a fixed order, and never follows a link out of the tree. */
-export function walk(tree: Tree, extensions: ReadonlySet<string>): { files: string[]; skips: Skip[] } {
+export function walk(
+  tree: Tree,
+  extensions: ReadonlySet<string>,
+  onListed?: (files: number) => void,
+): { files: string[]; skips: Skip[] } {
   const files: string[] = [];
   const skips: Skip[] = [];
   const isHost = tree.scanner === 'host';
@@ -84,6 +88,7 @@ export function walk(tree: Tree, extensions: ReadonlySet<string>): { files: stri
       else if (!target || isInside(tree.root, target)) files.push(file);
       else skips.push({ file, reason: 'unreadable', extension, detail: 'it is a link that leaves the workspace' });
     }
+    onListed?.(files.length);
   };
 
   visit('', isHost ? undefined : ignoredIn(tree.root, tree.scanner !== 'first'));
@@ -106,7 +111,7 @@ function nameFilterOf(tree: Tree): (path: string, name: string) => SkipReason | 
   return (path, name) => {
     const isFolder = path.endsWith('/');
     if (isFolder && VERSION_CONTROL.has(name)) return 'version_control';
-    if (path === `${tree.artifacts}/`) return 'artifacts';
+    if (isFolder && path === `${tree.artifacts}/`) return 'artifacts';
     if (isExcluded(path)) return 'excluded';
     if (tree.settings.include_vendored) return undefined;
     if (isFolder) return VENDORED.has(name) ? 'vendored' : undefined;

@@ -24,10 +24,10 @@ import type { RunView } from '../run/run-view.js';
 import { redraw, Sampler } from '../run/sampler.js';
 import { deriveSeeds, readScoreInputs } from '../run/samples.js';
 import { sourceProblems } from '../run/sources.js';
+import { changedSubjects, checkSignature, readSeal, type StoredSeal } from '../run/stored-seal.js';
 import type { Tree } from '../scan/walk.js';
 import { checkAgainstSchemas } from './published-schemas.js';
 import { currentStatement } from './statement.js';
-import { changedSubjects, checkSignature, readSeal, type StoredSeal } from './stored-seal.js';
 
 /** A run and its seal, which nothing has vouched for yet. */
 interface Claim extends StoredSeal {

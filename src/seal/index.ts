@@ -2,4 +2,3 @@
 
 export { checkCitations, checkHits, inspectSeal } from './checks.js';
 export { currentStatement } from './statement.js';
-export { type ApplicableRule, checkSignature, type OpenedManifest, openManifest, readSeal } from './stored-seal.js';

@@ -6,10 +6,10 @@ import { warnOfNewRulesInput } from '../run/draft.js';
 import { faultsIn, inspect } from '../run/inspect.js';
 import type { ConfigOptions } from '../run/place.js';
 import { placeOfConfig, RunView } from '../run/run-view.js';
+import { readSeal } from '../run/stored-seal.js';
 import { type SealSummary, summariseSeal, warnOfReport } from '../run/summaries.js';
 import { readKey } from '../store/keys.js';
 import { checkHits, inspectSeal } from './checks.js';
-import { readSeal } from './stored-seal.js';
 
 export interface VerifyOptions extends ConfigOptions {
   /** The path of an Ed25519 public key in PEM form. The seal must carry its signature. */

@@ -24,3 +24,7 @@ export function decode(bytes: Buffer, declared?: string, mayBeHtml = false): { t
 export function decodeText(bytes: Buffer): string {
   return decode(bytes).text;
 }
+
+export function loadDecoder(): void {
+  decode(Buffer.alloc(0));
+}

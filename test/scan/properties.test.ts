@@ -135,7 +135,7 @@ test('the prefilter finds a literal wherever it lies in a long file', () => {
   for (const period of [7, 11, 13]) {
     const text = 'needle'.padEnd(period, 'n').repeat(20_001);
     const ends = [];
-    prefilter.search(Buffer.from(text), (_owner, offset) => ends.push(offset));
+    prefilter.search(Buffer.from(text), (_owner, offset) => ends.push(offset) && offset);
     expect(ends.join()).toBe([...text.matchAll(/needle/g)].map(({ index }) => index + 5).join());
   }
 });
@@ -144,7 +144,7 @@ test('the prefilter bridges white space across its lanes and chunks', () => {
   const prefilter = new Prefilter([{ text: 'a b', ignoreCase: false, owner: 0 }]);
   const text = [1, 2, 9000, 40_000, 200_000, 3].map((length) => `a${' \n'.repeat(length)}b ab`).join('');
   const ends = [];
-  prefilter.search(Buffer.from(text), (_owner, offset) => ends.push(offset));
+  prefilter.search(Buffer.from(text), (_owner, offset) => ends.push(offset) && offset);
   expect(ends).toEqual([...text.matchAll(/\sb/g)].map(({ index }) => index + 1));
 });
 

@@ -4,7 +4,7 @@ import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { Wanted } from '../../languages/fixing/plan.js';
 import { languageOf, languageOfFile } from '../../languages/table.js';
 import type { Occurrence } from '../../languages/uses.js';
-import type { ApplicableRule } from '../../seal/index.js';
+import type { ApplicableRule } from '../../run/stored-seal.js';
 import { adviceFor, saysItIsTheSame } from '../advice.js';
 import type { CheckStart } from '../check.js';
 import type { SpannedFinding } from '../finding.js';

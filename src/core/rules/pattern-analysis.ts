@@ -58,7 +58,9 @@ function union(sets: (string[] | undefined)[]): string[] | undefined {
 
 export function concatenate(left: string[] | undefined, right: string[] | undefined): string[] | undefined {
   if (!left || !right || left.length * right.length > MOST_SPELLINGS) return undefined;
-  return left.flatMap((start) => right.map((end) => start + end));
+  const joined: string[] = [];
+  for (const start of left) for (const end of right) joined.push(start + end);
+  return joined;
 }
 
 /** Splits a sequence into runs whose spellings are few, and the elements between those runs. */

@@ -2,7 +2,8 @@ import { builtinModules } from 'node:module';
 import { escapeRegex } from '../../core/text.js';
 import type { Dialect, Import } from '../language.js';
 import { JAVASCRIPT_EXTENSIONS } from './extensions.js';
-import { GLOBAL, isKnownGlobal, isNodeModule, packageOf, withoutScheme } from './modules.js';
+import { isKnownGlobal } from './known-globals.js';
+import { GLOBAL, isNodeModule, packageOf, withoutScheme } from './modules.js';
 
 const COMMONJS_NAMES = ['module', 'require', 'exports'];
 const SPECIFIER = String.raw`(?:node:|@[\w.-]{1,100}/)?\w[\w.-]{0,100}(?:/[\w.-]{1,100}){0,9}`;

@@ -1,5 +1,4 @@
 import { isBuiltin } from 'node:module';
-import globals from 'globals';
 import { own } from '../../core/json.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { ModuleAliases } from '../../core/run-config.js';
@@ -12,16 +11,6 @@ export function withoutScheme(specifier: string): string {
 
 export function isNodeModule(name: string): boolean {
   return isBuiltin(name);
-}
-
-/** The objects that test runners put in every test file. */
-const TEST_GLOBALS = ['jest', 'vi', 'jasmine', 'cy', 'Cypress', 'QUnit'];
-
-/** Browsers also have globals such as `event`, `name` and `status`, which in a guide are nearly always variables. */
-export function isKnownGlobal(name: string): boolean {
-  if (TEST_GLOBALS.includes(name)) return true;
-  const inBrowser = Object.hasOwn(globals.browser, name) && /^(?:[A-Z]|(?:document|navigator|window)$)/.test(name);
-  return inBrowser || Object.hasOwn(globals.builtin, name) || Object.hasOwn(globals.node, name);
 }
 
 /** One spelling for an API, however it was reached: `require('fs/promises').rm` and `fs.promises.rm` are the same. */

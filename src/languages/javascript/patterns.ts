@@ -3,7 +3,8 @@ import type { ModuleAliases } from '../../core/run-config.js';
 import { anyOf, escapeRegex } from '../../core/text.js';
 import { type ApiPatterns, type NamedApi, passing } from '../language.js';
 import { JAVASCRIPT_EXTENSIONS, TYPESCRIPT_EXTENSIONS } from './extensions.js';
-import { GLOBAL, isKnownGlobal, isNodeModule } from './modules.js';
+import { isKnownGlobal } from './known-globals.js';
+import { GLOBAL, isNodeModule } from './modules.js';
 
 const START = String.raw`(?<![\w$])`;
 const UNQUALIFIED = String.raw`(?<![\w$.])(?<!function )`;

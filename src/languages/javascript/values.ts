@@ -4,7 +4,8 @@ import { type Checker, type NodeHandle, SymbolFlags, type Symbol as TsSymbol } f
 import { remember } from '../../core/maps.js';
 import type { ModuleAliases } from '../../core/run-config.js';
 import type { ApiTypes } from './api-types.js';
-import { type ApiPath, GLOBAL, isKnownGlobal, memberPath, modulePath } from './modules.js';
+import { isKnownGlobal } from './known-globals.js';
+import { type ApiPath, GLOBAL, memberPath, modulePath } from './modules.js';
 import {
   accessOf,
   ancestorOf,

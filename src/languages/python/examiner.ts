@@ -49,7 +49,7 @@ export class Examiner {
 
   examine(api: Api, name: string): Examined[] {
     return this.#module.occurrencesOf(name).flatMap((node) => {
-      const statement = /^(?:dotted_name|aliased_import)$/.test(kindOf(node.parent())) ? importAround(node) : undefined;
+      const statement = importAround(node);
       return (
         (statement
           ? this.#import(statement, node, api)

@@ -3,7 +3,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { remember } from '../../core/maps.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import { hasWord } from '../../core/text.js';
-import { linesOnDisk } from '../../scan/code-text.js';
+import { textOnDisk } from '../../scan/code-text.js';
 import { isFolder } from '../../store/paths.js';
 import type { Presence } from '../language.js';
 
@@ -22,7 +22,7 @@ export function lookUpInstalled(symbols: readonly ApiSymbol[], workspace: string
     const [first, ...members] = path.slice(length);
     if (length === 0 || !file) return 'unknown';
     if (!first) return 'found';
-    const text = remember(texts, file, () => linesOnDisk(file)?.join('\n') ?? '');
+    const text = remember(texts, file, () => textOnDisk(file) ?? '');
     if (hasWord(text, first)) return members.length > 0 ? 'owner' : 'found';
     if (/\bimport \*|\b__getattr__\b/.test(text)) return 'unknown';
     return members.length > 0 && /^[A-Z]/.test(first) ? 'ownerless' : 'missing';

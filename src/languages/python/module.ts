@@ -1,6 +1,6 @@
 import { groupBy, remember } from '../../core/maps.js';
 import { escapeRegex } from '../../core/text.js';
-import { fieldOf, isField, kindOf, leafFinder, lineOf, type Node, nearest, partsOf } from '../syntax.js';
+import { Branch, fieldOf, isField, kindOf, lineOf, type Node, nearest, partsOf, spanOf } from '../syntax.js';
 
 /** Where a name gets its value from. An import's `path` begins with one empty part for each leading dot. */
 export type PythonOrigin =
@@ -26,26 +26,28 @@ export class Module {
   readonly #assignedMembers = new Map<string, Map<number | undefined, { origin: PythonOrigin }[]>>();
   #starImports: string[][] | undefined;
   readonly #text: string;
-  readonly #leafAt: (offset: number) => Node | undefined;
+  readonly #top: Branch;
+  readonly #places = new Map<string, number[]>();
   readonly #occurrences = new Map<string, Node[]>();
   readonly #bindings = new Map<string, Map<number, PythonOrigin[]>>();
+  #farReaching: Set<string> | undefined;
 
   constructor(path: string, text: string, root: Node) {
     this.path = path;
     this.root = root;
     this.#text = text;
-    this.#leafAt = leafFinder(root);
+    this.#top = new Branch(root);
   }
 
   occurrencesOf(name: string): Node[] {
-    return remember(this.#occurrences, name, () => this.#identifiers(name));
+    return remember(this.#occurrences, name, () => this.#identifiers(name, this.#placesOf(name)));
   }
 
   /** What binds `name` in each scope that can be seen from that place, innermost first. A class's body cannot be seen from its methods. */
   originsAt(place: Node, name: string): { scope: number; origins: PythonOrigin[] }[] {
     const scopes = scopesAround(place).filter((scope, depth) => depth === 0 || kindOf(scope) !== 'class_definition');
     return scopes
-      .map((scope) => ({ scope: scope.id(), origins: this.#bindingsOf(name).get(scope.id()) ?? [] }))
+      .map((scope) => ({ scope: scope.id(), origins: this.#bindingsIn(scope, name) }))
       .filter(({ origins }) => origins.length > 0);
   }
 
@@ -59,10 +61,7 @@ export class Module {
       });
       return groupBy(assigned, ({ owner }) => owner);
     });
-    return [
-      ...(this.#bindingsOf(name).get(type.id()) ?? []),
-      ...(byClass.get(type.id()) ?? []).map(({ origin }) => origin),
-    ];
+    return [...this.#bindingsIn(type, name), ...(byClass.get(type.id()) ?? []).map(({ origin }) => origin)];
   }
 
   /** The classes of this file that name that one as a base. */
@@ -81,56 +80,88 @@ export class Module {
     return this.#starImports;
   }
 
+  #placesOf(name: string): number[] {
+    return remember(this.#places, name, () =>
+      name === ''
+        ? []
+        : Array.from(this.#text.matchAll(new RegExp(`(?<!\\w)${escapeRegex(name)}(?!\\w)`, 'g')), ({ index }) => index),
+    );
+  }
+
   /** Searching the text and going down to each place is many times faster than a walk over the tree. */
-  #identifiers(name: string, isWanted = (_start: number) => true): Node[] {
-    const places = name === '' ? [] : [...this.#text.matchAll(new RegExp(`(?<!\\w)${escapeRegex(name)}(?!\\w)`, 'g'))];
-    return places.flatMap(({ index }) => {
-      const leaf = isWanted(index) ? this.#leafAt(index) : undefined;
-      return leaf && kindOf(leaf) === 'identifier' && leaf.text() === name ? leaf : [];
+  #identifiers(name: string, places: readonly number[], isBarred?: Parameters<Branch['leafAt']>[1]): Node[] {
+    return places.flatMap((place) => {
+      const leaf = this.#top.leafAt(place, isBarred);
+      return leaf?.kind === 'identifier' && leaf.node.text() === name ? leaf.node : [];
     });
   }
 
-  #bindingsOf(name: string): Map<number, PythonOrigin[]> {
-    return remember(this.#bindings, name, () => {
-      const occurrences = this.#identifiers(name, (start) => mayBind(this.#text, start, start + name.length));
-      const declaredAs = (kind: string) =>
-        new Set(
-          occurrences.filter((node) => kindOf(node.parent()) === kind).map((node) => scopesAround(node)[0]?.id()),
-        );
-      const [globals, nonlocals] = [declaredAs('global_statement'), declaredAs('nonlocal_statement')];
-      const byScope = new Map<number, PythonOrigin[]>();
-      for (const node of occurrences) {
-        const origin = originAt(node);
-        if (!origin) continue;
-        const isParameter = /parameters?$/.test(kindOf(outermostTarget(node).parent()));
-        const scopes = isParameter ? [nearest(node, SCOPE)] : scopesAround(node);
-        const owner = globals.has(scopes[0]?.id()) ? this.root : scopes.find((scope) => !nonlocals.has(scope?.id()));
-        remember(byScope, owner?.id() ?? 0, () => []).push(origin);
-      }
-      return byScope;
+  /** A name is bound in a scope's own text, outside the definitions in it, unless the file says otherwise of that name. */
+  #bindingsIn(scope: Node, name: string): PythonOrigin[] {
+    this.#farReaching ??= new Set(
+      this.#text
+        .match(REACHES_FAR)
+        ?.join(' ')
+        .split(/[\s\\,;:#]+/),
+    );
+    const isFarReaching = this.#farReaching.has(name);
+    const byScope = remember(this.#bindings, `${name} ${isFarReaching || scope.id()}`, () => {
+      const places = this.#placesOf(name).filter((start) => mayBind(this.#text, start, start + name.length));
+      if (isFarReaching) return this.#byScope(this.#identifiers(name, places));
+      const { start, end } = kindOf(scope) === 'module' ? { start: -1, end: Infinity } : spanOf(scope);
+      // A parameter's default belongs to the scope around it, where `:=` would bind.
+      const inside = places.some((place) => /^\s*:=/.test(this.#text.substr(place + name.length, 20)))
+        ? /^block$/
+        : /^(?:block|parameters)$/;
+      const isNested = (outer: Branch, inner: Branch) =>
+        outer.start > start && outer.kind.endsWith('_definition') && inside.test(inner.kind);
+      const own = places.filter((place) => start <= place && place < end);
+      return this.#byScope(this.#identifiers(name, own, isNested));
     });
+    return byScope.get(scope.id()) ?? [];
+  }
+
+  #byScope(occurrences: readonly Node[]): Map<number, PythonOrigin[]> {
+    const byParent = groupBy(occurrences, (node) => kindOf(node.parent()));
+    const declaredAs = (kind: string) => new Set(byParent.get(kind)?.map((node) => scopesAround(node)[0]?.id()));
+    const [globals, nonlocals] = [declaredAs('global_statement'), declaredAs('nonlocal_statement')];
+    const byScope = new Map<number, PythonOrigin[]>();
+    for (const node of occurrences) {
+      const origin = originAt(node);
+      if (!origin) continue;
+      const isParameter = /parameters?$/.test(kindOf(outermostTarget(node).parent()));
+      const scopes = isParameter ? [nearest(node, SCOPE)] : scopesAround(node);
+      const owner = globals.has(scopes[0]?.id()) ? this.root : scopes.find((scope) => !nonlocals.has(scope?.id()));
+      remember(byScope, owner?.id() ?? 0, () => []).push(origin);
+    }
+    return byScope;
   }
 }
 
+const REACHES_FAR = /\b(?:global|nonlocal)\b(?:\\\n|.)*/g;
+
+const BEGINS_ITEM = /(?<=(?:\bimport|,)[\s\\]*)/y;
+
 /** Most names are plain uses. One that a dot follows is bound only by `import a.b`. */
 function mayBind(text: string, start: number, end: number): boolean {
-  return text[end] !== '.' || /(?:\bimport|,)[\s\\]*$/.test(text.slice(Math.max(0, start - 200), start));
+  BEGINS_ITEM.lastIndex = start;
+  return text[end] !== '.' || BEGINS_ITEM.test(text);
 }
 
 /** A definition's name, bases, defaults and annotations belong to the scope around it. */
 function scopesAround(place: Node): Node[] {
   const chain = [place, ...place.ancestors()];
   return chain.filter((node, depth) => {
-    const inner = chain[depth - 1];
+    const [inner, kind] = [chain[depth - 1], kindOf(node)];
     return (
-      SCOPE.test(kindOf(node)) &&
-      (!/_definition$|^lambda$/.test(kindOf(node)) || (inner !== undefined && isField(node, 'body', inner)))
+      SCOPE.test(kind) && (!/_definition$|^lambda$/.test(kind) || (inner !== undefined && isField(node, 'body', inner)))
     );
   });
 }
 
 export function importAround(node: Node): Node | undefined {
-  return nearest(node, /^import(?:_from)?_statement$/);
+  const isInItem = /^(?:dotted_name|aliased_import)$/.test(kindOf(node.parent()));
+  return isInItem ? nearest(node, /^import(?:_from)?_statement$/) : undefined;
 }
 
 export function importedFrom(statement: Node | null | undefined): string[] {

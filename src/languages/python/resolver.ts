@@ -31,7 +31,7 @@ export async function resolvePython(apis: readonly Api[], files: CodeFiles, work
   const sightings = await searchNames(files, names, workspace, 'Python', async function* (candidates) {
     const wanted = [...candidates].flatMap(([code, words]) => (mayHoldUse(code, words) ? code : []));
     for await (const [code, root] of parseEach('python', wanted)) {
-      const module = values.module(code.path, root);
+      const module = values.module(code.path, { text: code.text, root });
       unparsed.set(code.path, () => remember(faults, code.path, () => faultsOf(values.module(code.path))));
       const examiner = module && new Examiner(code, module, values, open);
       if (examiner) yield [code, (api, name) => examiner.examine(apis[api] ?? [], name)];

@@ -3,7 +3,7 @@ import { lastNameOf } from '../../core/evidence/check.js';
 import { h16 } from '../../core/hash.js';
 import { remember } from '../../core/maps.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
-import { linesOnDisk } from '../../scan/code-text.js';
+import { textOnDisk } from '../../scan/code-text.js';
 import { isInside } from '../../store/paths.js';
 import { Lines } from '../code-files.js';
 import { fieldOf, kindOf, lineOf, type Node, nearest, parseAs } from '../syntax.js';
@@ -113,7 +113,7 @@ export class TypedMembers {
   #classAt({ path, line, column }: Location, around: boolean): Defined | undefined {
     const document = remember(this.#documents, path, () => ({
       path,
-      lines: new Lines(linesOnDisk(path)?.join('\n') ?? ''),
+      lines: new Lines(textOnDisk(path) ?? ''),
     }));
     const module = remember(
       this.#modules,

@@ -34,9 +34,9 @@ export class PythonValues {
     this.#aliases = aliases;
   }
 
-  /** `root` is its tree, if that is at hand. */
-  module(path: string, root?: Node): Module | undefined {
-    return this.#modules.get(path, root && ((_, text) => new Module(path, text, root)));
+  /** `ready` is its text and its tree, if they are at hand. */
+  module(path: string, ready?: { text: string; root: Node }): Module | undefined {
+    return this.#modules.get(path, ready && { text: ready.text, parsed: new Module(path, ready.text, ready.root) });
   }
 
   /** `members` are taken from the expression's value. */

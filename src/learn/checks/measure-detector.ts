@@ -18,7 +18,7 @@ import { readDraft } from '../../run/draft.js';
 import { placeOfFolder } from '../../run/place.js';
 import { scoreStored } from '../../run/report.js';
 import { RunView } from '../../run/run-view.js';
-import { type ApplicableRule, openManifest } from '../../seal/index.js';
+import { type ApplicableRule, openManifest } from '../../run/stored-seal.js';
 import { readRequired, writeIfChanged } from '../../store/files.js';
 import { withSlashes } from '../../store/paths.js';
 import { Waiting } from '../agent/model.js';

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { toCheckedRule } from '../../check/index.js';
 import type { WrittenPattern } from '../../core/rules/rule.js';
 import { showValue } from '../../core/shape.js';
-import type { ApplicableRule, OpenedManifest } from '../../seal/index.js';
+import type { ApplicableRule, OpenedManifest } from '../../run/stored-seal.js';
 import { matchCall } from './match-call.js';
 import { shellLines } from './shell-lines.js';
 

@@ -1,7 +1,7 @@
 import { openApplied } from '../../check/index.js';
 import { isObject } from '../../core/json.js';
 import { collecting, fail, type Problem } from '../../core/problems.js';
-import type { ApplicableRule, OpenedManifest } from '../../seal/index.js';
+import type { ApplicableRule, OpenedManifest } from '../../run/stored-seal.js';
 import type { CommonOptions } from '../../store/environment.js';
 import { adviceOf, whyOnlyWarns } from './effect.js';
 import { matchCall } from './match-call.js';

@@ -11,9 +11,9 @@ import { checkTarget, patternFieldsSchema, ruleSchema } from '../core/rules/rule
 import { type Envelope, envelopeSchema, isSignedBy, payloadOf } from '../core/seal/dsse.js';
 import { type Statement, statementSchema } from '../core/seal/statement.js';
 import { nonBlank, parseShape, RESOLVER_FORMAT, refuseNewerFormat } from '../core/shape.js';
-import { refuseMergeConflict } from '../run/conflicts.js';
 import { Artifacts, type ReadonlyArtifacts } from '../store/artifacts.js';
 import { parseJsonBytes, readRequired } from '../store/files.js';
+import { refuseMergeConflict } from './conflicts.js';
 
 const RESTORE_SEAL = 'Restore it from version control, or seal the run again.';
 
