@@ -1,14 +1,14 @@
 // Joins the command's modules into scripts, with V8's compiled code beside them: loading and compiling modules takes
 // longer than most commands' own work. The library stays as tsc wrote it.
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { posix } from 'node:path';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { build } from 'esbuild';
 
-/** Nearly every command loads the first ones. `require` cannot load the last three. The rest are loaded from where they lie. */
-const INLINED = [
-  ...['zod', 'jsonc-parser', 'seedrandom', 'ignore', '@eslint-community/regexpp', 'commander', 'diff'],
-  ...['typescript', '@clack/prompts', 'unbash'],
-];
+/** Nearly every command loads these. */
+const USUAL = 'zod jsonc-parser seedrandom ignore @eslint-community/regexpp commander diff encoding-sniffer iconv-lite';
+/** A script cannot load these, as they are ES modules. All others are loaded from where they lie, when they are needed. */
+const MODULES_ONLY = 'typescript @clack/prompts unbash';
+const INLINED = `${USUAL} ${MODULES_ONLY}`.split(' ');
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const inlinedFolders = new Set();
@@ -26,6 +26,20 @@ const typescriptInPlace = rewriting(/node_modules.typescript.*\.js$/, (text, pat
   return text.replaceAll('import.meta.url', `new URL(${file}, ${home}).href`).replaceAll('import.meta', '({})');
 });
 
+const decoderInlined = rewriting(/store.decode\.js$/, (text) => text.replace('requirePackage(', 'require('));
+
+/** The tables of East Asian charsets are large, and few texts need one. */
+const tablesApart = {
+  name: 'tables',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^\.\/tables\/.*\.json$/ }, ({ path, resolveDir }) => {
+      const { version } = JSON.parse(readFileSync(join(resolveDir, '../package.json'), 'utf8'));
+      const copy = `charsets/${version}/${basename(path)}`;
+      cpSync(join(resolveDir, path), `dist/${copy}`);
+      return { path: `../${copy}`, external: true };
+    }),
+};
+
 async function bundle(entry, outfile, options) {
   const { metafile } = await build({
     stdin: { contents: entry, resolveDir: 'dist' },
@@ -40,6 +54,7 @@ async function bundle(entry, outfile, options) {
     minify: true,
     legalComments: 'none',
     metafile: true,
+    plugins: [typescriptInPlace, decoderInlined, tablesApart],
     ...options,
   });
   for (const input of Object.keys(metafile.outputs[outfile].inputs))
@@ -55,7 +70,6 @@ const asFunction = {
 await Promise.all([
   bundle("export * from './cli/process.js'; export * from './cli/program.js';", 'dist/cli/command.script', {
     ...asFunction,
-    plugins: [typescriptInPlace],
   }),
   bundle(
     "export * from './cli/quick-hook.js'; export { toCallLines } from './learn/hook/call-lines.js';",
@@ -69,7 +83,7 @@ await Promise.all([
 
 function licenceOf(folder) {
   const files = readdirSync(folder).filter((entry) => /^(?:licen[cs]e|notice)/i.test(entry));
-  const read = (file) => readFileSync(posix.join(folder, file), 'utf8');
+  const read = (file) => readFileSync(join(folder, file), 'utf8');
   const text = files.length > 0 ? files.map(read).join('\n') : /^LICENSE[\s\S]*/m.exec(read('README.md'))[0];
   return `# ${folder.split('node_modules/').at(-1)}\n\n${text}`;
 }

@@ -5,7 +5,7 @@ import { fail } from '../core/problems.js';
 import { filterOf } from '../scan/part.js';
 import { skippedByPathIn, type Tree } from '../scan/walk.js';
 import { readIfPresent } from '../store/files.js';
-import { PLAIN_DIFF, runGit } from '../store/git.js';
+import { type GitResult, PLAIN_DIFF, runGit, startGit } from '../store/git.js';
 import { isIgnoredAsWhole } from '../store/git-files.js';
 import { isFolder, repositoryAround } from '../store/paths.js';
 import type { SpannedFinding } from './finding.js';
@@ -19,18 +19,24 @@ export interface Changes {
 const DIFF = [...PLAIN_DIFF, '--relative'];
 
 /** What differs between the working tree and where HEAD branched off from `ref`. */
-export function changesSince(ref: string, tree: Tree, extensions: readonly string[]): Changes {
+export async function changesSince(ref: string, tree: Tree, extensions: readonly string[]): Promise<Changes> {
   const { root } = tree;
+  // The host's scanner also reads what git ignores.
+  const others = startGit(root, [
+    'ls-files',
+    '-z',
+    '--others',
+    ...(tree.scanner === 'host' ? [] : ['--exclude-standard']),
+  ]);
   const base = branchPoint(ref, root);
   if (isIgnoredAsWhole(root)) return { paths: undefined, isChanged: () => true };
   const wanted = extensions.map((extension) => `:(icase)*${extension}`);
   const patch = git(root, [...DIFF, '--text', '--unified=0', '--inter-hunk-context=0', base, '--', ...wanted]);
   const changed = changedLinesOf(patch, skippedByPathIn(tree));
-  const listed = (...args: string[]) => git(root, args).split('\0').slice(0, -1);
-  // The host's scanner also reads what git ignores.
-  const untracked = listed('ls-files', '-z', '--others', ...(tree.scanner === 'host' ? [] : ['--exclude-standard']));
+  const listed = (output: string) => output.split('\0').slice(0, -1);
+  const untracked = listed(outputOf(root, await others()));
   const submodules = existsSync(`${repositoryAround(root)}/.gitmodules`)
-    ? listed(...DIFF, '--ignore-submodules=none', '--name-only', '-z', base).filter((path) =>
+    ? listed(git(root, [...DIFF, '--ignore-submodules=none', '--name-only', '-z', base])).filter((path) =>
         isFolder(`${root}/${path}`),
       )
     : [];
@@ -67,7 +73,10 @@ function branchPoint(ref: string, root: string): string {
 }
 
 function git(cwd: string, args: readonly string[], onRefusal?: () => never): string {
-  const { output, refusal } = runGit(cwd, args);
+  return outputOf(cwd, runGit(cwd, args), onRefusal);
+}
+
+function outputOf(cwd: string, { output, refusal }: GitResult, onRefusal?: () => never): string {
   if (refusal === undefined) return output;
   onRefusal?.();
   return fail('GIT_FAILED', `git could not read ${cwd}: ${refusal}. Check a git work tree, or leave --since out.`);

@@ -133,7 +133,7 @@ export async function applyManifest(options: CheckOptions, listener: Listener): 
   const changes =
     options.since === undefined
       ? undefined
-      : (await import('./changed-lines.js')).changesSince(options.since, whole, extensions);
+      : await (await import('./changed-lines.js')).changesSince(options.since, whole, extensions);
   const tree = { ...whole, part: partOf(whole.root, options, changes?.paths) };
   const checked = new Map(rules.map((one) => [one.rule.id, one.checked]));
   const start = { manifest, tree, ruleOf: (id: string) => checked.get(id) as CheckedRule };

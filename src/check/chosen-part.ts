@@ -10,7 +10,7 @@ export function partOf(root: string, options: CheckOptions, changed: Part['paths
   const named = options.files?.map((file) => pathBelow(root, file, options));
   const paths = common(named?.includes('') ? undefined : named, changed);
   const shard = options.shard === undefined ? undefined : parseShard(options.shard);
-  return paths || shard ? { paths, shard } : undefined;
+  return paths || shard ? { paths, shard, isListedByGit: changed !== undefined } : undefined;
 }
 
 function pathBelow(root: string, file: string, { cwd = '.' }: CheckOptions): string {

@@ -15,5 +15,10 @@ function load<Exports>(name: string, requireAt: (url: URL) => unknown): Exports 
 
 const argv = process.argv.slice(2);
 const quickHook = argv[0] === 'hook' ? load<typeof QuickHook>('quick-hook', () => process.getBuiltinModule) : undefined;
-if (!quickHook?.passesQuickly(argv.slice(1)))
-  await load<typeof Command>('command', process.getBuiltinModule('node:module').createRequire).runProcess(argv);
+if (!quickHook?.passesQuickly(argv.slice(1))) {
+  // The script's names are shortened, so its stack traces would tell nothing.
+  const { runProcess } = process.env.RULESEAL_DEBUG
+    ? await import('./process.js')
+    : load<typeof Command>('command', process.getBuiltinModule('node:module').createRequire);
+  await runProcess(argv);
+}

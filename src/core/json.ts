@@ -67,8 +67,7 @@ export function differences(found: unknown, expected: unknown, path: PropertyKey
 
 /** Those keys of an object, in that order. */
 export function pick<Whole, Key extends keyof Whole>(whole: Whole, ...keys: Key[]): Pick<Whole, Key> {
-  return Object.fromEntries(keys.flatMap((key) => (whole[key] === undefined ? [] : [[key, whole[key]]]))) as Pick<
-    Whole,
-    Key
-  >;
+  const picked = {} as Pick<Whole, Key>;
+  for (const key of keys) if (whole[key] !== undefined) picked[key] = whole[key];
+  return picked;
 }

@@ -1,4 +1,8 @@
-export function remember<Key, Value>(cache: Map<Key, Value>, key: Key, compute: () => Value): Value {
+export function remember<Key, Value>(
+  cache: Pick<Map<Key, Value>, 'has' | 'get'> & { set(key: Key, value: Value): unknown },
+  key: Key,
+  compute: () => Value,
+): Value {
   if (!cache.has(key)) cache.set(key, compute());
   return cache.get(key) as Value;
 }

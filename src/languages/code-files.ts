@@ -1,3 +1,4 @@
+import { countWhile } from '../core/sorted.js';
 import { extensionOf } from '../scan/batch.js';
 import { openCodeText, textOnDisk, toCodeText, withFlagsBlanked } from '../scan/code-text.js';
 import { Prefilter } from '../scan/prefilter.js';
@@ -23,19 +24,19 @@ export class Lines {
   }
 
   get #lineStarts(): number[] {
-    this.#starts ??= [0, ...Array.from(this.text.matchAll(/\n/g), ({ index }) => index + 1)];
+    if (this.#starts) return this.#starts;
+    this.#starts = [0];
+    for (let end = this.text.indexOf('\n'); end >= 0; end = this.text.indexOf('\n', end + 1))
+      this.#starts.push(end + 1);
     return this.#starts;
   }
 
   positionOf(offset: number): Position {
-    const starts = this.#lineStarts;
-    let [low, high] = [0, starts.length - 1];
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if ((starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { line: low + 1, column: offset - (starts[low] ?? 0) + 1 };
+    const line = Math.max(
+      1,
+      countWhile(this.#lineStarts, (start) => start <= offset),
+    );
+    return { line, column: offset - this.startOf(line) + 1 };
   }
 
   startOf(line: number): number {

@@ -3,6 +3,7 @@ import python from '@ast-grep/lang-python';
 import { parse, parseAsync, registerDynamicLanguage, type SgNode } from '@ast-grep/napi';
 import type { LineRange } from '../core/evidence/citation.js';
 import { remember } from '../core/maps.js';
+import { countWhile } from '../core/sorted.js';
 import { escapeRegex } from '../core/text.js';
 import type { CodeFile, CodeFiles } from './code-files.js';
 import type { Span } from './fixing/editable.js';
@@ -98,13 +99,7 @@ export class Branch {
     this.#children ??= this.node.children().map((node) => new Branch(node));
     const children = this.#children;
     if (children.length === 0) return this;
-    let [low, high] = [0, children.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((children[middle] as Branch).start <= offset) low = middle + 1;
-      else high = middle;
-    }
-    const inner = children[low - 1];
+    const inner = children[countWhile(children, ({ start }) => start <= offset) - 1];
     return inner && !isBarred?.(this, inner) ? inner.leafAt(offset, isBarred) : undefined;
   }
 }

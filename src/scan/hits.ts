@@ -1,6 +1,7 @@
 import { extname } from 'node:path';
 import { h16 } from '../core/hash.js';
 import { byRank, fileSignature, type Ranked, rankHit } from '../core/precision/rank.js';
+import { countWhile } from '../core/sorted.js';
 import { clip, sliceWhole } from '../core/text.js';
 import { type CodeText, diskLine, lineEndAt, lineStartAt } from './code-text.js';
 import { type IgnoreComment, ignoreCommentsOf } from './ignore-comments.js';
@@ -146,13 +147,7 @@ export class HitReader {
     const starts = this.#lineStarts;
     for (let last = starts.at(-1) ?? 0; last < lineStart; starts.push(last))
       last = lineEndAt(this.#code.text, last) + 1;
-    let [low, high] = [0, starts.length - 1];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((starts[middle] ?? 0) < lineStart) low = middle + 1;
-      else high = middle;
-    }
-    return low + 1;
+    return countWhile(starts, (start) => start <= lineStart);
   }
 }
 

@@ -70,14 +70,15 @@ function requiredInside(element: AST.Element): string[] | undefined {
 }
 
 function toLiterals(spellings: readonly string[]): string[] | undefined {
-  const literals = spellings.map((spelling) =>
-    spelling
-      .replace(/\s+/g, ' ')
-      .split(/[^ -~]/)
-      .map((piece) => piece.slice(-LONGEST_LITERAL).trim())
-      .reduce((best, piece) => (frequencyOf(piece) < frequencyOf(best) ? piece : best)),
-  );
+  const literals = spellings.map(toLiteral);
   return literals.includes('') ? undefined : [...new Set(literals)];
+}
+
+function toLiteral(spelling: string): string {
+  const pieces = /[^ -~]| {2}/.test(spelling) ? spelling.replace(/\s+/g, ' ').split(/[^ -~]/) : [spelling];
+  return pieces
+    .map((piece) => piece.slice(-LONGEST_LITERAL).trim())
+    .reduce((best, piece) => (frequencyOf(piece) < frequencyOf(best) ? piece : best));
 }
 
 function withoutRedundant(literals: readonly string[]): string[] {

@@ -4,6 +4,8 @@ import { h16 } from '../core/hash.js';
 export interface Part {
   /** Files and folders, relative to the root. Without them, all. */
   paths?: readonly string[] | undefined;
+  /** Git gave the paths, so it need not be asked whether it ignores them. */
+  isListedByGit?: boolean;
   /** From 1. A file's shard follows from its path alone, so that the shards of any one tree add up to it. */
   shard?: { index: number; count: number } | undefined;
 }

@@ -91,7 +91,7 @@ export function walk(
     onListed?.(files.length);
   };
 
-  visit('', isHost ? undefined : ignoredIn(tree.root, tree.scanner !== 'first'));
+  visit('', isHost ? undefined : ignoredIn(tree.root, tree.scanner !== 'first', tree.part?.isListedByGit));
   return { files, skips };
 }
 

@@ -10,11 +10,15 @@ export interface Ignored {
   enter(prefix: string, entries: readonly Dirent[]): Ignored;
 }
 
-/** Git decides wherever it has a say. Elsewhere, and everywhere without `asksGit`, the `.gitignore` files below the root do. */
-export function ignoredIn(root: string, asksGit: boolean): Ignored {
+/**
+ * Git decides wherever it has a say. Elsewhere, and everywhere without `asksGit`, the `.gitignore` files below the root do.
+ * With `isListedByGit`, the walk takes only what git has listed, and only a nested repository is asked.
+ */
+export function ignoredIn(root: string, asksGit: boolean, isListedByGit = false): Ignored {
   const byGit = (prefix: string, entries: readonly Dirent[]): Ignored | undefined => {
     const isTop = prefix === '' || entries.some(({ name }) => name === '.git');
-    const listed = asksGit && isTop ? ignoredBelow(prefix ? `${root}/${prefix.slice(0, -1)}` : root) : undefined;
+    if (!asksGit || !isTop) return undefined;
+    const listed = isListedByGit && !prefix ? [] : ignoredBelow(prefix ? `${root}/${prefix.slice(0, -1)}` : root);
     if (!listed) return undefined;
     const paths = new Set(listed.map((path) => prefix + path));
     const own: Ignored = { has: (path) => paths.has(path), enter: (...folder) => byGit(...folder) ?? own };

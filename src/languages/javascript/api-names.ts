@@ -5,7 +5,7 @@ import { compareText } from '../../core/text.js';
 import type { ApiTypes } from './api-types.js';
 import { GLOBAL } from './modules.js';
 import { nameOf, textOf } from './nodes.js';
-import { indexOf } from './script.js';
+import { namesIn } from './script.js';
 
 /** One name by which code reaches a declaration. */
 export interface ApiName {
@@ -126,7 +126,7 @@ export class ApiNames {
   #mentionsOf(declaration: ts.Node): ts.Node[] {
     const name = textOf(nameOf(declaration)) ?? '';
     return remember(this.#mentions, name, () =>
-      this.#files.flatMap((file) => (file.text.includes(name) && indexOf(file).names.get(name)) || []),
+      this.#files.flatMap((file) => (file.text.includes(name) ? namesIn(file, name) : [])),
     );
   }
 }

@@ -30,6 +30,7 @@ export class ApiTypes {
   // Each question is a round trip to the checker's process, and rules that share a name ask the same ones.
   readonly symbolAt = askedOnce((node) => this.checker.getSymbolAtLocation(node));
   readonly typeAt = askedOnce((node) => this.checker.getTypeAtLocation(node));
+  readonly contextOf = askedOnce((node) => this.checker.getContextualType(node as ts.Expression));
   readonly overloadAt = askedOnce((call) => this.checker.getResolvedSignature(call).declaration);
 
   constructor(checker: Checker) {

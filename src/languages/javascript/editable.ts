@@ -6,7 +6,7 @@ import { editImportLists, type ImportStatement } from '../fixing/import-lists.js
 import { withoutScheme } from './modules.js';
 import { accessOf, ancestorOf, nameOf, stringOf, textOf } from './nodes.js';
 import { type Reference, referencesAt, specifierOf } from './references.js';
-import { indexOf, loadedBy } from './script.js';
+import { loadedBy, namesIn, specifiersIn } from './script.js';
 
 const NAME = /^[\p{L}\p{N}_$]+/u;
 
@@ -35,7 +35,7 @@ export class ScriptFile implements Editable {
     this.#code = code;
     this.#file = file;
     this.#checker = checker;
-    for (const literal of indexOf(file).specifiers) {
+    for (const literal of specifiersIn(file)) {
       const { parent } = literal;
       if (ts.isImportDeclaration(parent)) this.#readImport(parent, literal);
       else if (loadedBy(parent) && ts.isVariableDeclaration(parent.parent)) this.#readRequire(parent.parent, literal);
@@ -131,12 +131,12 @@ export class ScriptFile implements Editable {
       (ts.isExportSpecifier(node.parent)
         ? !specifierOf(node.parent) && (node.parent.propertyName ?? node) === node
         : referencesAt(node).some(({ kind }) => kind === 'variable'));
-    return (indexOf(this.#file).names.get(name) ?? []).filter(isVariable);
+    return namesIn(this.#file, name).filter(isVariable);
   }
 
   #declarationsOf(name: string): ts.Node[] {
     const declares = ({ parent }: ts.Node) => DECLARATIONS.some((is) => is(parent));
-    return (indexOf(this.#file).names.get(name) ?? []).filter((node) => nameOf(node.parent) === node && declares(node));
+    return namesIn(this.#file, name).filter((node) => nameOf(node.parent) === node && declares(node));
   }
 
   /** Where the name is declared once, every variable of that name refers to it. Else the checker tells. */
@@ -154,13 +154,12 @@ export class ScriptFile implements Editable {
 
   siteAt(offset: number): Site {
     const name = NAME.exec(this.#code.text.slice(offset, offset + 200))?.[0] ?? '';
-    const { names, specifiers } = indexOf(this.#file);
-    const literal = specifiers.find((node) => node.getStart() + 1 === offset);
+    const literal = specifiersIn(this.#file).find((node) => node.getStart() + 1 === offset);
     if (literal) {
       const moveTo = (text: string) => ({ start: offset, end: literal.end - 1, text });
       return { kind: 'load', module: stringOf(literal) ?? '', moveTo };
     }
-    const node = names.get(name)?.find((one) => one.getStart() + (ts.isIdentifier(one) ? 0 : 1) === offset);
+    const node = namesIn(this.#file, name).find((one) => one.getStart() + (ts.isIdentifier(one) ? 0 : 1) === offset);
     const binding = node && [...this.#origins].find(([, { item }]) => item === node || item === node.parent)?.[0];
     if (binding) return { kind: 'import', binding };
     const references = node ? referencesAt(node) : [];
@@ -235,9 +234,7 @@ export class ScriptFile implements Editable {
 
   #isInType(offset: number): boolean {
     const name = NAME.exec(this.#code.text.slice(offset, offset + 200))?.[0] ?? '';
-    const node = indexOf(this.#file)
-      .names.get(name)
-      ?.find((one) => one.getStart() === offset);
+    const node = namesIn(this.#file, name).find((one) => one.getStart() === offset);
     const isType = (outer: ts.Node): outer is ts.Node => ts.isTypeReferenceNode(outer) || ts.isTypeQueryNode(outer);
     return node !== undefined && ancestorOf(node, isType) !== undefined;
   }

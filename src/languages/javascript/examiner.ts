@@ -17,10 +17,11 @@ import {
   wantsCall,
 } from '../resolution.js';
 import { type ApiTypes, isUnknownType } from './api-types.js';
+import { mayMatter } from './candidates.js';
 import { type ApiPath, GLOBAL, isNodeModule, isSamePath, membersOf, startsWithPath, symbolPath } from './modules.js';
 import { type Call, callOf, keyOf, nameOf, parametersOf, textOf } from './nodes.js';
 import { isTypePosition, passedOnAs, type Reference, referencesAt } from './references.js';
-import { indexOf } from './script.js';
+import { namesIn, specifiersIn } from './script.js';
 import type { Target, Targets } from './targets.js';
 import { TypedReference } from './typed-references.js';
 import { isInstalled, type ScriptValue, type ScriptValues } from './values.js';
@@ -34,6 +35,7 @@ export interface Surroundings {
   values: ScriptValues;
   targets: Targets;
   aliases: ModuleAliases;
+  wantsOnlyUses: boolean | undefined;
 }
 
 interface Judged {
@@ -54,35 +56,35 @@ export class Examiner {
   }
 
   examine(api: Api, name: string): Examined[] {
-    const { names, specifiers } = indexOf(this.#file);
     if (name === SPECIFIERS)
-      return specifiers.flatMap((literal) =>
+      return specifiersIn(this.#file).flatMap((literal) =>
         this.#import(
           literal,
           api.filter((symbol) => symbol.name === undefined),
         ),
       );
     const symbols = api.filter((symbol) => symbol.name !== undefined);
-    return (names.get(name) ?? [])
+    return namesIn(this.#file, name)
       .flatMap(referencesAt)
       .flatMap((reference) => this.#reference(reference, symbols) ?? []);
   }
 
   #reference(reference: Reference, symbols: Api): Examined | undefined {
-    const { types, values } = this.#around;
+    const { types, values, targets, wantsOnlyUses } = this.#around;
     const { name, whole, kind } = reference;
     const place = this.#placeOf(name, kind === 'member' ? reference.object.end - 1 : name.end - 1);
     const subject = `\`${clip(oneLine(kind === 'member' ? this.#code.text.slice(Math.max(whole.getStart(), whole.end - 200), whole.end) : name.getText()), 60)}\` on line ${place.line}`;
     const fitting = symbols.filter((symbol) => fits(reference, symbol));
+    const noUse = (why: string): Examined => ({
+      ...place,
+      role: 'use',
+      isTheApi: false,
+      resolution: refuted(`${subject} ${why}.`),
+    });
     if (fitting.length === 0)
-      return {
-        ...place,
-        role: 'use',
-        isTheApi: false,
-        resolution: refuted(
-          `${subject} ${symbols[0]?.kind === 'override' ? 'overrides nothing' : 'is being defined, not used'}.`,
-        ),
-      };
+      return noUse(symbols[0]?.kind === 'override' ? 'overrides nothing' : 'is being defined, not used');
+    if (wantsOnlyUses && !mayMatter(reference, fitting, targets))
+      return noUse('is not called in the way that is retired');
     const typed = new TypedReference(types, reference);
     let followed: ScriptValue[] | undefined;
     const follow = () => (followed ??= values.reference(reference));
@@ -103,7 +105,7 @@ export class Examiner {
       role: this.#roleOf(reference, fitting),
       isTheApi,
       resolution,
-      overload: isTheApi ? this.#overloadAt(reference) : undefined,
+      overload: resolution.verdict === 'TRUE_POSITIVE' ? this.#overloadAt(reference) : undefined,
       binds,
       exports:
         exports === undefined

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type { Diagnostic } from 'typescript/sync';
 import { lastNameOf } from '../../core/evidence/check.js';
 import type { LineRange } from '../../core/evidence/citation.js';
 import { groupBy, remember } from '../../core/maps.js';
@@ -72,7 +73,7 @@ class Session {
   }
 
   *#openProject(compiler: Compiler, project: Project, files: readonly CodeFile[]): Iterable<[CodeFile, Examine]> {
-    const { aliases } = this.#workspace;
+    const { aliases, wantsOnlyUses } = this.#workspace;
     const probes = new Map<string, string>();
     const probeOf = (code: CodeFile) => {
       const folder = posix.dirname(this.#pathOf(code));
@@ -94,6 +95,7 @@ class Session {
     const types = new ApiTypes(program.getProject().checker);
     const values = new ScriptValues(types, aliases, new Set(this.#modules.map(packageOf)));
     const targetsByProbe = new Map<string, Targets>();
+    let faults: Map<string | undefined, Diagnostic[]> | undefined;
     for (const code of files) {
       const examiner = this.#guarded(code, () => {
         const targets = remember(
@@ -101,14 +103,14 @@ class Session {
           probeOf(code),
           () => new Targets(types, parsed(program, probeOf(code))),
         );
-        const errors = program
-          .getSyntacticDiagnostics(this.#pathOf(code))
-          .filter((error) => error.code < FIRST_LENIENT_ERROR);
+        const file = parsed(program, this.#pathOf(code));
+        faults ??= groupBy(program.getSyntacticDiagnostics(), ({ fileName }) => fileName);
+        const errors = faults.get(file.fileName)?.filter((error) => error.code < FIRST_LENIENT_ERROR) ?? [];
         if (errors.length > 0)
           this.#unparsed.set(code.path, () => [
             [code.positionOf(Math.min(...errors.map(({ pos }) => pos))).line, Infinity],
           ]);
-        return new Examiner(code, parsed(program, this.#pathOf(code)), { types, values, targets, aliases });
+        return new Examiner(code, file, { types, values, targets, aliases, wantsOnlyUses });
       });
       if (examiner)
         yield [code, (api, name) => this.#guarded(code, () => examiner.examine(this.#apis[api] ?? [], name)) ?? []];

@@ -1,31 +1,66 @@
 import * as ts from 'typescript/ast';
-import { remember } from '../../core/maps.js';
+import { groupBy, remember } from '../../core/maps.js';
+import { countWhile } from '../../core/sorted.js';
+import { escapeRegex } from '../../core/text.js';
 import { descendantsOf, textOf, unwrap } from './nodes.js';
 
 interface ScriptIndex {
-  /** Every name and string, by its text. Under `default` stand also the names that default imports bind. */
   names: Map<string, ts.Node[]>;
-  /** The strings that name a module to load. */
-  specifiers: ts.Node[];
+  /** Every name and string. Until it is made, `names` has only those that were asked for. */
+  written?: ts.Node[];
+  specifiers?: ts.Node[];
 }
 
 const indexes = new WeakMap<ts.SourceFile, ScriptIndex>();
+/** For more names than these, one pass over the whole file is quicker than a search for each. */
+const FEW_NAMES = 20;
 
-/** One pass over a file serves every question about it. */
-export function indexOf(file: ts.SourceFile): ScriptIndex {
-  const known = indexes.get(file);
-  if (known) return known;
-  const index: ScriptIndex = { names: new Map(), specifiers: [] };
-  for (const node of descendantsOf(file)) {
-    const text = textOf(node);
-    // Types in JSDoc comments are nodes too.
-    if (text === undefined || node.flags & (ts.NodeFlags.Reparsed | ts.NodeFlags.JSDoc)) continue;
-    remember(index.names, text, () => []).push(node);
-    if (ts.isImportClause(node.parent)) remember(index.names, 'default', () => []).push(node);
-    if (!ts.isIdentifier(node) && isSpecifier(node)) index.specifiers.push(node);
-  }
-  indexes.set(file, index);
-  return index;
+function indexOf(file: ts.SourceFile): ScriptIndex {
+  return remember(indexes, file, () => ({ names: new Map() }));
+}
+
+function writtenIn(file: ts.SourceFile): ts.Node[] {
+  const index = indexOf(file);
+  if (index.written) return index.written;
+  index.written = descendantsOf(file).filter(isWritten);
+  index.names = groupBy(index.written, (node) => textOf(node) ?? '');
+  index.names.set(
+    'default',
+    index.written.filter((node) => textOf(node) === 'default' || ts.isImportClause(node.parent)),
+  );
+  return index.written;
+}
+
+/** The names and strings with that text. Under `default` stand also the names that default imports bind. */
+export function namesIn(file: ts.SourceFile, name: string): ts.Node[] {
+  const index = indexOf(file);
+  if (name === 'default' || index.names.size > FEW_NAMES) writtenIn(file);
+  return remember(index.names, name, () => {
+    if (index.written) return [];
+    // An escape can spell any name.
+    const places = Array.from(file.text.matchAll(new RegExp(`${escapeRegex(name)}|\\\\`, 'g')), (one) => one.index);
+    return nodesAround(file, places).filter((node) => textOf(node) === name && isWritten(node));
+  });
+}
+
+/** The strings that name a module to load. */
+export function specifiersIn(file: ts.SourceFile): ts.Node[] {
+  const index = indexOf(file);
+  index.specifiers ??= writtenIn(file).filter((node) => !ts.isIdentifier(node) && isSpecifier(node));
+  return index.specifiers;
+}
+
+/** Types in JSDoc comments are nodes too. */
+function isWritten(node: ts.Node): boolean {
+  return textOf(node) !== undefined && !(node.flags & (ts.NodeFlags.Reparsed | ts.NodeFlags.JSDoc));
+}
+
+/** The nodes that hold one of the offsets, which rise. A node is decoded when it is reached, and most never are. */
+function nodesAround(file: ts.SourceFile, offsets: readonly number[]): ts.Node[] {
+  const holdsOne = ({ pos, end }: ts.Node) => (offsets[countWhile(offsets, (offset) => offset < pos)] ?? end) < end;
+  const all: ts.Node[] = [file];
+  for (const node of all) node.forEachChild((child) => void (holdsOne(child) && all.push(child)));
+  return all;
 }
 
 function isSpecifier(literal: ts.Node): boolean {
@@ -50,7 +85,7 @@ function isAssignment(node: ts.Node): node is ts.BinaryExpression {
 }
 
 export function assignmentsTo(file: ts.SourceFile, name: string): ts.BinaryExpression[] {
-  return (indexOf(file).names.get(name) ?? []).flatMap((node) =>
+  return namesIn(file, name).flatMap((node) =>
     isAssignment(node.parent) && node.parent.left === node ? node.parent : [],
   );
 }

@@ -1,5 +1,5 @@
 import * as ts from 'typescript/ast';
-import type { NodeHandle, Symbol as TsSymbol } from 'typescript/sync';
+import { type NodeHandle, type Symbol as TsSymbol, TypeFlags } from 'typescript/sync';
 import { remember } from '../../core/maps.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import { type ApiTypes, isDeprecated } from './api-types.js';
@@ -17,6 +17,8 @@ export interface Target {
   owners: ReadonlySet<string>;
   /** For a symbol with `parameters`: the declarations of that overload. */
   overloads: ReadonlySet<string>;
+  /** A call with fewer is of none of those overloads. */
+  fewestArguments: number;
   /** Set where a type and a value share the name, and only one of them is deprecated. */
   only?: 'type' | 'value';
   /** An object literal's key is never a member of a class. */
@@ -81,10 +83,26 @@ export class Targets {
         declarations: new Set((owners.size > 0 && tagged.length > 0 ? tagged : all).map(keyOf)),
         owners: tagged.length > 0 ? new Set() : owners,
         overloads: new Set(overloads.map(keyOf)),
+        fewestArguments: overloads.length > 0 ? Math.min(...overloads.map((one) => this.#fewestArguments(one))) : 0,
         ...(only && { only }),
         isOfClass: all.length > 0 && all.every((one) => ts.isClassDeclaration(one.resolve()?.parent ?? this.#probe)),
       };
     });
+  }
+
+  /** An argument may also be left out if its type is `void`, or is one that a class may be given `void` for. */
+  #fewestArguments(overload: NodeHandle): number {
+    const signature = overload.resolve();
+    if (!signature || !('parameters' in signature)) return 0;
+    const { parameters, typeParameters = [] } = signature as ts.FunctionDeclaration;
+    const isRequired = ({ questionToken, initializer, dotDotDotToken, type }: ts.ParameterDeclaration) => {
+      if (!type || questionToken || initializer || dotDotDotToken) return false;
+      if (typeParameters.some(({ name }) => name.text === type.getText())) return true;
+      const declared = this.#types.checker.getTypeFromTypeNode(type);
+      const alternatives = declared.isUnionType() ? declared.getTypes() : [declared];
+      return !alternatives.some(({ flags }) => flags & (TypeFlags.Void | TypeFlags.Instantiable));
+    };
+    return parameters.filter(({ name }) => name.getText() !== 'this').findLastIndex(isRequired) + 1;
   }
 
   /** With `export { fresh as old }`, a rule about `old` is about that export and not about `fresh`. */

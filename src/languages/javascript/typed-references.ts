@@ -11,8 +11,8 @@ interface Typed {
   keys: string[];
   /** Where the way ends. Empty if the checker does not know. */
   ends: NodeHandle[];
-  /** For a member or a key: the type that it is looked up in. */
-  holder?: Type | undefined;
+  /** For a member or a key: the type that it is looked up in. Few questions need it. */
+  holder(): Type | undefined;
 }
 
 /** What the checker knows of one reference. It is asked only as far as a question needs. */
@@ -53,14 +53,14 @@ function declaredMember(types: ApiTypes, reference: Reference): Typed {
   const variable =
     reference.kind === 'member' && ts.isIdentifier(reference.object) ? types.symbolAt(reference.object) : undefined;
   const holder = variable && types.checker.getTypeOfSymbol(variable);
-  if (!holder || holder.isUnionType()) return typedAs(types, [], undefined);
-  return typedAs(types, types.propertiesOf(holder, textOf(reference.name) ?? ''), holder);
+  if (!holder || holder.isUnionType()) return typedAs(types, [], () => undefined);
+  return typedAs(types, types.propertiesOf(holder, textOf(reference.name) ?? ''), () => holder);
 }
 
 function inferred(types: ApiTypes, reference: Reference): Typed {
   const { checker } = types;
   const { name, whole } = reference;
-  const holder = holderOf(types, reference);
+  const holder = () => holderOf(types, reference);
   const { parent } = name;
   let symbols: (TsSymbol | undefined)[];
   if (reference.kind === 'variable' && ts.isShorthandPropertyAssignment(parent))
@@ -68,20 +68,21 @@ function inferred(types: ApiTypes, reference: Reference): Typed {
   else if (reference.kind === 'specifier') symbols = [checker.getSymbolOfNode(whole)];
   else {
     const own = reference.kind === 'variable' || reference.kind === 'member' ? types.symbolAt(name) : undefined;
-    symbols = own || !holder ? [own] : types.propertiesOf(holder, textOf(name) ?? '');
+    const type = own ? undefined : holder();
+    symbols = type ? types.propertiesOf(type, textOf(name) ?? '') : [own];
   }
   return typedAs(types, symbols, holder);
 }
 
-function typedAs(types: ApiTypes, symbols: readonly (TsSymbol | undefined)[], holder: Type | undefined): Typed {
+function typedAs(types: ApiTypes, symbols: readonly (TsSymbol | undefined)[], holder: Typed['holder']): Typed {
   const chains = symbols.flatMap((symbol) => (symbol ? [types.linksOf(symbol)] : []));
   const ends = chains.flatMap((links) => links.at(-1) ?? []).filter(({ flags }) => !(flags & SymbolFlags.Alias));
   return { keys: keysOf(chains.flat()), ends: ends.flatMap(({ declarations }) => declarations), holder };
 }
 
 /** A cast to `any` is looked through: it is how code goes on using what its types no longer have. */
-function holderOf({ checker, typeAt }: ApiTypes, reference: Reference): Type | undefined {
-  if (reference.kind === 'key') return checker.getContextualType(reference.holder);
+function holderOf({ contextOf, typeAt }: ApiTypes, reference: Reference): Type | undefined {
+  if (reference.kind === 'key') return contextOf(reference.holder);
   if (reference.kind === 'destructured') return typeAt(reference.whole.parent);
   if (reference.kind === 'definition') {
     const owner = reference.name.parent.parent;
@@ -92,9 +93,11 @@ function holderOf({ checker, typeAt }: ApiTypes, reference: Reference): Type | u
   return isUnknownType(type) ? typeAt(unwrap(reference.object)) : type;
 }
 
-function isTarget(types: ApiTypes, { keys, ends, holder }: Typed, target: Target): boolean | undefined {
+function isTarget(types: ApiTypes, typed: Typed, target: Target): boolean | undefined {
+  const { keys, ends } = typed;
+  const holder = target.owners.size > 0 ? typed.holder() : undefined;
   const isDeclared = keys.some((key) => target.declarations.has(key));
-  if (target.owners.size === 0 || !holder) return isDeclared || (ends.length > 0 ? false : undefined);
+  if (!holder) return isDeclared || (ends.length > 0 ? false : undefined);
   if (!isDeclared && ends.length > 0 && !ends.some(isInstalled)) return false;
   const lineage = types.lineageOf(holder.getNonNullableType());
   if (lineage.some((key) => target.owners.has(key))) return true;

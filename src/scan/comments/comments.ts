@@ -1,3 +1,4 @@
+import { countWhile } from '../../core/sorted.js';
 import type { Form } from './forms.js';
 import { formsFor } from './table.js';
 
@@ -44,13 +45,8 @@ export class Comments {
       const found = lexicon.opener.exec(this.#text);
       this.#position = found ? this.#pass(found, lexicon) : Infinity;
     }
-    let [low, high] = [0, this.#bounds.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((this.#bounds[middle] ?? 0) <= offset) low = middle + 1;
-      else high = middle;
-    }
-    return low % 2 === 1 ? (this.#bounds[low] ?? -1) : -1;
+    const passed = countWhile(this.#bounds, (bound) => bound <= offset);
+    return passed % 2 === 1 ? (this.#bounds[passed] ?? -1) : -1;
   }
 
   #pass(found: RegExpExecArray, lexicon: Lexicon): number {
