@@ -54,7 +54,7 @@ type Confirm = (candidates: Candidates, rule: number, file: string) => Match[];
 
 const FILES_PER_BATCH = 128;
 /** Starting the guard costs as much as scanning a few files, so one guard covers many. */
-const BYTES_PER_GUARD = 2 ** 20;
+const BYTES_PER_GUARD = 2 ** 21;
 const SHARED_GUARD_MS = 500;
 
 export function extensionOf(file: string): string {

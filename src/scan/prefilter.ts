@@ -1,4 +1,4 @@
-import { LONGEST_TEXT, type Table, walkLanes } from './lanes.js';
+import { LONGEST_TEXT, lanesFor, type Table } from './lanes.js';
 
 export interface Literal {
   /** A space stands for a run of any white space. It may not come first or last. */
@@ -7,6 +7,8 @@ export interface Literal {
   /** What `search` reports when this literal is found. */
   owner: number;
 }
+
+type Report = (owner: number, offset: number) => number;
 
 const [TAB, CARRIAGE_RETURN, SPACE] = [9, 13, 32];
 
@@ -41,34 +43,29 @@ export class Prefilter {
     this.#table = { columnOf: columnOf.map((column) => column * CELL_BYTES), cells };
   }
 
-  /** Reports each occurrence by the offset of its last byte, in rising order. `report` gives the offset from which that owner's are wanted again. */
-  search(bytes: Uint8Array, report: (owner: number, offset: number) => number): void {
-    const rowBytes = this.#width * CELL_BYTES;
-    const wantedFrom = this.#wantedFrom.fill(0);
-    const rowBefore = (offset: number) => this.#rowBefore(bytes, offset);
-    const reportAll = (cell: number, offset: number) => {
-      const ending = this.#endingAt[(cell / rowBytes) | 0] as Literal[];
-      for (let index = 0; index < ending.length; index++) {
-        const { ignoreCase, text, owner } = ending[index] as Literal;
-        if (offset >= (wantedFrom[owner] as number) && (ignoreCase || endsAt(bytes, offset, text)))
-          wantedFrom[owner] = report(owner, offset);
-      }
-    };
-    for (let start = 0; start < bytes.length; start += LONGEST_TEXT) {
-      // Else each chunk of a long run of white space would look back over all of it.
-      while (start < bytes.length - 1 && isSpace(bytes[start])) start++;
-      walkLanes(this.#table, bytes, [start, Math.min(start + LONGEST_TEXT, bytes.length)], rowBefore, reportAll);
+  /**
+   * Reports each occurrence by the offset of its last byte, in rising order. `report` gives the offset from which that
+   * owner's are wanted again, and may not start another search.
+   */
+  search(bytes: Uint8Array, report: Report): void {
+    const { text, found, search, rowAt } = lanesFor(this.#table);
+    this.#wantedFrom.fill(0);
+    for (let start = 0, row = 0; start < bytes.length; start += LONGEST_TEXT) {
+      if (start > 0) row = rowAt(LONGEST_TEXT, row, this.#longest);
+      const part = bytes.subarray(start, start + LONGEST_TEXT);
+      text.set(part);
+      const fields = 2 * search(part.length, row, this.#longest);
+      for (let at = 0; at < fields; at += 2) this.#report(bytes, found[at] as number, start + (found[at + 1] as number), report);
     }
   }
 
-  /** The row on reaching `offset`. It depends on no more bytes, white space aside, than the longest literal has. */
-  #rowBefore(bytes: Uint8Array, offset: number): number {
-    const { columnOf, cells } = this.#table;
-    let at = offset - 1;
-    for (let behind = 0; at >= 0 && behind < this.#longest; behind++) at = before(bytes, at);
-    let row = 0;
-    while (++at < offset) row = (cells[(row + (columnOf[bytes[at] as number] as number)) / CELL_BYTES] as number) & ~1;
-    return row;
+  #report(bytes: Uint8Array, cell: number, offset: number, report: Report): void {
+    const ending = this.#endingAt[(cell / (this.#width * CELL_BYTES)) | 0] as Literal[];
+    for (let index = 0; index < ending.length; index++) {
+      const { ignoreCase, text, owner } = ending[index] as Literal;
+      if (offset >= (this.#wantedFrom[owner] as number) && (ignoreCase || endsAt(bytes, offset, text)))
+        this.#wantedFrom[owner] = report(owner, offset);
+    }
   }
 
   /** Level by level, so that the shallow states, where the search spends its time, lie together in memory. */

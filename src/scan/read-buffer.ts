@@ -6,7 +6,7 @@ const OPEN_FLAGS = constants.O_RDONLY | (constants.O_NONBLOCK ?? 0) | (constants
 
 /** Reads files back to back into memory that is used again, since fresh memory costs more than the reading. */
 export class ReadBuffer {
-  #buffer = Buffer.allocUnsafeSlow(2 ** 21);
+  #buffer = Buffer.allocUnsafeSlow(2 ** 22);
   #start = 0;
 
   /** What has been read is no longer valid. */
