@@ -33,6 +33,9 @@ const SECRETS = [
 const MAY_HOLD_SECRET =
   /pass|pwd|secret|token|credential|(?:api|access|private|signing)[_-]?key|private key|authorization|:\/\/|bearer |basic |[?&#;][\w.%-]+=/i;
 
+/** A token, or the digits that make a long word look random. */
+const MAY_HOLD_KEY = new RegExp([...TOKENS, /\d(?:[A-Za-z+/]+\d+){3}/].map(({ source }) => source).join('|'));
+
 /** A long name has words in it. A key has digits all through. */
 function looksRandom(text: string): boolean {
   return (text.match(/\d+/g)?.length ?? 0) >= 4 && /[A-Za-z]/.test(text);
@@ -40,13 +43,11 @@ function looksRandom(text: string): boolean {
 
 /** Masks what looks like a secret in one line of code. It goes by look alone, so it can miss one. */
 export function maskSecrets(line: string): string {
-  const secrets = MAY_HOLD_SECRET.test(line) ? SECRETS : TOKENS;
-  let masked = line;
-  for (const secret of secrets)
-    masked = masked.replace(secret, (_all, kept) => (typeof kept === 'string' ? kept : '') + MASK);
-  return /\d/.test(masked)
-    ? masked.replace(/[A-Za-z0-9+/]{32,}={0,2}/g, (run) => (looksRandom(run) ? MASK : run))
-    : masked;
+  if (!MAY_HOLD_SECRET.test(line) && !MAY_HOLD_KEY.test(line)) return line;
+  return SECRETS.reduce(
+    (text, secret) => (text.search(secret) < 0 ? text : text.replace(secret, (_all, kept) => (typeof kept === 'string' ? kept : '') + MASK)),
+    line,
+  ).replace(/[A-Za-z0-9+/]{32,}={0,2}/g, (run) => (looksRandom(run) ? MASK : run));
 }
 
 const KEY_BLOCK = /(-----BEGIN [A-Z ]*PRIVATE KEY-----)[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g;
