@@ -63,7 +63,7 @@ async function bundle(entry, outfile, options) {
 
 /** In the form that cli/main.ts loads. */
 const asFunction = {
-  banner: { js: '((require, scriptUrl) => { "use strict"; const module = {};' },
+  banner: { js: '(function (require, scriptUrl) { "use strict"; const module = {};' },
   footer: { js: 'return module.exports; })' },
 };
 

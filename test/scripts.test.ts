@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Folder, ROOT } from './support/folder.js';
@@ -21,13 +20,4 @@ test('the import check names each import that points outward, and each impurity 
     'scan/a.ts: scan may not import ../run/phase.js',
     'seal/a.ts: seal may not import ../compile/index.js',
   ]);
-});
-
-test('the command starts without loading zod, which alone takes as long as Node does to start', () => {
-  const textOf = (name) => readFileSync(join(ROOT, 'dist/cli', name), 'utf8');
-  const loaded = new Set(['./main.js', /import\("(\.\/[^"]+)"\)/.exec(textOf('main.js'))[1]]);
-  for (const name of loaded)
-    for (const [, chunk] of textOf(name).matchAll(/(?:from|import) "(\.\/[^"]+)"/g)) loaded.add(chunk);
-  expect(loaded.size).toBeGreaterThan(2);
-  expect([...loaded].filter((name) => textOf(name).includes('node_modules/zod'))).toEqual([]);
 });

@@ -2,13 +2,14 @@
 import type * as Command from './process.js';
 import type * as QuickHook from './quick-hook.js';
 
-const { readFileSync } = process.getBuiltinModule('node:fs');
+const { existsSync, readFileSync } = process.getBuiltinModule('node:fs');
 const { Script } = process.getBuiltinModule('node:vm');
 
-/** As scripts/bundle.js has built it. A V8 of another version ignores the cache, and compiles the script itself. */
+/** As scripts/bundle.js has built it. Only the Node that compiled it may load its compiled code: another can crash on it. */
 function load<Exports>(name: string, requireAt: (url: URL) => unknown): Exports {
   const url = new URL(`${name}.script`, import.meta.url);
-  const cachedData = readFileSync(new URL(`${url}.cache`));
+  const compiled = new URL(`${url}.${process.version}-${process.arch}.cache`);
+  const cachedData = existsSync(compiled) ? readFileSync(compiled) : undefined;
   const script = new Script(readFileSync(url).toString(), { filename: url.href, cachedData });
   return script.runInThisContext()(requireAt(url), url.href);
 }

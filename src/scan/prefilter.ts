@@ -55,7 +55,8 @@ export class Prefilter {
       const part = bytes.subarray(start, start + LONGEST_TEXT);
       text.set(part);
       const fields = 2 * search(part.length, row, this.#longest);
-      for (let at = 0; at < fields; at += 2) this.#report(bytes, found[at] as number, start + (found[at + 1] as number), report);
+      for (let at = 0; at < fields; at += 2)
+        this.#report(bytes, found[at] as number, start + (found[at + 1] as number), report);
     }
   }
 

@@ -30,6 +30,12 @@ test.each([
   ['from datetime import datetime\nclass A:\n  datetime = 1\n  def f(self):\n    datetime.utcnow()', TRUE],
   ['from datetime import datetime\ndef f(datetime=datetime.utcnow()): pass', TRUE],
   ['from datetime import datetime\nf"{datetime.utcnow()}"', TRUE],
+  [
+    'def a():\n  datetime = None\n  def b():\n    nonlocal x, \\\n datetime\n    from datetime import datetime\n  datetime.utcnow()',
+    TRUE,
+  ],
+  ['def a():\n  datetime = 1\nfrom datetime import datetime\ndef b(datetime): pass\ndatetime.utcnow()', TRUE],
+  ['import datetime as d\ndef f(a=(clock := d.datetime)): pass\nclock.utcnow()', TRUE],
   ['import arrow\narrow.utcnow()', FALSE],
   ['from .clock import datetime\ndatetime.utcnow()', FALSE],
   ['from datetime import datetime\ndef f(datetime):\n  datetime.utcnow()', FALSE],

@@ -270,3 +270,42 @@ test("the checker runs none of a project's plugins, content mappers or scripts",
   });
   expect([findings.length, folder.has('ran')]).toEqual([1, false]);
 });
+
+test('a call with too few arguments for the retired overload is no use, unless its types let them be left out', async () => {
+  const types = {
+    'node_modules/ops/package.json': { name: 'ops', types: 'index.d.ts' },
+    'node_modules/ops/index.d.ts': `export declare function map(project: () => void): void;
+export declare function map<Self>(project: () => void, self: Self): void;
+type Nothing = void | null;
+export declare function stop(code: number, why: Nothing): void;
+export declare function stop(code: string): void;
+export declare class Box<Value> {
+  put(this: Box<Value>, at: number, value: Value): void;
+  put(key: string): void;
+}`,
+  };
+  const code = {
+    'a.ts': `import { Box, map, map as each, stop } from 'ops';
+declare const unknown: any;
+declare const both: [() => void, null];
+map(() => {});
+map(() => {}, null); // !
+m\\u0061p(() => {}, null); // !
+each(() => {}, null); // !
+const copy = map;
+copy(() => {}, null); // !
+map(...both); // !
+unknown.map(() => {});
+unknown.map(() => {}, null); // ?
+stop(1); // !
+new Box<void>().put(1); // !
+`,
+  };
+  const draft = draftOf('javascript', '.ts', {
+    MAP: { module: 'ops', name: 'map', parameters: ['() => void', 'Self'] },
+    STOP: { module: 'ops', name: 'stop', parameters: ['number', 'Nothing'] },
+    PUT: { module: 'ops', name: 'Box.put', parameters: ['Box<Value>', 'number', 'Value'] },
+  });
+  const { findings, possible } = await checkedByDraft(draft, code, types);
+  expect([placesOf(findings), placesOf(possible)]).toEqual([marked(code), marked(code, '?')]);
+});

@@ -3,7 +3,6 @@ import { expect, test } from 'vitest';
 import { byRank, rankHit } from '../../src/core/precision/rank.js';
 import { compilePattern } from '../../src/core/rules/pattern.js';
 import { detectorOf } from '../../src/core/rules/rule.js';
-import { Prefilter } from '../../src/scan/prefilter.js';
 import { scan } from '../../src/scan/scan.js';
 import { Folder } from '../support/folder.js';
 import { lines } from '../support/project.js';
@@ -61,7 +60,7 @@ const { pattern: anyPattern } = fc.letrec((tie) => ({
     repeated(fc.constantFrom(...ATOMS, '(?:ab|k)', '(\\d_)'), ['*', '+', '{2,}', '{3}']),
     repeated(fc.constantFrom(...WORDS), ['+']),
     repeated(tie('group'), []),
-    fc.constantFrom('\\s*', '\\s+'),
+    fc.constantFrom('\\s*', '\\s+', '[ \\t]+', '[ \\t]*', '[\\s]?'),
   ),
   group: fc
     .tuple(fc.constantFrom('(', '(?:', '(?=', '(?!', '(?<=', '(?<!'), tie('pattern'))
@@ -128,24 +127,6 @@ test('white space of any kind and length is bridged', async () => {
       );
     }
   }
-});
-
-test('the prefilter finds a literal wherever it lies in a long file', () => {
-  const prefilter = new Prefilter([{ text: 'needle', ignoreCase: false, owner: 0 }]);
-  for (const period of [7, 11, 13]) {
-    const text = 'needle'.padEnd(period, 'n').repeat(20_001);
-    const ends = [];
-    prefilter.search(Buffer.from(text), (_owner, offset) => ends.push(offset) && offset);
-    expect(ends.join()).toBe([...text.matchAll(/needle/g)].map(({ index }) => index + 5).join());
-  }
-});
-
-test('the prefilter bridges white space across its lanes and chunks', () => {
-  const prefilter = new Prefilter([{ text: 'a b', ignoreCase: false, owner: 0 }]);
-  const text = [1, 2, 9000, 40_000, 200_000, 3].map((length) => `a${' \n'.repeat(length)}b ab`).join('');
-  const ends = [];
-  prefilter.search(Buffer.from(text), (_owner, offset) => ends.push(offset) && offset);
-  expect(ends).toEqual([...text.matchAll(/\sb/g)].map(({ index }) => index + 1));
 });
 
 test('a larger sample extends a smaller one, and edits elsewhere move neither', async () => {

@@ -176,3 +176,15 @@ test('worker threads give the same samples as one thread', async () => {
   expect(alone.rules[0].population.total_hits).toBe(45_000);
   expect(await scanOn(3)).toEqual(alone);
 });
+
+test('a rule that runs out of time costs no other rule a hit, before, in or after that file', async () => {
+  const code = '/* old() */\nold();\n';
+  const { root } = new Folder({ 'a.js': code, 'b.js': `${code}${'x'.repeat(60)}!\n${code}`, 'c.js': code });
+  const rules = ['(x+)+$', 'old'].map((pattern) => ({
+    id: 'A',
+    detector: detectorOf([{ pattern, target_extensions: ['.js'] }]),
+  }));
+  const [slow, sound] = (await scan({ root, settings: { exclude: [] } }, rules, { maxLineChars: 400 })).rules;
+  expect(slow.warnings).toMatchObject([{ kind: 'pattern_timeout', file: 'b.js', line: 3 }]);
+  expect(sound.hits.map(({ file, line }) => `${file}:${line}`)).toEqual(['a.js:2', 'b.js:2', 'b.js:5', 'c.js:2']);
+});
