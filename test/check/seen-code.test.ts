@@ -19,6 +19,7 @@ describe('in a repository', () => {
     await done(folder.begin());
     const seen = ['app.js', 'lib/core.js', 'nested/in.js', 'new/é b.js'];
     expect(await folder.found('src')).toEqual(seen);
+    expect(await folder.found('src', '--since', 'HEAD')).toEqual(seen.slice(1));
     expect(folder.json(MANIFEST).rules[0].pattern_precision.population_total_hits).toBe(seen.length);
     expect(await folder.found('src/dist')).toEqual(['out.js']);
   });
