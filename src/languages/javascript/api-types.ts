@@ -26,6 +26,7 @@ export class ApiTypes {
   readonly #steps = new Map<string, Reached>();
   readonly #links = new Map<number, TsSymbol[]>();
   readonly #lineages = new Map<number, string[]>();
+  readonly #signatures = new Map<number, NodeHandle[]>();
   readonly #properties = new Map<string, TsSymbol[]>();
   // Each question is a round trip to the checker's process, and rules that share a name ask the same ones.
   readonly symbolAt = askedOnce((node) => this.checker.getSymbolAtLocation(node));
@@ -73,7 +74,10 @@ export class ApiTypes {
 
   /** The declarations of the ways to call or construct it. */
   signaturesOf(symbol: TsSymbol): NodeHandle[] {
-    return this.#signaturesOf(this.checker.getTypeOfSymbol(symbol)).flatMap(({ declaration }) => declaration ?? []);
+    const meant = this.linksOf(symbol).at(-1) ?? symbol;
+    return remember(this.#signatures, meant.id, () =>
+      this.#signaturesOf(this.checker.getTypeOfSymbol(meant)).flatMap(({ declaration }) => declaration ?? []),
+    );
   }
 
   /** The types that a value of this type may have, without `null` and `undefined`. */

@@ -99,13 +99,15 @@ export class Examiner {
     );
     if (!resolution) return undefined;
     const isTheApi = judged.some((one) => one.isTheApi);
+    const isUse = resolution.verdict === 'TRUE_POSITIVE';
     const { binds, exports } = isTheApi ? passedOnAs(reference) : {};
     return {
       ...place,
       role: this.#roleOf(reference, fitting),
       isTheApi,
       resolution,
-      overload: resolution.verdict === 'TRUE_POSITIVE' ? this.#overloadAt(reference) : undefined,
+      overload:
+        isUse && fitting.some((one) => targets.of(one).isOverloaded()) ? this.#overloadAt(reference) : undefined,
       binds,
       exports:
         exports === undefined
@@ -118,10 +120,7 @@ export class Examiner {
   #overloadAt({ whole }: Reference): string[] | undefined {
     const { node, passed = [] } = callOf(whole) ?? {};
     const { types } = this.#around;
-    const declared = node && types.typeAt(whole);
-    if (!node || !declared || declared.getCallSignatures().length + declared.getConstructSignatures().length < 2)
-      return undefined;
-    if (passed.some((one) => isUnknownType(types.typeAt(one)))) return undefined;
+    if (!node || passed.some((one) => isUnknownType(types.typeAt(one)))) return undefined;
     const chosen = types.overloadAt(node);
     return chosen && parametersOf(chosen.resolve());
   }

@@ -17,6 +17,7 @@ export interface Target {
   owners: ReadonlySet<string>;
   /** For a symbol with `parameters`: the declarations of that overload. */
   overloads: ReadonlySet<string>;
+  isOverloaded(): boolean;
   /** A call with fewer is of none of those overloads. */
   fewestArguments: number;
   /** Set where a type and a value share the name, and only one of them is deprecated. */
@@ -75,13 +76,15 @@ export class Targets {
       const all = meant.flatMap(({ declarations }) => declarations);
       const tagged = all.filter(isDeprecated);
       const wanted = symbol.parameters?.join().replace(/\s/g, '');
-      const overloads = (
-        wanted === undefined ? [] : symbols.flatMap((found) => this.#types.signaturesOf(found))
-      ).filter((signature) => parametersOf(signature.resolve()).join().replace(/\s/g, '') === wanted);
+      const signatures = () => symbols.map((found) => this.#types.signaturesOf(found));
+      const overloads = (wanted === undefined ? [] : signatures().flat()).filter(
+        (signature) => parametersOf(signature.resolve()).join().replace(/\s/g, '') === wanted,
+      );
       const only = owners.size === 0 && meaningOf(tagged, all);
       return {
         declarations: new Set((owners.size > 0 && tagged.length > 0 ? tagged : all).map(keyOf)),
         owners: tagged.length > 0 ? new Set() : owners,
+        isOverloaded: () => signatures().some(({ length }) => length > 1),
         overloads: new Set(overloads.map(keyOf)),
         fewestArguments: overloads.length > 0 ? Math.min(...overloads.map((one) => this.#fewestArguments(one))) : 0,
         ...(only && { only }),

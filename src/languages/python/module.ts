@@ -1,4 +1,5 @@
 import { groupBy, remember } from '../../core/maps.js';
+import { countWhile } from '../../core/sorted.js';
 import { escapeRegex } from '../../core/text.js';
 import { Branch, fieldOf, isField, kindOf, lineOf, type Node, nearest, partsOf, spanOf } from '../syntax.js';
 
@@ -106,17 +107,19 @@ export class Module {
     );
     const isFarReaching = this.#farReaching.has(name);
     const byScope = remember(this.#bindings, `${name} ${isFarReaching || scope.id()}`, () => {
-      const places = this.#placesOf(name).filter((start) => mayBind(this.#text, start, start + name.length));
-      if (isFarReaching) return this.#byScope(this.#identifiers(name, places));
-      const { start, end } = kindOf(scope) === 'module' ? { start: -1, end: Infinity } : spanOf(scope);
+      const { start, end } = isFarReaching || kindOf(scope) === 'module' ? { start: -1, end: Infinity } : spanOf(scope);
+      const all = this.#placesOf(name);
+      const before = (offset: number) => countWhile(all, (place) => place < offset);
+      const places = all.slice(before(start), before(end)).filter((at) => mayBind(this.#text, at, at + name.length));
       // A parameter's default belongs to the scope around it, where `:=` would bind.
-      const inside = places.some((place) => /^\s*:=/.test(this.#text.substr(place + name.length, 20)))
-        ? /^block$/
-        : /^(?:block|parameters)$/;
+      const hasWalrus = places.some((at) =>
+        /^[\s\\]*:=/.test(this.#text.slice(at + name.length, at + name.length + 80)),
+      );
       const isNested = (outer: Branch, inner: Branch) =>
-        outer.start > start && outer.kind.endsWith('_definition') && inside.test(inner.kind);
-      const own = places.filter((place) => start <= place && place < end);
-      return this.#byScope(this.#identifiers(name, own, isNested));
+        outer.start > start &&
+        outer.kind.endsWith('_definition') &&
+        (inner.kind === 'block' || (inner.kind === 'parameters' && !hasWalrus));
+      return this.#byScope(this.#identifiers(name, places, isFarReaching ? undefined : isNested));
     });
     return byScope.get(scope.id()) ?? [];
   }
