@@ -3,6 +3,8 @@ import { concatenate, spellingsOf } from '../core/rules/pattern-analysis.js';
 
 const LONGEST_LITERAL = 24;
 const MOST_COPIES = 2;
+/** More than these only make the table larger, once they are rare. */
+const FEW_SPELLINGS = 3;
 /** About as rare as one word gets. Words that follow each other in a pattern tend to do so in code, too. */
 const RARE = 2e-6;
 
@@ -39,9 +41,9 @@ function isPlain(step: Step): boolean {
 function stretchesFrom(steps: readonly Step[]): string[][] {
   const stretches: string[][] = [];
   for (let [open, next] = [steps[0], 1]; open; open = concatenate(open, steps[next++])) {
-    const isLongEnough = open.every(({ length }) => length >= LONGEST_LITERAL);
-    if (isLongEnough || !isPlain(steps[next])) stretches.push(open);
-    if (isLongEnough) break;
+    if (isPlain(steps[next])) continue;
+    stretches.push(open);
+    if (open.length > FEW_SPELLINGS && open.every((spelling) => frequencyOf(spelling) < RARE)) break;
   }
   return stretches;
 }
