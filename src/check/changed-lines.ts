@@ -36,8 +36,8 @@ export async function changesSince(ref: string, tree: Tree, extensions: readonly
   const listed = (output: string) => output.split('\0').slice(0, -1);
   const untracked = listed(outputOf(root, await others()));
   const submodules = existsSync(`${repositoryAround(root)}/.gitmodules`)
-    ? listed(git(root, [...DIFF, '--ignore-submodules=none', '--name-only', '-z', base])).filter((path) =>
-        isFolder(`${root}/${path}`),
+    ? listed(git(root, [...DIFF, '--ignore-submodules=none', '--diff-filter=d', '--name-only', '-z', base])).filter(
+        (path) => isFolder(`${root}/${path}`),
       )
     : [];
   const whole = [...untracked.map((path) => path.replace(/\/$/, '')), ...submodules];

@@ -1,5 +1,7 @@
 import { runCli } from './program.js';
 
+const MOST_PENDING = 2 ** 16;
+
 /** Runs one command as this process. A reader that closes the pipe early, as `head` does, is no failure. */
 export async function runProcess(argv: readonly string[]): Promise<void> {
   const writerFor = (stream: NodeJS.WriteStream) => {
@@ -28,6 +30,7 @@ export async function runProcess(argv: readonly string[]): Promise<void> {
     out(text) {
       if (!pending) queueMicrotask(flush);
       pending += text;
+      if (pending.length > MOST_PENDING) flush();
     },
     err(text) {
       flush();

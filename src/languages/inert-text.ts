@@ -3,8 +3,8 @@ import { Comments } from '../scan/comments/comments.js';
 import { JAVASCRIPT_EXTENSIONS } from './javascript/extensions.js';
 
 const QUOTED = String.raw`"[^"\\\n]*(?:\\[^][^"\\\n]*)*"|'[^'\\\n]*(?:\\[^][^'\\\n]*)*'`;
-const inThree = (quote: string) =>
-  String.raw`${quote}{3}[^${quote}\\]*(?:(?:\\[^]|${quote}(?!${quote}{2}))[^${quote}\\]*)*${quote}{3}`;
+/** Lazy, because a greedy loop would need stack for each quote in a long string. */
+const inThree = (quote: string) => String.raw`${quote}{3}[^]*?(?<!\\)(?:\\\\)*${quote}{3}`;
 const JAVA = String.raw`//.*|/\*[^]*?\*/|${inThree('"')}|${QUOTED}`;
 const PYTHON = `#.*|${inThree('"')}|${inThree("'")}|${QUOTED}`;
 /** The start of a Python string that holds code. */
@@ -30,10 +30,18 @@ export function inertTextOf(text: string, extension: string): (start: number, en
 function within(text: string, tokens: string, holdsCode?: RegExp): (start: number) => boolean {
   const lexer = new RegExp(tokens, 'g');
   const isCode = ({ index }: RegExpExecArray) => holdsCode?.test(text.slice(Math.max(0, index - 4), index + 1));
-  let token = lexer.exec(text);
+  const next = () => {
+    try {
+      return lexer.exec(text);
+    } catch {
+      // A string with millions of escapes overflows the regex's stack. From there on, nothing is certain.
+      return null;
+    }
+  };
+  let token = next();
   let isSure = true;
   return (start) => {
-    for (; token && lexer.lastIndex <= start; token = lexer.exec(text)) {
+    for (; token && lexer.lastIndex <= start; token = next()) {
       // Since Python 3.12, a string may stand inside a formatted one, in the same quotes.
       if (isCode(token)) isSure &&= token[0].split('{').length === token[0].split('}').length;
     }

@@ -73,6 +73,8 @@ export function spelled(root: Node, name: string, kinds: readonly string[]): Nod
   return root.findAll({ rule: { any: kinds.map((kind) => ({ kind })), regex: `^${escapeRegex(name)}$` } });
 }
 
+export type Barrier = (outer: Branch, inner: Branch) => boolean;
+
 /** A node, with what has been asked about it. Each question to the parser takes a microsecond or more. */
 export class Branch {
   readonly node: Node;
@@ -95,7 +97,7 @@ export class Branch {
   }
 
   /** The token that an offset lies in, or the last before it. Undefined if the way there `isBarred`. */
-  leafAt(offset: number, isBarred?: (outer: Branch, inner: Branch) => boolean): Branch | undefined {
+  leafAt(offset: number, isBarred?: Barrier): Branch | undefined {
     this.#children ??= this.node.children().map((node) => new Branch(node));
     const children = this.#children;
     if (children.length === 0) return this;

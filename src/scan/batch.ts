@@ -98,19 +98,16 @@ export class BatchScanner {
     return result;
   }
 
-  /** The shared guard may fire through load alone, so the file in which it did is scanned again, rule by rule. */
   #scanAll(files: readonly ReadFile[], { found, unscanned, timeouts }: BatchResult): void {
     const done: (FileHits[] | Unscanned)[] = [];
-    const scanNext = (confirm: Confirm) => {
-      const next = files[done.length];
-      return next && done.push(this.#scan(next, confirm));
+    const scanRest = () => {
+      for (const file of files.slice(done.length))
+        done.push(this.#scan(file, (candidates, rule) => this.#matcher.confirm(candidates, rule)));
     };
-    const confirm: Confirm = (candidates, rule) => this.#matcher.confirm(candidates, rule);
-    while (done.length < files.length) {
-      finishesWithin(SHARED_GUARD_MS, () => {
-        while (scanNext(confirm));
-      });
-      scanNext((...what) => this.#confirmAlone(timeouts, ...what));
+    while (done.length < files.length && !finishesWithin(SHARED_GUARD_MS, scanRest)) {
+      // The shared guard may fire through load alone, so the file in which it did is scanned again, rule by rule.
+      const stoppedIn = files[done.length];
+      if (stoppedIn) done.push(this.#scan(stoppedIn, (...what) => this.#confirmAlone(timeouts, ...what)));
     }
     for (const outcome of done) {
       if (Array.isArray(outcome)) found.push(...outcome);

@@ -1,3 +1,4 @@
+import { remember } from '../core/maps.js';
 import { compilePattern } from '../core/rules/pattern.js';
 import type { DetectorPattern } from '../core/rules/rule.js';
 import type { Scanner } from '../core/seal/statement.js';
@@ -97,15 +98,16 @@ export class Matcher {
     this.#prefilter.search(code.bytes, (owner, offset) => {
       const lineEnd = lineEndAt(code.text, offset);
       const lineStart = lineStartAt(code.text, offset);
-      if (!found.get(owner)?.push(lineStart, lineEnd)) found.set(owner, [lineStart, lineEnd]);
+      const lines = found.get(owner);
+      if (lines) lines.push(lineStart, lineEnd);
+      else found.set(owner, [lineStart, lineEnd]);
       return this.#probes[owner]?.planned.multiline ? code.text.length : lineEnd;
     });
     const byRule: Candidates['byRule'] = new Map();
     for (const owner of Int32Array.from(found.keys()).sort()) {
       const probe = this.#probes[owner] as Probe;
       if (!probe.planned.target_extensions.includes(extension)) continue;
-      const one = { probe, lines: found.get(owner) };
-      if (!byRule.get(probe.rule)?.push(one)) byRule.set(probe.rule, [one]);
+      remember(byRule, probe.rule, () => []).push({ probe, lines: found.get(owner) });
     }
     return { code, comments: this.commentsIn(code, extension), byRule };
   }
@@ -138,16 +140,18 @@ export class Matcher {
     comments: CommentFinder | undefined,
     into: Match[],
   ): void {
-    for (let at = 0, lineEnd = -1; lines ? at < lines.length : lineEnd + 1 < text.length; at += 2) {
-      const lineStart = lines?.[at] ?? lineEnd + 1;
-      lineEnd = lines?.[at + 1] ?? lineEndAt(text, lineStart);
+    const matchLine = (lineStart: number, lineEnd: number): number => {
       this.cursor.offset = lineStart;
       const line = text.slice(lineStart, this.#scanner === 'host' ? lineEnd + 1 : lineEnd);
       const found = firstInCode(probe.regex, line, 0, lineStart, comments);
-      if (!found) continue;
-      const start = lineStart + found.index;
-      into.push({ pattern: probe.index, lineStart, lineEnd, start, end: start + found[0].length });
-    }
+      if (found) {
+        const start = lineStart + found.index;
+        into.push({ pattern: probe.index, lineStart, lineEnd, start, end: start + found[0].length });
+      }
+      return lineEnd + 1;
+    };
+    if (lines) for (let at = 0; at < lines.length; at += 2) matchLine(lines[at] as number, lines[at + 1] as number);
+    else for (let start = 0; start < text.length; ) start = matchLine(start, lineEndAt(text, start));
   }
 
   #matchFile(

@@ -24,6 +24,14 @@ describe('in a repository', () => {
     expect(await folder.found('src/dist')).toEqual(['out.js']);
   });
 
+  test('--since leaves out an ignored folder that stands where a tracked file stood', async () => {
+    const folder = await Widget.sealed({ '.gitmodules': '', '.gitignore': 'out.js/\n', 'src/out.js': '' });
+    commitAll(folder);
+    git(folder, 'rm', '--quiet', 'src/out.js');
+    folder.write('src/out.js/a.js', USE);
+    expect(await folder.found('--since', 'HEAD')).toEqual([]);
+  });
+
   test('if git fails, nothing passes', async () => {
     const folder = await Widget.sealed();
     commitAll(folder);

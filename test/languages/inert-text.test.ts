@@ -15,3 +15,14 @@ test.each([
   const offsets = [...text.matchAll(/\bx\b/g)].map(({ index }) => index);
   expect(offsets.flatMap((offset, index) => (isInert(offset, offset + 1) ? [] : index))).toEqual(expected);
 });
+
+test.each(['.py', '.java'])('a string with millions of quotes is passed in %s', (extension) => {
+  const text = `a = """${'"a", '.repeat(3_000_000)}""" + b`;
+  const isInert = inertTextOf(text, extension);
+  expect([isInert(8, 9), isInert(text.length - 1, text.length)]).toEqual([true, false]);
+});
+
+test('code after a line with millions of escapes is still code', () => {
+  const text = `a = "${'\\n'.repeat(12_000_000)}" + b`;
+  expect(inertTextOf(text, '.py')(text.length - 1, text.length)).toBe(false);
+});

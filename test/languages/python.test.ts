@@ -35,7 +35,7 @@ test.each([
     TRUE,
   ],
   ['def a():\n  datetime = 1\nfrom datetime import datetime\ndef b(datetime): pass\ndatetime.utcnow()', TRUE],
-  ['import datetime as d\ndef f(a=(clock := d.datetime)): pass\nclock.utcnow()', TRUE],
+  ['import datetime as d\ndef f(a=(clock # now\n := d.datetime)): pass\nclock.utcnow()', TRUE],
   ['import arrow\narrow.utcnow()', FALSE],
   ['from .clock import datetime\ndatetime.utcnow()', FALSE],
   ['from datetime import datetime\ndef f(datetime):\n  datetime.utcnow()', FALSE],

@@ -277,6 +277,9 @@ test('a call with too few arguments for the retired overload is no use, unless i
     'node_modules/ops/index.d.ts': `export declare function map(project: () => void): void;
 export declare function map<Self>(project: () => void, self: Self): void;
 type Nothing = void | null;
+export declare function Row(props: { a: 1 }, context: object): null;
+export declare function Row(props: { b: 1 }): null;
+export declare function only(a: string, b: number): void;
 export declare function stop(code: number, why: Nothing): void;
 export declare function stop(code: string): void;
 export declare class Box<Value> {
@@ -300,9 +303,12 @@ unknown.map(() => {}, null); // ?
 stop(1); // !
 new Box<void>().put(1); // !
 `,
+    'b.jsx': "import { only, Row } from 'ops';\nonly('a'); // !\n<Row a={1} />; // !\n",
   };
   const draft = draftOf('javascript', '.ts', {
     MAP: { module: 'ops', name: 'map', parameters: ['() => void', 'Self'] },
+    ROW: { module: 'ops', name: 'Row', parameters: ['{ a: 1 }', 'object'] },
+    ONLY: { module: 'ops', name: 'only', parameters: ['string', 'number'] },
     STOP: { module: 'ops', name: 'stop', parameters: ['number', 'Nothing'] },
     PUT: { module: 'ops', name: 'Box.put', parameters: ['Box<Value>', 'number', 'Value'] },
   });

@@ -2,7 +2,7 @@ import * as ts from 'typescript/ast';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { Api } from '../language.js';
 import { wantsCall } from '../resolution.js';
-import { callOf, textOf } from './nodes.js';
+import { callOf, isJsxTag, textOf } from './nodes.js';
 import { passedOnAs, type Reference } from './references.js';
 import type { Targets } from './targets.js';
 
@@ -11,14 +11,16 @@ import type { Targets } from './targets.js';
  * saves asking the checker about every `list.map(f)` when only `map(project, thisArg)` is retired.
  */
 export function mayMatter(reference: Reference, symbols: Api, targets: Targets): boolean {
-  const { binds = textOf(reference.name), exports } = passedOnAs(reference);
-  if (binds !== textOf(reference.name) || exports !== undefined || ts.isImportClause(reference.whole)) return true;
-  return symbols.some((symbol) => hasFormOfUse(reference, symbol, targets));
+  const { binds, exports } = passedOnAs(reference);
+  const isRenamed = ts.isImportClause(reference.whole) || (binds !== undefined && binds !== textOf(reference.name));
+  return isRenamed || exports !== undefined || symbols.some((symbol) => hasFormOfUse(reference, symbol, targets));
 }
 
 function hasFormOfUse({ kind, whole }: Reference, symbol: ApiSymbol, targets: Targets): boolean {
   if (symbol.kind === 'override' || !(symbol.parameters || wantsCall(symbol))) return true;
   const call = kind === 'specifier' || kind === 'destructured' ? undefined : callOf(whole);
-  if (!call?.passed || call.passed.some(ts.isSpreadElement)) return call !== undefined;
-  return call.passed.length >= targets.of(symbol).fewestArguments;
+  if (!call) return false;
+  // A tag gives only the props, whatever else its component takes.
+  if (!call.passed || call.passed.some(ts.isSpreadElement) || (call.node && isJsxTag(call.node))) return true;
+  return !targets.of(symbol).fitsOnlyOthers(call.passed.length);
 }

@@ -18,8 +18,8 @@ export interface Target {
   /** For a symbol with `parameters`: the declarations of that overload. */
   overloads: ReadonlySet<string>;
   isOverloaded(): boolean;
-  /** A call with fewer is of none of those overloads. */
-  fewestArguments: number;
+  /** Whether so many arguments are too few for that overload, and enough for another. */
+  fitsOnlyOthers(count: number): boolean;
   /** Set where a type and a value share the name, and only one of them is deprecated. */
   only?: 'type' | 'value';
   /** An object literal's key is never a member of a class. */
@@ -80,13 +80,16 @@ export class Targets {
       const overloads = (wanted === undefined ? [] : signatures().flat()).filter(
         (signature) => parametersOf(signature.resolve()).join().replace(/\s/g, '') === wanted,
       );
+      const fewestFor = (some: NodeHandle[]) => Math.min(...some.map((one) => this.#fewestArguments(one)));
+      const [fewestForOwn, fewestForAny] =
+        overloads.length > 0 ? [fewestFor(overloads), fewestFor(signatures().flat())] : [0, 0];
       const only = owners.size === 0 && meaningOf(tagged, all);
       return {
         declarations: new Set((owners.size > 0 && tagged.length > 0 ? tagged : all).map(keyOf)),
         owners: tagged.length > 0 ? new Set() : owners,
         isOverloaded: () => signatures().some(({ length }) => length > 1),
         overloads: new Set(overloads.map(keyOf)),
-        fewestArguments: overloads.length > 0 ? Math.min(...overloads.map((one) => this.#fewestArguments(one))) : 0,
+        fitsOnlyOthers: (count) => count < fewestForOwn && count >= fewestForAny,
         ...(only && { only }),
         isOfClass: all.length > 0 && all.every((one) => ts.isClassDeclaration(one.resolve()?.parent ?? this.#probe)),
       };

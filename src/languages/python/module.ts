@@ -1,7 +1,18 @@
 import { groupBy, remember } from '../../core/maps.js';
 import { countWhile } from '../../core/sorted.js';
 import { escapeRegex } from '../../core/text.js';
-import { Branch, fieldOf, isField, kindOf, lineOf, type Node, nearest, partsOf, spanOf } from '../syntax.js';
+import {
+  type Barrier,
+  Branch,
+  fieldOf,
+  isField,
+  kindOf,
+  lineOf,
+  type Node,
+  nearest,
+  partsOf,
+  spanOf,
+} from '../syntax.js';
 
 /** Where a name gets its value from. An import's `path` begins with one empty part for each leading dot. */
 export type PythonOrigin =
@@ -31,13 +42,23 @@ export class Module {
   readonly #places = new Map<string, number[]>();
   readonly #occurrences = new Map<string, Node[]>();
   readonly #bindings = new Map<string, Map<number, PythonOrigin[]>>();
-  #farReaching: Set<string> | undefined;
+  /** The words after `global` and `nonlocal`. */
+  readonly #declaredElsewhere: Set<string>;
+  /** The parts of a definition that bind nothing outside it. In a parameter's default, `:=` would. */
+  readonly #innerParts: string[];
 
   constructor(path: string, text: string, root: Node) {
     this.path = path;
     this.root = root;
     this.#text = text;
     this.#top = new Branch(root);
+    this.#declaredElsewhere = new Set(
+      text
+        .match(DECLARATION)
+        ?.join(' ')
+        .split(/[\s\\,;#]+/),
+    );
+    this.#innerParts = text.includes(':=') ? ['block'] : ['block', 'parameters'];
   }
 
   occurrencesOf(name: string): Node[] {
@@ -90,38 +111,37 @@ export class Module {
   }
 
   /** Searching the text and going down to each place is many times faster than a walk over the tree. */
-  #identifiers(name: string, places: readonly number[], isBarred?: Parameters<Branch['leafAt']>[1]): Node[] {
+  #identifiers(name: string, places: readonly number[], isBarred?: Barrier): Node[] {
     return places.flatMap((place) => {
       const leaf = this.#top.leafAt(place, isBarred);
       return leaf?.kind === 'identifier' && leaf.node.text() === name ? leaf.node : [];
     });
   }
 
-  /** A name is bound in a scope's own text, outside the definitions in it, unless the file says otherwise of that name. */
   #bindingsIn(scope: Node, name: string): PythonOrigin[] {
-    this.#farReaching ??= new Set(
-      this.#text
-        .match(REACHES_FAR)
-        ?.join(' ')
-        .split(/[\s\\,;:#]+/),
-    );
-    const isFarReaching = this.#farReaching.has(name);
-    const byScope = remember(this.#bindings, `${name} ${isFarReaching || scope.id()}`, () => {
-      const { start, end } = isFarReaching || kindOf(scope) === 'module' ? { start: -1, end: Infinity } : spanOf(scope);
-      const all = this.#placesOf(name);
-      const before = (offset: number) => countWhile(all, (place) => place < offset);
-      const places = all.slice(before(start), before(end)).filter((at) => mayBind(this.#text, at, at + name.length));
-      // A parameter's default belongs to the scope around it, where `:=` would bind.
-      const hasWalrus = places.some((at) =>
-        /^[\s\\]*:=/.test(this.#text.slice(at + name.length, at + name.length + 80)),
-      );
-      const isNested = (outer: Branch, inner: Branch) =>
-        outer.start > start &&
-        outer.kind.endsWith('_definition') &&
-        (inner.kind === 'block' || (inner.kind === 'parameters' && !hasWalrus));
-      return this.#byScope(this.#identifiers(name, places, isFarReaching ? undefined : isNested));
-    });
+    const byScope = this.#declaredElsewhere.has(name)
+      ? remember(this.#bindings, name, () => this.#byScope(this.#mayBind(name, this.#placesOf(name))))
+      : remember(this.#bindings, `${name} ${scope.id()}`, () => this.#byScope(this.#mayBindIn(scope, name)));
     return byScope.get(scope.id()) ?? [];
+  }
+
+  /** Only in the scope's own text, and outside the definitions in it. */
+  #mayBindIn(scope: Node, name: string): Node[] {
+    const isModule = kindOf(scope) === 'module';
+    const { start, end } = spanOf(scope);
+    const all = this.#placesOf(name);
+    const before = (offset: number) => countWhile(all, (place) => place < offset);
+    const isNested = (outer: Branch, inner: Branch) =>
+      (isModule || outer.start > start) && outer.kind.endsWith('_definition') && this.#innerParts.includes(inner.kind);
+    return this.#mayBind(name, all.slice(before(start), before(end)), isNested);
+  }
+
+  #mayBind(name: string, places: readonly number[], isBarred?: Barrier): Node[] {
+    return this.#identifiers(
+      name,
+      places.filter((at) => mayBind(this.#text, at, at + name.length)),
+      isBarred,
+    );
   }
 
   #byScope(occurrences: readonly Node[]): Map<number, PythonOrigin[]> {
@@ -141,7 +161,7 @@ export class Module {
   }
 }
 
-const REACHES_FAR = /\b(?:global|nonlocal)\b(?:\\\n|.)*/g;
+const DECLARATION = /\b(?:global|nonlocal)\b(?:\\\n|.)*/g;
 
 const BEGINS_ITEM = /(?<=(?:\bimport|,)[\s\\]*)/y;
 
