@@ -26,6 +26,7 @@ const typescriptInPlace = rewriting(/node_modules.typescript.*\.js$/, (text, pat
   return text.replaceAll('import.meta.url', `new URL(${file}, ${home}).href`).replaceAll('import.meta', '({})');
 });
 
+/** esbuild does not see a package that `requirePackage` loads. */
 const decoderInlined = rewriting(/store.decode\.js$/, (text) => text.replace('requirePackage(', 'require('));
 
 /** The tables of East Asian charsets are large, and few texts need one. */
@@ -68,9 +69,7 @@ const asFunction = {
 };
 
 await Promise.all([
-  bundle("export * from './cli/process.js'; export * from './cli/program.js';", 'dist/cli/command.script', {
-    ...asFunction,
-  }),
+  bundle("export * from './cli/process.js'; export * from './cli/program.js';", 'dist/cli/command.script', asFunction),
   bundle(
     "export * from './cli/quick-hook.js'; export { toCallLines } from './learn/hook/call-lines.js';",
     'dist/cli/quick-hook.script',

@@ -9,7 +9,10 @@ async function compileAhead(name, use) {
   const url = new URL(`../dist/cli/${name}.script`, import.meta.url);
   const script = new Script(readFileSync(url, 'utf8'));
   await use(script.runInThisContext()(createRequire(url), url.href));
-  writeFileSync(new URL(`${url}.${process.version}-${process.arch}.cache`), script.createCachedData());
+  writeFileSync(
+    new URL(`${url}.${process.version}-${process.platform}-${process.arch}.cache`),
+    script.createCachedData(),
+  );
 }
 
 await compileAhead('quick-hook', ({ toCallLines }) => {

@@ -8,7 +8,7 @@ const { Script } = process.getBuiltinModule('node:vm');
 /** As scripts/bundle.js has built it. Only the Node that compiled it may load its compiled code: another can crash on it. */
 function load<Exports>(name: string, requireAt: (url: URL) => unknown): Exports {
   const url = new URL(`${name}.script`, import.meta.url);
-  const compiled = new URL(`${url}.${process.version}-${process.arch}.cache`);
+  const compiled = new URL(`${url}.${process.version}-${process.platform}-${process.arch}.cache`);
   const cachedData = existsSync(compiled) ? readFileSync(compiled) : undefined;
   const script = new Script(readFileSync(url).toString(), { filename: url.href, cachedData });
   return script.runInThisContext()(requireAt(url), url.href);
