@@ -47,6 +47,7 @@ async function expectToWork(app, bin, installed) {
     'schemas/baseline.schema.json',
     'dist/index.d.ts',
     'dist/scan/worker.cjs',
+    'dist/cli/THIRD-PARTY-LICENSES.txt',
     'dist/languages/java/References.java',
   ];
   for (const step of ['fetch-source', 'write-manifest', 'sample-pattern-hits', 'score-pattern-precision'])
