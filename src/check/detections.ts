@@ -102,7 +102,7 @@ const ignoreComments = new WeakMap<CodeFile, ReturnType<typeof ignoreCommentsOf>
 function detectionAt(rule_id: string, use: Occurrence, hits: readonly Hit[], uses: Uses | undefined): Detection {
   const { file, line, column, cell, length, source } = use;
   const { code } = source;
-  if (!ignoreComments.has(code)) ignoreComments.set(code, ignoreCommentsOf(code.text, code.extension));
+  const comments = remember(ignoreComments, code, () => ignoreCommentsOf(code.text, code.extension));
   return {
     finding: {
       rule_id,
@@ -120,9 +120,6 @@ function detectionAt(rule_id: string, use: Occurrence, hits: readonly Hit[], use
       usesInFile: uses?.confirmedIn(file) ?? 0,
     },
     isPossible: false,
-    ignores: [
-      ...(ignoreComments.get(code)?.get(code.startOf(source.line)) ?? []),
-      ...hits.flatMap(({ ignores = [] }) => ignores),
-    ],
+    ignores: [...(comments?.get(code.startOf(source.line)) ?? []), ...hits.flatMap(({ ignores = [] }) => ignores)],
   };
 }

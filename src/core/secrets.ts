@@ -45,10 +45,7 @@ function looksRandom(text: string): boolean {
 export function maskSecrets(line: string): string {
   if (!MAY_HOLD_SECRET.test(line) && !MAY_HOLD_KEY.test(line)) return line;
   return SECRETS.reduce(
-    (text, secret) =>
-      text.search(secret) < 0
-        ? text
-        : text.replace(secret, (_all, kept) => (typeof kept === 'string' ? kept : '') + MASK),
+    (text, secret) => text.replace(secret, (_all, kept) => (typeof kept === 'string' ? kept : '') + MASK),
     line,
   ).replace(/[A-Za-z0-9+/]{32,}={0,2}/g, (run) => (looksRandom(run) ? MASK : run));
 }

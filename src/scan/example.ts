@@ -1,3 +1,4 @@
+import { remember } from '../core/maps.js';
 import type { DetectorPattern } from '../core/rules/rule.js';
 import { toCodeText } from './code-text.js';
 import { finishesInTime } from './guard.js';
@@ -8,8 +9,7 @@ const matchers = new WeakMap<DetectorPattern[], Matcher>();
 /** Whether the scanner would find a hit in a file that holds just this text, of any kind that the rule targets. */
 export function tryExample(detector: DetectorPattern[], example: string): 'hit' | 'miss' | 'timeout' {
   const code = toCodeText(Buffer.from(example));
-  const matcher = matchers.get(detector) ?? new Matcher([planRule({ id: '', detector })]);
-  matchers.set(detector, matcher);
+  const matcher = remember(matchers, detector, () => new Matcher([planRule({ id: '', detector })]));
   const extensions = [...new Set(detector.flatMap((pattern) => pattern.target_extensions))];
   let hit = false;
   const finished = finishesInTime(() => {

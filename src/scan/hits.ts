@@ -79,7 +79,7 @@ export class HitReader {
     const counts = patterns.map((_, index) => matches.reduce((sum, match) => sum + Number(match.pattern === index), 0));
     if (!sample) return { rule, counts, hits: matches.map((match) => this.#hit(match)), ranked: [] };
 
-    const lines = matches.map((match) => this.#lineAt(match.lineStart));
+    const lines = matches.map((match) => this.#lineOf(match));
     const repeats = new Map<string, number>();
     const ranked = matches
       .flatMap((match, index) => {
@@ -116,11 +116,11 @@ export class HitReader {
 
   #details(match: Match, contextLines: number) {
     const { text } = this.#code;
-    const line = this.#lineAt(match.lineStart);
+    const line = this.#lineOf(match);
     const excerpt = this.#excerpt(match);
     const spanStart = match.start - match.lineStart - excerpt.from;
     const span: [number, number] = [spanStart, Math.min(spanStart + match.end - match.start, excerpt.text.length)];
-    const context = (start: number) => detach(clip(this.#lineAt(start), this.#maxChars));
+    const context = (start: number) => detach(clip(text.slice(start, lineEndAt(text, start)), this.#maxChars));
     const before: string[] = [];
     for (let start = match.lineStart; start > 0 && before.length < contextLines; ) {
       start = lineStartAt(text, start - 1);
@@ -135,12 +135,12 @@ export class HitReader {
     return { matchText, span, truncated: line.length > this.#maxChars, lineHash: h16(line), before, after };
   }
 
-  #excerpt({ lineStart, lineEnd, start }: Match) {
-    return excerptOf(this.#code.text.slice(lineStart, lineEnd), start - lineStart, this.#maxChars);
+  #excerpt(match: Match) {
+    return excerptOf(this.#lineOf(match), match.start - match.lineStart, this.#maxChars);
   }
 
-  #lineAt(lineStart: number): string {
-    return this.#code.text.slice(lineStart, lineEndAt(this.#code.text, lineStart));
+  #lineOf({ lineStart, lineEnd }: Match): string {
+    return this.#code.text.slice(lineStart, lineEnd);
   }
 
   #lineNumberOf(lineStart: number): number {

@@ -32,11 +32,7 @@ export class Threads {
   async run(job: Job, onBatch: (result: BatchResult) => void): Promise<void> {
     let left = job.files.length;
     const early = new Map<number, BatchResult>();
-    let wake = () => {};
-    const take = (result: BatchResult) => {
-      early.set(result.first, result);
-      wake();
-    };
+    const take = (result: BatchResult) => early.set(result.first, result);
     const passOn = () => {
       for (let next = early.get(job.files.length - left); next; next = early.get(job.files.length - left)) {
         early.delete(next.first);
@@ -51,9 +47,8 @@ export class Threads {
       await nextTurn();
       passOn();
     }
-    const allGone = Promise.all(this.#exits).then(() => true);
-    for (let areGone = false; left > 0 && !areGone; passOn())
-      areGone = await Promise.race([allGone, new Promise<false>((resolve) => (wake = () => resolve(false)))]);
+    if (left > 0) await Promise.all(this.#exits);
+    passOn();
     if (left === 0) return;
     const cause = `a scanner thread stopped with ${left} files unscanned (${this.#failures.map(messageOf).join('; ')})`;
     const fix = 'Free some memory, or reinstall ruleseal, and run the command again.';

@@ -1,4 +1,5 @@
 import type { Source, SourceFormat } from '../core/evidence/source.js';
+import { remember } from '../core/maps.js';
 import { markdownBlocks } from './markdown-blocks.js';
 
 /** `hidden` is what a reader of the rendered page never sees: comments and front matter. */
@@ -23,9 +24,7 @@ const outlines = new WeakMap<Source['lines'], Outline>();
 
 /** The structure of a source: which lines are what, and under which headings they stand. */
 export function outlineOf(source: Source): Outline {
-  const outline = outlines.get(source.lines) ?? buildOutline(source.lines, source.format);
-  outlines.set(source.lines, outline);
-  return outline;
+  return remember(outlines, source.lines, () => buildOutline(source.lines, source.format));
 }
 
 export function headingAt(source: Source, line: number): Heading | undefined {

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import type * as z from 'zod';
 import { HISTORY_FOLDER, historyFile, isArtifactName } from '../core/artifact-names.js';
 import { sha256 } from '../core/hash.js';
+import { remember } from '../core/maps.js';
 import { type ErrorCode, fail } from '../core/problems.js';
 import { parseShape } from '../core/shape.js';
 import { parseJsonBytes, readIfPresent, writeTarget } from './files.js';
@@ -36,10 +37,8 @@ export class Artifacts {
   parsed<T>(name: string, key: object, parse: (content: Buffer) => T): T | undefined {
     const content = this.read(name);
     if (!content) return undefined;
-    const parses = this.#parses.get(content) ?? new Map<object, unknown>();
-    this.#parses.set(content, parses);
-    if (!parses.has(key)) parses.set(key, parse(content));
-    return parses.get(key) as T;
+    const parses = remember(this.#parses, content, () => new Map<object, unknown>());
+    return remember(parses, key, () => parse(content)) as T;
   }
 
   hashOf(name: string): string | undefined {

@@ -1,4 +1,5 @@
 import { digest } from '../../core/hash.js';
+import { remember } from '../../core/maps.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import { moduleAliasesOf } from '../../core/run-config.js';
 import { Resolvers } from '../../languages/resolvers.js';
@@ -13,7 +14,7 @@ const resolvers = new WeakMap<Run, Resolvers>();
  * that they start once for the sampler, the judge and the rewrites. The ledger notes who resolved, for the seal.
  */
 export async function usesIn(run: Run, symbols: readonly ApiSymbol[] = []): Promise<Uses> {
-  const own = resolvers.get(run) ?? start(run);
+  const own = remember(resolvers, run, () => start(run));
   const uses = await own.usesOf(symbols);
   for (const { code, message } of own.warnings) run.warn(code, message);
   if (digest(own.records) !== digest(run.ledger.last('resolvers')?.resolvers ?? []))
@@ -22,7 +23,7 @@ export async function usesIn(run: Run, symbols: readonly ApiSymbol[] = []): Prom
 }
 
 function start(run: Run): Resolvers {
-  const own = new Resolvers(
+  return new Resolvers(
     {
       tree: run.workspace(),
       aliases: moduleAliasesOf(run.config),
@@ -31,6 +32,4 @@ function start(run: Run): Resolvers {
     },
     readDraft(run).rules.map(({ rule }) => rule.symbols ?? []),
   );
-  resolvers.set(run, own);
-  return own;
 }

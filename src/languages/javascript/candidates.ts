@@ -3,7 +3,7 @@ import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { Api } from '../language.js';
 import { wantsCall } from '../resolution.js';
 import { callOf, isJsxTag, textOf } from './nodes.js';
-import { passedOnAs, type Reference } from './references.js';
+import { isBinding, passedOnAs, type Reference } from './references.js';
 import type { Targets } from './targets.js';
 
 /**
@@ -16,9 +16,9 @@ export function mayMatter(reference: Reference, symbols: Api, targets: Targets):
   return isRenamed || exports !== undefined || symbols.some((symbol) => hasFormOfUse(reference, symbol, targets));
 }
 
-function hasFormOfUse({ kind, whole }: Reference, symbol: ApiSymbol, targets: Targets): boolean {
+function hasFormOfUse(reference: Reference, symbol: ApiSymbol, targets: Targets): boolean {
   if (symbol.kind === 'override' || !(symbol.parameters || wantsCall(symbol))) return true;
-  const call = kind === 'specifier' || kind === 'destructured' ? undefined : callOf(whole);
+  const call = isBinding(reference) ? undefined : callOf(reference.whole);
   if (!call) return false;
   // A tag gives only the props, whatever else its component takes.
   if (!call.passed || call.passed.some(ts.isSpreadElement) || (call.node && isJsxTag(call.node))) return true;

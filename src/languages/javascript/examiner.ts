@@ -20,7 +20,7 @@ import { type ApiTypes, isUnknownType } from './api-types.js';
 import { mayMatter } from './candidates.js';
 import { type ApiPath, GLOBAL, isNodeModule, isSamePath, membersOf, startsWithPath, symbolPath } from './modules.js';
 import { type Call, callOf, keyOf, nameOf, parametersOf, textOf } from './nodes.js';
-import { isTypePosition, passedOnAs, type Reference, referencesAt } from './references.js';
+import { isBinding, isTypePosition, passedOnAs, type Reference, referencesAt } from './references.js';
 import { namesIn, specifiersIn } from './script.js';
 import type { Target, Targets } from './targets.js';
 import { TypedReference } from './typed-references.js';
@@ -189,10 +189,9 @@ export class Examiner {
   #checkUse(resolved: string, reference: Reference, symbol: ApiSymbol, target: Target): Resolution {
     const otherUse = (why: string) => refuted(`${resolved}, but ${why}.`, 'RIGHT_CONSTRUCT_WRONG_CONTEXT');
     if (symbol.kind === 'override') return confirmed(`${resolved}, and overrides it.`);
-    const isBinding = reference.kind === 'specifier' || reference.kind === 'destructured';
-    if (target.only && (isBinding || (target.only === 'type') !== isTypePosition(reference)))
+    if (target.only && (isBinding(reference) || (target.only === 'type') !== isTypePosition(reference)))
       return otherUse(`only the ${target.only} of that name is deprecated`);
-    const call = isBinding ? undefined : callOf(reference.whole);
+    const call = isBinding(reference) ? undefined : callOf(reference.whole);
     const resolution = checkCall(resolved, call && this.#passedIn(call, symbol), symbol);
     if (!symbol.parameters || resolution.verdict !== 'TRUE_POSITIVE') return resolution;
     if (!call) return otherUse('is not called there');

@@ -55,12 +55,18 @@ export function specifierOf(clause: ts.Node): ts.Node | undefined {
 }
 
 /** The name that a reference gives to what it refers to: within the file, and to files that import this one. */
-export function passedOnAs({ kind, whole }: Reference): { binds?: string | undefined; exports?: string | undefined } {
+export function passedOnAs(reference: Reference): { binds?: string | undefined; exports?: string | undefined } {
+  const { whole } = reference;
   if (ts.isExportSpecifier(whole)) return { exports: textOf(whole.name) };
-  if (kind === 'specifier' || kind === 'destructured') return { binds: textOf(nameOf(whole)) };
+  if (isBinding(reference)) return { binds: textOf(nameOf(whole)) };
   const value = outermostWrapper(whole);
   const { parent } = value;
   if (ts.isExportAssignment(parent)) return { exports: 'default' };
   if (ts.isVariableDeclaration(parent) && parent.initializer === value) return { binds: textOf(parent.name) };
   return ts.isImportEqualsDeclaration(parent) ? { binds: parent.name.text } : {};
+}
+
+/** It only gives the API a name, and so is never a call of it. */
+export function isBinding({ kind }: Reference): boolean {
+  return kind === 'specifier' || kind === 'destructured';
 }

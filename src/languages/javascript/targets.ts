@@ -52,6 +52,8 @@ export class Targets {
   readonly #types: ApiTypes;
   readonly #probe: ts.SourceFile;
   readonly #modules: Map<string, TsSymbol[]>;
+  /** By overload. A rule's symbols often name one function by several modules. */
+  readonly #fewest = new Map<string, number>();
   readonly #targets = new Map<ApiSymbol, Target>();
 
   constructor(types: ApiTypes, probe: ts.SourceFile) {
@@ -80,7 +82,8 @@ export class Targets {
       const overloads = (wanted === undefined ? [] : signatures().flat()).filter(
         (signature) => parametersOf(signature.resolve()).join().replace(/\s/g, '') === wanted,
       );
-      const fewestFor = (some: NodeHandle[]) => Math.min(...some.map((one) => this.#fewestArguments(one)));
+      const fewestFor = (some: NodeHandle[]) =>
+        Math.min(...some.map((one) => remember(this.#fewest, keyOf(one), () => this.#fewestArguments(one))));
       const [fewestForOwn, fewestForAny] =
         overloads.length > 0 ? [fewestFor(overloads), fewestFor(signatures().flat())] : [0, 0];
       const only = owners.size === 0 && meaningOf(tagged, all);

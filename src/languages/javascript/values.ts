@@ -18,7 +18,7 @@ import {
   textOf,
   unwrap,
 } from './nodes.js';
-import { type Reference, specifierOf } from './references.js';
+import { isBinding, type Reference, specifierOf } from './references.js';
 import { assignmentsTo, loadedBy, reexportsOf } from './script.js';
 
 /** One thing that an expression may be. `why` completes a verdict's reason. */
@@ -57,9 +57,7 @@ export class ScriptValues {
     const { name, whole } = reference;
     if (reference.kind === 'key') return this.#member(this.#optionsIn(reference.holder), textOf(name));
     if (reference.kind === 'definition') return this.#member(this.#inherited(name.parent.parent), textOf(name));
-    return reference.kind === 'specifier' || reference.kind === 'destructured'
-      ? this.#declaration(whole)
-      : this.expression(whole);
+    return isBinding(reference) ? this.#declaration(whole) : this.expression(whole);
   }
 
   expression(written: ts.Node | undefined): ScriptValue[] {

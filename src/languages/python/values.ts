@@ -217,8 +217,7 @@ export class PythonValues {
   #once(module: Module, key: string, members: readonly string[], follow: () => PythonValue[]): PythonValue[] {
     if (this.#following.has(key)) return [];
     if (this.#following.size >= DEEPEST) return [{ kind: 'unknown', why: 'it passes through too many names' }];
-    const known = this.#known.get(module) ?? new Map<string, PythonValue[]>();
-    this.#known.set(module, known);
+    const known = remember(this.#known, module, () => new Map<string, PythonValue[]>());
     this.#following.add(key);
     try {
       const keyOf = (value: PythonValue) => (value.kind === 'api' ? value.path.join('.') : value.kind);
