@@ -315,3 +315,16 @@ new Box<void>().put(1); // !
   const { findings, possible } = await checkedByDraft(draft, code, types);
   expect([placesOf(findings), placesOf(possible)]).toEqual([marked(code), marked(code, '?')]);
 });
+
+test('of two overloads with the same parameters, only the deprecated one counts', async () => {
+  const types = {
+    'node_modules/ops/package.json': { name: 'ops', types: 'index.d.ts' },
+    'node_modules/ops/index.d.ts': `export declare function of(): never[];
+/** @deprecated Give no type. */
+export declare function of<T>(): T[];
+export declare function of<T>(value: T): T[];`,
+  };
+  const code = { 'a.ts': "import { of } from 'ops';\nof();\nof(1);\nof<string>(); // !\n" };
+  const { findings, possible } = await checked(await sealedOn('node_modules/ops', types, code));
+  expect([placesOf(findings), possible]).toEqual([marked(code), []]);
+});

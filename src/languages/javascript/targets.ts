@@ -79,9 +79,11 @@ export class Targets {
       const tagged = all.filter(isDeprecated);
       const wanted = symbol.parameters?.join().replace(/\s/g, '');
       const signatures = () => symbols.map((found) => this.#types.signaturesOf(found));
-      const overloads = (wanted === undefined ? [] : signatures().flat()).filter(
+      const alike = (wanted === undefined ? [] : signatures().flat()).filter(
         (signature) => parametersOf(signature.resolve()).join().replace(/\s/g, '') === wanted,
       );
+      // `of()` and `of<T>()` have the same parameters, and only the tag tells them apart.
+      const overloads = alike.some(isDeprecated) ? alike.filter(isDeprecated) : alike;
       const fewestFor = (some: NodeHandle[]) =>
         Math.min(...some.map((one) => remember(this.#fewest, keyOf(one), () => this.#fewestArguments(one))));
       const [fewestForOwn, fewestForAny] =
