@@ -34,6 +34,7 @@ export const SHOWN = {
     },
     rewrite: 'new=$V',
   },
+  origin: { rule: { pattern: '$F($$$ARGS)' }, from: { F: '$API().vent' } },
   setting: { files: ['**/*.properties', '**/*.yml'], path: 'oven.fan.*', rename: 'oven.air.*' },
   dependency: {
     files: ['**/pom.xml'],
@@ -54,6 +55,10 @@ and layout do not matter. List a shape for each form, the narrowest first: a mat
 and is left as it is if that has no rewrite.
 ${show('argument')}
 - "constraints": {"A":{"regex":"^'up'$"}} or {"A":{"kind":"object"}} narrow a capture, and so does "types": {"A":"string | number"}.
+- "from" says that a capture's value comes from the symbols, whatever the code calls it: through a variable, by destructuring,
+  or directly. This finds t.vent() after t = Tray(), and vent() after {vent} = Tray(): ${show('origin')}
+  Where a function goes or changes, also find what code does with its result in this way, and never by a variable's usual name.
+  A rewrite may rely on such a name, so end with a shape without a rewrite for the uses that have another. Examples need the binding too.
 - An option's key: ${show('option')}
 - A JSX prop: ${show('prop')}
 - In <$API $$$A size=$V $$$B />, $V is the prop's value with its quotes or braces.
@@ -72,9 +77,7 @@ whole match. Each key of "imports" is a capture that spells that symbol, which i
 that a rewrite adds must be part of what it matches, or stand in the cited lines: add any line that spells it to also_lines.
 It needs examples.rewrites, the guide's own before and after if it has
 them, without imports: before must become after, and after must no longer match. Edits that are right only together, such as those of an opening and a
-closing tag, go into one rule as two entries: a rule's rewrites are accepted or withheld as a whole. If one entry finds something
-else than a use of the symbols, such as a call on their result, that is a rule of its own without every_use, also beside one in
-"has_rules". Leave a rewrite out where a person must choose.`;
+closing tag, go into one rule as two entries: a rule's rewrites are accepted or withheld as a whole. Leave a rewrite out where a person must choose.`;
 
 export const HOSTED_INSTRUCTIONS = `Such a rule needs "patterns" with "extensions", and no shapes, keys, files or rewrites. A pattern is a regex for both
 JavaScript and Python, tried on each line unless multiline, outside comments.`;

@@ -8,9 +8,9 @@ import type { Detector, Found, SearchedFile } from './detector.js';
 import { holds } from './edits.js';
 import { compileShape } from './shapes/compile.js';
 import { GRAMMARS, type Grammar } from './shapes/grammars.js';
-import { listNames, matchShape, needsApi, type ShapeMatch } from './shapes/match.js';
+import { listNames, matchShape, type ShapeMatch } from './shapes/match.js';
 import { rewriteMatch } from './shapes/rewrite.js';
-import { CAPTURE, findLiterals, listPatternTexts, type Shape, shapeSchema } from './shapes/shape.js';
+import { CAPTURE, findLiterals, listPatternTexts, needsApi, type Shape, shapeSchema } from './shapes/shape.js';
 import { parseTemplate, type Template } from './shapes/template.js';
 
 /** Forms of code, as ast-grep matches them. */
@@ -20,12 +20,12 @@ export const shapes: Detector<Shape> = {
   algorithms: () => ({ shapes: 'ast-grep-on-plain-code-v1' }),
   wantsTypes: ({ types }) => types !== undefined,
   describe(shape, symbols) {
-    const { rule, constraints, types, rewrite, imports = {}, reason = '' } = shape;
+    const { rule, constraints, types, from, rewrite, imports = {}, reason = '' } = shape;
     const isAnchored = needsApi(shape) && symbols.length > 0;
     const literals = isAnchored ? listNames(symbols) : findLiterals(rule);
     const spelled = literals ? anyOf([...new Set(literals)].map(escapeRegex)) : String.raw`\S`;
     const isPlain = Object.keys(rule).length === 1 && typeof rule.pattern === 'string';
-    const conditions = [constraints, types].flatMap((one) => (one ? ` where ${JSON.stringify(one)}` : []));
+    const conditions = [constraints, types, from].flatMap((one) => (one ? ` where ${JSON.stringify(one)}` : []));
     return {
       text: (isPlain ? rule.pattern : JSON.stringify(rule)) + conditions.join(''),
       reason,
@@ -40,7 +40,7 @@ export const shapes: Detector<Shape> = {
           : {
               text: rewrite,
               writes: rewrite.split(CAPTURE),
-              matched: listPatternTexts(rule).join(' ').replace(CAPTURE, ' '),
+              matched: [...listPatternTexts(rule), ...Object.values(from ?? {})].join(' ').replace(CAPTURE, ' '),
               imports: Object.values(imports),
               isCode: true,
             },
@@ -85,6 +85,11 @@ export const shapes: Detector<Shape> = {
     };
   },
 };
+
+/** Whether a rule has a shape whose matches need have nothing to do with its symbols, so that no resolver can judge them. */
+export function findsBeyondSymbols(rule: Record<string, unknown>): boolean {
+  return (shapeSchema.array().safeParse(rule.shapes).data ?? []).some((shape) => !needsApi(shape));
+}
 
 function findLanguage({ language }: Shape): LanguageRow {
   return LANGUAGES.find(({ names }) => names.includes(language)) as LanguageRow;

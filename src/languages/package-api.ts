@@ -49,6 +49,12 @@ export interface ApiItem {
   links?(): ReadonlyMap<string, ApiItem>;
   /** The ways to call it, one for each overload. */
   calls?(): CallForm[];
+  /** The types of each overload, or of a property. */
+  typings?(): Typing[];
+  /** Where `declaration` does not show what a call takes, as that of a Python class does not. */
+  declareCalls?(): string | undefined;
+  /** What it says when a call leaves out that parameter, and the identity of a value that it then takes and names there. */
+  warnsWithout?(parameter: string): { words: string; value: string | undefined } | undefined;
   /** Whether that item of the same version can be given all that this one can. */
   fitsInto?(other: ApiItem): boolean;
   /** The identity of what it only passes its arguments on to, after a warning or none. */
@@ -61,6 +67,15 @@ export interface CallForm {
   isVariadic: boolean;
   /** The fewest and the most type arguments that can be written. */
   typeArguments?: [number, number];
+}
+
+/** Each type is a list of its alternatives, spelled so that names of types, order and layout make no difference. */
+export interface Typing {
+  /** As the package declares it. */
+  text: string;
+  /** By the place of the parameter. A property takes its own type. */
+  takes(): string[][];
+  gives(): string[];
 }
 
 export interface Parameter {

@@ -55,6 +55,9 @@ export interface ChangedCalls extends Pick<Notice, 'ranges' | 'quote'> {
   symbols: [ApiSymbol, ...ApiSymbol[]];
   /** Each reason ends the sentence "A call that ...". */
   shapes: (Shape & { reason: string })[];
+  advice: string | undefined;
+  /** If a shape has a rewrite. */
+  example: AdvisedRewrite['example'] | undefined;
 }
 
 /** What a source says to use instead, and the lines that say so. */
@@ -75,6 +78,8 @@ export interface ReadEntry {
   subject?: string | undefined;
   /** Why nobody needs to read it. */
   setAside?: string | undefined;
+  /** A model that is chosen gets it, even if the reader has settled it. */
+  isOpenToModel?: boolean;
   /** Why its notices, if it has any, may not be all that it says. */
   unread?: string | undefined;
 }

@@ -3,6 +3,7 @@ import { formatEvidenceRef, mergeRanges } from '../core/evidence/citation.js';
 import { FATES, type Fate } from '../core/evidence/fates.js';
 import type { Source } from '../core/evidence/source.js';
 import { digest } from '../core/hash.js';
+import { omit } from '../core/json.js';
 import { LIMITS } from '../core/limits.js';
 import { groupBy, remember } from '../core/maps.js';
 import { fail } from '../core/problems.js';
@@ -53,7 +54,8 @@ export async function makeRules(entries: readonly ReadEntry[], aliases: ModuleAl
   const rules = chosen.map((one) => withRewrite(toRule(one, aliases, ids), one.notice.rewrite));
   for (const one of changed) {
     const language = await loadLanguage(one.symbols[0]);
-    if (language) rules.push(toCallsRule(one, language, ids));
+    const { shapes, example } = one;
+    if (language) rules.push(withRewrite(toCallsRule(one, language, ids), example && { shapes, example }));
   }
   return { rules, cited: new Set(chosen.map(({ notice }) => notice)) };
 }
@@ -101,7 +103,7 @@ export function toRecipe(id: string): string {
 
 /** It is about some calls only, so it has no `every_use`, and no resolver can call a hit true. */
 function toCallsRule(changed: ChangedCalls & { source: Source }, language: Language, taken: Set<string>): Rule {
-  const { source, symbols, shapes, ranges, quote } = changed;
+  const { source, symbols, shapes, ranges, quote, advice } = changed;
   const { language: written, module, name } = symbols[0];
   const words = language.words({ symbol: { language: written, module, name } });
   const id = uniqueId(words.id, symbols[0], 'arguments_changed', taken);
@@ -115,8 +117,9 @@ function toCallsRule(changed: ChangedCalls & { source: Source }, language: Langu
     confidence: CONFIDENCE,
     fix_strategy: toRecipe(id),
     patterns: [],
-    shapes,
+    shapes: shapes.map((shape) => omit(shape, ['rewrite', 'imports'])),
     symbols,
+    ...(advice && { replacement: { advice } }),
     evidence_ref: formatEvidenceRef(source.label, ranges),
     evidence_hash: source.hash,
     evidence_quote: quote,

@@ -15,7 +15,11 @@ export function packageContextOf(run: RunView): PackageContext {
 }
 
 /** The versions that the run has compared, if any. A side that the cache has lost is fetched again, if it may be. */
-export function upgradeIn(run: RunView, rules: readonly Rule[] = [], mayDownload = true): UpgradeSides | undefined {
+export function upgradeIn(
+  run: RunView,
+  rules: readonly Partial<Rule>[] = [],
+  mayDownload = true,
+): UpgradeSides | undefined {
   const pins = sourceEntries(run).flatMap(({ versions }) => versions ?? []);
   return pins.length > 0 ? new UpgradeSides(pins, { ...packageContextOf(run), mayDownload }, rules) : undefined;
 }

@@ -1,4 +1,5 @@
 import { remember } from '../core/maps.js';
+import type { Rule } from '../core/rules/rule.js';
 import { moduleAliasesOf } from '../core/run-config.js';
 import { askForTypes } from '../detect/table.js';
 import { listNewHomes } from '../languages/resolver.js';
@@ -15,19 +16,26 @@ const started = new WeakMap<RunView, Resolvers>();
  * sampler, the judge and the rewrites. `sealed` is the tree as `verify` reads it, and then nothing is downloaded.
  */
 export function shareResolvers(run: RunView, sealed?: Tree): Resolvers {
-  return remember(started, run, () => {
-    const rules = readDraft(run).rules.map(({ rule }) => rule);
-    return new Resolvers(
-      {
-        tree: sealed ?? run.measuredTree(),
-        aliases: moduleAliasesOf(run.config),
-        javaClasspath: (run.config.java_classpath ?? []).map((path) => run.admit('java_classpath', run.locate(path))),
-        upgrade: upgradeIn(run, rules, !sealed),
-        wantsTypes: askForTypes(rules),
-        newHomes: listNewHomes(rules),
-        progress: run.progress,
-      },
-      sealed ? [] : rules.map(({ symbols }) => symbols ?? []),
-    );
-  });
+  return remember(started, run, () =>
+    startResolvers(
+      run,
+      readDraft(run).rules.map(({ rule }) => rule),
+      sealed,
+    ),
+  );
+}
+
+export function startResolvers(run: RunView, rules: readonly Partial<Rule>[], sealed?: Tree): Resolvers {
+  return new Resolvers(
+    {
+      tree: sealed ?? run.measuredTree(),
+      aliases: moduleAliasesOf(run.config),
+      javaClasspath: (run.config.java_classpath ?? []).map((path) => run.admit('java_classpath', run.locate(path))),
+      upgrade: upgradeIn(run, rules, !sealed),
+      wantsTypes: askForTypes(rules),
+      newHomes: listNewHomes(rules),
+      progress: run.progress,
+    },
+    sealed ? [] : rules.map(({ symbols }) => symbols ?? []),
+  );
 }

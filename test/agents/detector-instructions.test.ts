@@ -4,6 +4,7 @@ import { SHOWN } from '../../src/agents/detector-instructions.js';
 import { toReadingTask } from '../../src/agents/model/reading-task.js';
 import { applyProposals } from '../../src/detect/edits.js';
 import { buildRewriter } from '../../src/detect/rewrites.js';
+import { buildExampleTrial } from '../../src/detect/writing.js';
 
 const shaped = (language: string, shape: object) => ({
   symbols: [{ language, module: 'oven', name: 'Bake' }],
@@ -35,6 +36,12 @@ describe('the examples that a model is shown', () => {
     const proposals = buildRewriter({ id: 'R', examples: { rewrites: [] }, ...fields })?.({ path, text });
     expect(applyProposals(text, proposals ?? []).after).toBe(after);
   });
+});
+
+test('the example of a value from an API finds what it says', () => {
+  const finds = buildExampleTrial({ id: 'R', ...shaped('javascript', SHOWN.origin) });
+  const texts = ['t = Bake(); t.vent()', 'const { vent } = Bake(); vent()', 'Bake(); t.vent()'];
+  expect(texts.map(finds)).toEqual(['hit', 'hit', 'miss']);
 });
 
 test("Anthropic's API is asked for a shape as text, since it takes no object with free keys", () => {

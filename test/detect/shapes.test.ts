@@ -127,10 +127,40 @@ describe('a rule with a shape', () => {
   });
 });
 
-test("a bare & in an element's text is no syntax error", () => {
-  const text = 'const a = <div><p>salt & pepper</p>{b.turn(1)}</div>;';
-  expect(matchesOf('javascript', { rule: { pattern: '$O.$M(1)' } }, text)).toEqual({
-    found: ['b.turn(1)'],
-    unparsed: [],
+test.each(['salt & pepper', 'a & b & c', 'R&D && {c & d} &amp; &', '\n  Q&A\n  & <b>x</b> &\n'])(
+  "a bare & in an element's text is no syntax error: %j",
+  (words) => {
+    const text = `const a = <div><p>${words}</p>{e && b.turn(1)}</div>;`;
+    expect(matchesOf('javascript', { rule: { pattern: '$O.$M(1)' } }, text)).toEqual({
+      found: ['b.turn(1)'],
+      unparsed: [],
+    });
+  },
+);
+
+describe('a value that comes from the API', () => {
+  const call = { rule: { pattern: '$F($$$)' }, from: { F: '$API().stop' } };
+
+  test.each([
+    ['javascript', 'const d = turn(); d.stop(1); d.go(2); e.stop(3); turn().stop(4);', ['d.stop(1)', 'stop(4)']],
+    ['javascript', 'const { stop, go } = await turn(); stop(1); go(2);', ['stop(1)']],
+    ['javascript', 'const { stop: end = f } = turn()!; end(1); stop(2);', ['end(1)']],
+    ['javascript', 'const d = turn(); const end = d?.stop; f(() => end(1));', ['end(1)']],
+    ['javascript', 'const { stop } = turn(); function f(stop) { stop(1); } { const stop = g; stop(2); }', []],
+    ['javascript', 'function f() { const d = turn(); } d.stop(1); let e = turn(); e = g(); e.stop(2);', []],
+    ['javascript', 'const d = d; const [e] = turn(); const { ...r } = turn; d.stop(1); e.stop(2); r.stop(3);', []],
+    ['python', 'if a:\n    d = turn()\nd.stop(1)\ndef f(d):\n    d.stop(2)\n', ['d.stop(1)']],
+  ])('%s: %s', (language, text, found) => {
+    expect(matchesOf(language, call, text).found?.map((one) => one.replace('turn().', ''))).toEqual(found);
+  });
+
+  test('in Java, it is the receiver', () => {
+    const shape = { rule: { pattern: '$O.stop($A)' }, from: { O: '$API()' } };
+    const text = 'class A { void f(D e) { var d = Dial.turn(); d.stop(1); e.stop(2); } }';
+    expect(matchesOf('java', shape, text).found).toEqual(['d.stop(1)']);
+  });
+
+  test('must be a capture', () => {
+    expect(() => matchesOf('javascript', { ...call, from: { G: '$API()' } }, '')).toThrow(/from\.G is no capture/);
   });
 });

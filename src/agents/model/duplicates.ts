@@ -66,14 +66,15 @@ export function mergeDuplicates(all: readonly Rule[], { present, amendable, take
   };
 }
 
-/** A repeat may bring a replacement, a rewrite, or the removal of what was deprecated. The rule then cites its lines too. */
+/** A repeat may bring a replacement, shapes, a rewrite, or the removal of what was deprecated. The rule then cites its lines too. */
 function amend(rule: Rule, repeat: Rule, ids: ReadonlySet<string>): Rule | undefined {
   const { id, name, severity, category, fix_strategy, replacement } = repeat;
   const isAdvised =
     replacement &&
     (replacement.symbol ? digest([replacement.symbol]) !== digest([rule.replacement?.symbol]) : !rule.replacement);
   const isRemoved = category === 'API_REMOVAL' && rule.category === 'DEPRECATION';
-  const isMended = hasRewrite(repeat) && !hasRewrite(rule) && repeat.shapes !== undefined;
+  const isMended =
+    repeat.shapes !== undefined && (rule.shapes ? hasRewrite(repeat) && !hasRewrite(rule) : !hasRewrite(rule));
   const evidence_ref = citeBoth(rule.evidence_ref, repeat.evidence_ref);
   if (!evidence_ref || !(isAdvised || isRemoved || isMended)) return undefined;
   const renamed = ids.has(id.toUpperCase()) ? {} : { id, fix_strategy, joins: [...joinedIds(rule), rule.id] };

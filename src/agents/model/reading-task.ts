@@ -2,9 +2,11 @@ import * as z from 'zod';
 import { type RecordedEntry, whatIsLeft } from '../../core/evidence/entry.js';
 import type { Source } from '../../core/evidence/source.js';
 import type { Rule } from '../../core/rules/rule.js';
+import { listRewrites } from '../../detect/rewrites.js';
 import type { ReadingInput } from '../agent.js';
 import { DETECTOR_INSTRUCTIONS, HOSTED_INSTRUCTIONS } from '../detector-instructions.js';
 import {
+  DIFFERENCE_INSTRUCTIONS,
   EXTRACT_INSTRUCTIONS,
   PRESENT_RULES_INSTRUCTIONS,
   REPAIR_INSTRUCTIONS,
@@ -59,11 +61,13 @@ export function toReadingTask(
     return { first_line: entry.lines[0], last_line: entry.lines[1], unread_because: whatIsLeft(entry) };
   };
   const texts = entries.map(({ heading, lines }) => `${heading}\n${textOfRange(source, lines)}`);
+  const isDifference = source.format === 'difference';
+  const guide = isDifference ? [] : texts;
   const gists = [
-    ...findVersionRules(texts.join('\n'), input).map((rule) => [rule.id, tell(rule)]),
+    ...findVersionRules(guide, input).map((rule) => [rule.id, tell(rule)]),
     ...[...rulesOn(entries, input)].map(([id, { rule, entry }]) => [id, `${entry.lines[0]}: ${tell(rule)}`]),
   ];
-  const changes = findChanges(texts, input.sources);
+  const changes = findChanges(guide, input.sources);
   const task = {
     source_version,
     target_version,
@@ -79,6 +83,7 @@ export function toReadingTask(
   const instructions = [
     EXTRACT_INSTRUCTIONS,
     input.isHosted ? HOSTED_INSTRUCTIONS : DETECTOR_INSTRUCTIONS,
+    isDifference && DIFFERENCE_INSTRUCTIONS,
     gists.length > 0 && PRESENT_RULES_INSTRUCTIONS,
     changes.length > 0 && VERSIONS_INSTRUCTIONS,
     repairs && REPAIR_INSTRUCTIONS,
@@ -99,8 +104,10 @@ export function rulesOn(entries: readonly RecordedEntry[], input: ReadingInput) 
   );
 }
 
-function tell({ name, replacement }: Rule): string {
+function tell(rule: Rule): string {
+  const { name, replacement } = rule;
   const successor =
     replacement?.symbol && [replacement.symbol.module, replacement.symbol.name].filter(Boolean).join('.');
+  if (listRewrites(rule).some(Boolean)) return `${name} (has a rewrite)`;
   return successor ? `${name} -> ${successor}` : name;
 }

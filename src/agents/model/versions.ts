@@ -1,20 +1,19 @@
-import { lastNameOf } from '../../core/evidence/check.js';
+import { lastNameOf, partsOf } from '../../core/evidence/check.js';
 import type { Source } from '../../core/evidence/source.js';
-import type { Rule } from '../../core/rules/rule.js';
+import { groupBy } from '../../core/maps.js';
+import type { ApiSymbol, Rule } from '../../core/rules/rule.js';
 import { tellChanges } from '../../read/difference/read.js';
 import type { ReadingInput } from '../agent.js';
 
 const MOST_SHOWN = 100;
+/** Of more APIs with one name, a text means only those whose owner or module it names too. */
+const MOST_NAMESAKES = 3;
+const CODE = /`[^`\n]+`|"[\w$.]+"|\.[\w$]+|[\w$]+(?=[(=])|\b[A-Za-z][a-z\d]*[A-Z_][\w$]*/g;
 
-/** The changes between the two versions of which one of the texts has all the names. */
+/** The changes between the two versions that the texts speak of. */
 export function findChanges(texts: readonly string[], sources: readonly Source[]): string[] {
   const changes = sources.flatMap((one) => (one.format === 'difference' ? tellChanges(one) : []));
-  if (changes.length === 0) return [];
-  const found = texts.flatMap((text) => {
-    const words = new Set(text.match(/[\w$]+/g));
-    return changes.filter(({ spellings }) => spellings.some((names) => names.every((name) => words.has(name))));
-  });
-  return [...new Set(found.map(({ text }) => text))].slice(0, MOST_SHOWN);
+  return [...new Set(findNamed(texts, changes).map(({ text }) => text))];
 }
 
 export function listVersionRules({ sources, rules }: ReadingInput): Rule[] {
@@ -22,11 +21,40 @@ export function listVersionRules({ sources, rules }: ReadingInput): Rule[] {
   return rules.filter(({ evidence_hash }) => differences.includes(evidence_hash));
 }
 
-/** The rules of the two versions for names that a text spells as code. A guide seldom says which type declares a member. */
-export function findVersionRules(text: string, input: ReadingInput): Rule[] {
-  const code = text.match(/`[^`\n]+`|\.[\w$]+|[\w$]+(?=[(=])|\b[A-Za-z][a-z\d]*[A-Z_][\w$]*/g) ?? [];
-  const names = new Set(code.join(' ').match(/[\w$]+/g));
-  return listVersionRules(input)
-    .filter(({ symbols = [] }) => symbols.some((one) => names.has(one.keyword ?? lastNameOf(one))))
-    .slice(0, MOST_SHOWN);
+export function findVersionRules(texts: readonly string[], input: ReadingInput): Rule[] {
+  return findNamed(texts, listVersionRules(input));
+}
+
+/**
+ * Those whose name a text spells as code. If they are too many, those stay of whose path it has the most. A guide seldom says
+ * which type declares a member, or whose an option is.
+ */
+function findNamed<Item extends { symbols?: readonly ApiSymbol[] | undefined }>(
+  texts: readonly string[],
+  items: readonly Item[],
+): Item[] {
+  const named = items.flatMap((item) => (item.symbols ?? []).map((symbol) => ({ item, symbol })));
+  const byName = groupBy(named, ({ symbol }) => symbol.keyword ?? lastNameOf(symbol));
+  const scores = new Map<Item, number>();
+  for (const text of named.length > 0 ? texts : []) {
+    const words = new Set(text.match(/[\w$]+/g));
+    for (const name of new Set(
+      text
+        .match(CODE)
+        ?.join(' ')
+        .match(/[\w$]+/g),
+    )) {
+      const namesakes = byName.get(name) ?? [];
+      const isCommon = new Set(namesakes.map(({ item }) => item)).size > MOST_NAMESAKES;
+      for (const { item, symbol } of namesakes) {
+        const path = [...partsOf(symbol), ...(symbol.keyword ? [symbol.keyword] : [])];
+        if (isCommon && !words.has(path.at(-2) ?? name)) continue;
+        scores.set(item, Math.max(scores.get(item) ?? 0, path.filter((part) => words.has(part)).length / path.length));
+      }
+    }
+  }
+  return [...scores]
+    .sort(([, a], [, b]) => b - a)
+    .slice(0, MOST_SHOWN)
+    .map(([item]) => item);
 }

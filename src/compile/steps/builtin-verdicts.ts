@@ -6,6 +6,7 @@ import { scoreRule } from '../../core/precision/score.js';
 import { type Verdict, withEditVerdict } from '../../core/precision/verdicts.js';
 import { followsFromVersions, isProvedByName, RESOLVER_JUDGE, verdictByName } from '../../core/precision/vouching.js';
 import { isConfirmable, type Rule } from '../../core/rules/rule.js';
+import { findsBeyondSymbols } from '../../detect/shapes.js';
 import { isResolvable } from '../../languages/table.js';
 import type { StoredDraft, TrackedRule } from '../../run/draft.js';
 import { inspect } from '../../run/inspect.js';
@@ -59,6 +60,7 @@ export function restsOnVersions(run: Run): (rule: Rule) => boolean {
   return (rule) =>
     run.policy.on_reject !== 'halt' &&
     isConfirmable(rule) &&
+    !findsBeyondSymbols(rule) &&
     isResolvable(rule.symbols) &&
     (parseEvidenceRef(rule.evidence_ref) ?? []).some(({ label }) => labels.includes(label));
 }

@@ -3,6 +3,7 @@ import { digest } from '../../core/hash.js';
 import { objectOf } from '../../core/json.js';
 import { CodeFiles } from '../../languages/code-files.js';
 import { LANGUAGES } from '../../languages/table.js';
+import { readData } from '../../read/difference/read.js';
 import { readSources } from '../../run/sources.js';
 import { answerStore } from '../../store/answers.js';
 import { isFolder } from '../../store/paths.js';
@@ -11,18 +12,46 @@ import type { Run } from '../run.js';
 /** A name in code font, or one that shows by its dots, underscores or capitals. */
 const NAME = /`[^`\n]+`|\b[A-Za-z]\w*(?:(?:\.[A-Za-z_]\w+)+|[a-z][A-Z_]\w+)/g;
 
-/**
- * Puts first the entries that name something which the workspace spells, so that a reader who stops early has read those.
- * Which they are is stored with the answers: the tasks must stay the same if the code is edited during a pause.
- */
+/** Puts first the entries that name something which the workspace spells, so that a reader who stops early has read those. */
 export function rankEntries(run: Run, entries: readonly RecordedEntry[]): RecordedEntry[] {
   if (entries.filter(({ passage }) => !passage).length < 2 || !isFolder(run.workspacePath)) return [...entries];
-  const [store, key] = [answerStore(run.place.dir), digest(['used', entries.map(({ id }) => id)])];
-  const stored = objectOf(store.get(key)).used;
-  const used = Array.isArray(stored) ? stored : findUsed(run, entries);
-  if (!stored) store.put(key, { used });
-  const ids = new Set(used);
-  return [...entries.filter(({ id }) => ids.has(id)), ...entries.filter(({ id }) => !ids.has(id))];
+  const choice = openChoice(run, 'used', entries);
+  const used = choice.stored ?? choice.store(findUsed(run, entries));
+  return [...used, ...entries.filter((entry) => !used.includes(entry))];
+}
+
+/** The changes between two versions of which the resolvers find no use, though the workspace spells their names. */
+export async function findUnused(run: Run, entries: readonly RecordedEntry[]): Promise<RecordedEntry[]> {
+  const sources = new Map(readSources(run).map((source) => [source.label, source]));
+  const changes = entries.flatMap(({ id, source_label, lines }) => {
+    const source = sources.get(source_label);
+    return source?.format === 'difference' ? { id, symbols: readData(source, lines[1]).symbols } : [];
+  });
+  if (changes.length === 0) return [];
+  const choice = openChoice(run, 'unused', entries);
+  if (choice.stored) return choice.stored;
+  const resolvers = (await import('../../run/resolvers.js')).startResolvers(run, changes);
+  await resolvers.resolve();
+  return choice.store(
+    changes.flatMap(({ id, symbols }) => {
+      const { confirmed, plausible } = resolvers.allUsesOf(symbols);
+      return confirmed.length + plausible.length > 0 ? [] : id;
+    }),
+  );
+}
+
+/** A choice of entries is stored with the answers, since the tasks must stay the same if the code is edited during a pause. */
+function openChoice(run: Run, name: string, entries: readonly RecordedEntry[]) {
+  const [answers, key] = [answerStore(run.place.dir), digest([name, entries.map(({ id }) => id)])];
+  const having = (ids: readonly unknown[]) => entries.filter(({ id }) => ids.includes(id));
+  const earlier = objectOf(answers.get(key))[name];
+  return {
+    stored: Array.isArray(earlier) ? having(earlier) : undefined,
+    store(ids: string[]) {
+      answers.put(key, { [name]: ids });
+      return having(ids);
+    },
+  };
 }
 
 /** A passage is so long that it nearly always has such a name, so only the entries that announce a change count. */

@@ -18,10 +18,11 @@ import type { RunAgent } from '../run-agent.js';
 import { askVersions } from './ask-versions.js';
 import { describeInputs, writeRulesInput } from './extract.js';
 import { BUILTIN } from './first-reading.js';
-import { rankEntries } from './rank-entries.js';
+import { findUnused, rankEntries } from './rank-entries.js';
 import { keepSound, type SoundRule, sift } from './sift.js';
 import { authorsOf, identityOf, planRules, type RulesPlan, type RulesToWrite, ruleChecksOf } from './write-rules.js';
 
+const UNUSED = 'The workspace does not use it.';
 const UNANSWERED = 'The agent gave neither a rule nor a reason for it.';
 
 /** The entries that the agent should get even if the run could do without them, and has not had yet. */
@@ -47,14 +48,16 @@ export async function readUnread(
   if (unread.length === 0) return { plan };
 
   const [author, entries] = [agent.nameFor('extract'), entriesOf(plan.evidenceMap)];
+  const unused = await findUnused(run, unread);
   const extraction = await agent.read({
     ...given.identity,
     sources: readSources(run),
     entries,
-    unread: rankEntries(run, unread),
+    unread: rankEntries(run, unread).filter((entry) => !unused.includes(entry)),
     ...rulesToShow(run, given, plan),
     isHosted: run.isHosted,
   });
+  extraction.entries.push(...unused.map((entry): Entry => ({ ...entry, outcome: 'set_aside', reason: UNUSED })));
   const isComplete = unread.every((entry) => findAnswer(extraction, entry));
   // Work that is only offered is waited for once, and after that only for as long as answers keep coming.
   const offered = new Set(

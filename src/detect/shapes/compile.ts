@@ -14,6 +14,7 @@ import {
   listCaptures,
   listPatternTexts,
   nameOfCapture,
+  needsApi,
   patternTextOf,
   type Shape,
   withoutDollars,
@@ -60,7 +61,7 @@ export function compileShape(
 }
 
 function checkCaptures(shape: Shape, symbols: readonly ApiSymbol[], where: string): void {
-  const { rule, constraints = {}, types = {}, rewrite = '', imports = {} } = shape;
+  const { rule, constraints = {}, types = {}, from = {}, rewrite = '', imports = {} } = shape;
   const refuse = (fault: string) => fail('RULE_INVALID', `${where}${fault}.`);
   const anywhere: string[] =
     JSON.stringify([rule, constraints])
@@ -68,9 +69,9 @@ function checkCaptures(shape: Shape, symbols: readonly ApiSymbol[], where: strin
       .match(CAPTURE) ?? [];
   const always = [rule, ...Object.values(constraints).filter(isObject)].flatMap(listCaptures);
   const known = always.length > 0 ? `one of ${listSome([...new Set(always)], 12)}` : 'a capture of its pattern';
-  if (anywhere.includes(`$${API}`) && symbols.length === 0)
+  if ((anywhere.includes(`$${API}`) || needsApi(shape)) && symbols.length === 0)
     refuse(' has $API, which stands for a use of the symbols, and the rule has none. Add symbols');
-  for (const [field, names] of Object.entries({ constraints, types }))
+  for (const [field, names] of Object.entries({ constraints, types, from }))
     for (const name of Object.keys(names))
       if (!anywhere.includes(`$${name}`))
         refuse(`.${field}.${name} is no capture of one node in its rule. Name ${known}, without the $`);

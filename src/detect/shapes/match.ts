@@ -9,13 +9,14 @@ import { fieldOf, kindOf, type Node, nearest, nodeAround, parseAs, partsOf, span
 import type { Uses } from '../../languages/uses.js';
 import { holds } from '../edits.js';
 import type { CompiledShape } from './compile.js';
+import { findOrigin } from './origins.js';
 import { type PlainCode, toPlainCode } from './plain-code.js';
-import { API, findLiterals, listCaptures, type Shape } from './shape.js';
+import { API, findLiterals, listCaptures, needsApi, type Shape } from './shape.js';
 import { hasType } from './types.js';
 
 export interface ShapeMatch {
   node: Node;
-  /** The last name of `$API`, if the match has that capture. */
+  /** The last name of `$API`, if the match has that capture or a value from it. */
   name: (Span & { isConfirmed: boolean }) | undefined;
   /** The type of a capture is not known, or the name may be another module's. */
   isPossible: boolean;
@@ -33,10 +34,6 @@ export function listNames(symbols: readonly ApiSymbol[]): string[] {
   return [...new Set(symbols.map((one) => lastNameOf(one.name === 'default' ? { ...one, name: undefined } : one)))];
 }
 
-export function needsApi({ rule }: Shape): boolean {
-  return listCaptures(rule).includes(`$${API}`);
-}
-
 /** Matches one shape in a file. Without `uses`, a name counts by its spelling. Undefined if the file cannot have a match. */
 export function matchShape(
   shape: Shape,
@@ -51,12 +48,16 @@ export function matchShape(
   if ((isAnchored && names.size === 0) || literals?.every((word) => !code.text.includes(word))) return undefined;
   const plain = readPlain(code, compiled);
   const spellings = [...names.values()].map(({ start, end }) => code.text.slice(start, end));
-  const config = isAnchored ? spelling(compiled.config, spellings) : compiled.config;
+  const config = listCaptures(shape.rule).includes(`$${API}`) ? spelling(compiled.config, spellings) : compiled.config;
   const nodes = plain.root.findAll(config);
   const matches = nodes.flatMap((node): ShapeMatch | [] => {
     const api = node.getMatch(API);
-    const name = api ? names.get(endOfName(toOpeningName(api, node))) : undefined;
-    if (api && !name) return [];
+    const origins = Object.entries(shape.from ?? {}).map(([capture, origin]) => {
+      const captured = node.getMatch(capture);
+      return captured ? findOrigin(captured, origin, compiled.grammar, (one) => names.get(endOfName(one))) : undefined;
+    });
+    const name = api ? names.get(endOfName(toOpeningName(api, node))) : origins[0];
+    if ((api && !name) || origins.includes(undefined)) return [];
     const typed = Object.entries(shape.types ?? {}).map(([capture, wanted]) => {
       const captured = node.getMatch(capture);
       return captured ? hasType(captured, wanted, compiled.grammar, name?.uses ?? []) : true;

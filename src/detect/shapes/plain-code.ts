@@ -32,8 +32,7 @@ export function toPlainCode(
     rule: {
       any: [
         ...anyKind(grammar.comments),
-        // The grammar takes each `&` in an element's text for the start of an entity, where JSX allows a bare one.
-        ...(grammar.name === 'Tsx' ? [{ kind: 'ERROR', regex: '^&[^<{]*$', inside: { kind: 'jsx_element' } }] : []),
+        ...(grammar.name === 'Tsx' && written.includes('&') ? [{ kind: 'ERROR' }] : []),
         { any: anyKind(grammar.lists), regex: String.raw`[,\n/]\s*[)\]}]$` },
         ...(ignored.quotes ? grammar.strings.map((kind) => ({ kind, regex: "['`]$" })) : []),
         ...(isScript(grammar) && ignored.optionalChains ? [{ kind: 'optional_chain' }] : []),
@@ -44,6 +43,8 @@ export function toPlainCode(
     },
   });
   if (found.length === 0) return { text: written, root, kept: [] };
+  const mended = found.some((node) => kindOf(node) === 'ERROR') ? withoutBareAmpersands(written) : written;
+  if (mended !== written) return toPlainCode(grammar, mended, ignored);
   const units = Buffer.from(written, 'utf16le');
   const put = (offset: number, text: string) => units.write(text, 2 * offset, 'utf16le');
   const at = (offset: number) => String.fromCharCode(units.readUInt16LE(2 * offset));
@@ -57,7 +58,7 @@ export function toPlainCode(
     const [kind, { start, end }] = [kindOf(node), spanOf(node)];
     if (start < (kept.at(-1)?.end ?? 0)) continue;
     if (grammar.comments.includes(kind)) blank({ start, end }, 'a comment');
-    else if (kind === 'ERROR') put(start, written.slice(start, end).replaceAll('&', '_'));
+    else if (kind === 'ERROR') continue;
     else if (kind === 'type_arguments') blank({ start, end }, 'type arguments');
     else if (kind === 'optional_chain')
       blank({ start, end: kindOf(node.parent()) === 'member_expression' ? start + 1 : end }, 'an optional chain');
@@ -72,6 +73,18 @@ export function toPlainCode(
   }
   const text = units.toString('utf16le');
   return { text, root: text === written ? root : parseAs(grammar.name, text), kept };
+}
+
+/**
+ * The grammar takes each `&` in an element's text for the start of an entity, where JSX allows a bare one. A `|` parses
+ * both there and as an operator, so it shows which of them are text.
+ */
+function withoutBareAmpersands(written: string): string {
+  const bare = /&(?!#?\w+;)/g;
+  const texts = parseAs('Tsx', written.replace(bare, '|'))
+    .findAll({ rule: { kind: 'jsx_text', regex: '[|]' } })
+    .map(spanOf);
+  return written.replace(bare, (_, at) => (texts.some(({ start, end }) => start <= at && at < end) ? '_' : '&'));
 }
 
 /** A string stays as it is if other quotes would change what it holds. */

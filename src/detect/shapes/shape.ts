@@ -16,6 +16,10 @@ export const shapeSchema = z.strictObject({
   constraints: astGrepRules.optional(),
   /** By capture: its type, or several with `|` between them. */
   types: z.record(z.string(), nonBlank).optional(),
+  /** By capture: the way in which its value comes from the API, such as `$API().send`. */
+  from: z
+    .record(z.string(), z.string().regex(/^\$API(?:\(\)|\.[\w$]+)+$/, 'must be $API and then any of () and .name'))
+    .optional(),
   /** What takes the match's place. */
   rewrite: z.string().max(LIMITS.patternChars).optional(),
   /** Further captures for the rewrite. Each spells its symbol as the file can reach it. */
@@ -64,6 +68,11 @@ export function listCaptures(rule: JsonObject): string[] {
 export function listPatternTexts(rule: JsonObject): string[] {
   const own = patternTextOf(rule);
   return [...(own ? [own] : []), ...[...requiredBy(rule), ...alternativesIn(rule)].flatMap(listPatternTexts)];
+}
+
+/** Whether each of its matches has a use of the rule's symbols, or a value that comes from one. */
+export function needsApi({ rule, from = {} }: Shape): boolean {
+  return Object.keys(from).length > 0 || listCaptures(rule).includes(`$${API}`);
 }
 
 export function nameOfCapture(capture: string): string {

@@ -1,14 +1,24 @@
-import type { JsonObject } from '../../core/json.js';
+import { lastNameOf } from '../../core/evidence/check.js';
+import { type JsonObject, own } from '../../core/json.js';
+import type { ApiSymbol } from '../../core/rules/rule.js';
 import { plural } from '../../core/text.js';
 import type { ChangedCalls } from '../reader.js';
 import type { BrokenCalls, CountRange } from './broken-calls.js';
+import type { ChangeData } from './text.js';
 
 type CallShape = ChangedCalls['shapes'][number];
 
 /** The shapes of the calls that break. A call that spreads its arguments matches none, as its form does not tell. */
-export function toCallShapes(language: string, broken: BrokenCalls): CallShape[] {
-  if (language === 'python') return toPythonShapes(broken);
+export function toCallShapes(language: string, { breaks: broken = {}, defaults = {} }: ChangeData): CallShape[] {
+  if (language === 'python') return toPythonShapes(broken, defaults);
   return language === 'javascript' ? toScriptShapes(broken) : [];
+}
+
+/** A call that the shapes' rewrites mend, if they have any. */
+export function toExample({ symbols: [symbol], defaults = {} }: ChangeData) {
+  const added = Object.entries(defaults).map(([name, value]) => `${name}=${lastNameOf(value)}`);
+  const callee = lastNameOf(symbol);
+  return added.length > 0 ? { before: `${callee}()`, after: `${callee}(${added.join(', ')})` } : undefined;
 }
 
 function spellRange([low, high]: CountRange, noun: string): string {
@@ -45,7 +55,10 @@ function toScriptShapes({ arguments: counts = [], type_arguments = [] }: BrokenC
   ];
 }
 
-function toPythonShapes({ arguments: counts = [], missing = [] }: BrokenCalls): CallShape[] {
+function toPythonShapes(
+  { arguments: counts = [], missing = [] }: BrokenCalls,
+  defaults: Record<string, ApiSymbol>,
+): CallShape[] {
   const call = (all: JsonObject[], reason: string): CallShape => ({
     language: 'python',
     rule: {
@@ -63,7 +76,11 @@ function toPythonShapes({ arguments: counts = [], missing = [] }: BrokenCalls): 
     ...missing.map(({ name, position }) => {
       const named = { kind: 'keyword_argument', has: { field: 'name', regex: `^${name}$` } };
       const given = position ? [named, { nthChild: position, ...placed }] : [named];
-      return call([without(starred, doubleStarred, ...given)], `does not pass ${name}`);
+      const shape = call([without(starred, doubleStarred, ...given)], `does not pass ${name}`);
+      const value = own(defaults, name);
+      if (!value) return shape;
+      const rule = { ...shape.rule, pattern: '$API($$$ARGUMENTS)' };
+      return { ...shape, rule, rewrite: `$API($$$ARGUMENTS, ${name}=$VALUE)`, imports: { VALUE: value } };
     }),
     ...counts.map((range) =>
       call(

@@ -19,7 +19,8 @@ export interface ChangedName extends Pairing {
 
 /** One declaration that code can no longer use as it did. */
 export interface Change {
-  fate: 'removed' | 'deprecated' | 'changed';
+  /** `changed` is about the form of its calls, and `retyped` only about its types. */
+  fate: 'removed' | 'deprecated' | 'changed' | 'retyped';
   /** Each name of it that has this fate. */
   names: [ChangedName, ...ChangedName[]];
   /** Where the new version has a removed name now. */

@@ -16,6 +16,8 @@ interface Finding extends Omit<Change, 'names'> {
  */
 export class Comparison {
   readonly newNames: NewNames;
+  /** By identity, the public names that have no fate. A member has one, however many types inherit it. */
+  readonly staying = new Map<string, [Pairing, ...Pairing[]]>();
   readonly #findings = new Map<string, Finding>();
   /** The pairs of declarations whose parts were compared, and whether any part differs. */
   readonly #compared = new Map<string, boolean>();
@@ -53,7 +55,7 @@ export class Comparison {
 
   /** A rule must not find those names of a declaration that stay as they were. */
   #symbolsFor(fate: Change['fate'], old: ApiItem): ApiSymbol[] {
-    if (old.standsAlone || fate === 'changed') return old.symbols;
+    if (old.standsAlone || (fate !== 'removed' && fate !== 'deprecated')) return old.symbols;
     const heirs = this.newNames.heirsTo(old.identity);
     if (fate === 'removed') return this.newNames.keeps(old) ? (old.narrowSymbols?.(fate) ?? []) : old.symbols;
     const isSpared = heirs.some((heir) => heir.deprecation() === undefined);
@@ -68,6 +70,7 @@ export class Comparison {
     const fate =
       old.kind === 'member' ? remember(this.#fates, keyOf(old, fresh), () => fateOf(old, fresh)) : fateOf(old, fresh);
     if (fate) this.#record(fate, pairing);
+    else if (old.typings && !pairing.isPrivate) this.#keep(pairing);
     if (!fresh && old.kind !== 'module') return;
     if (old.isPrivate) this.#later.push(pairing);
     else this.#visitParts(pairing);
@@ -106,6 +109,12 @@ export class Comparison {
       if (!isEmpty && !this.#compared.has(keyOf(old, fresh))) this.#visitParts(pairing);
     }
     this.#later.length = 0;
+  }
+
+  #keep(pairing: Pairing): void {
+    const names = this.staying.get(pairing.old.identity);
+    if (!names) this.staying.set(pairing.old.identity, [pairing]);
+    else if (pairing.old.kind !== 'member') names.push(pairing);
   }
 
   #record(fate: Change['fate'], pairing: Pairing): void {

@@ -15,7 +15,7 @@ const keptSchema = z
   .object({ text: z.string(), hash: z.string(), spellings: z.array(spellingSchema), spelled: z.array(z.boolean()) })
   .refine(({ text, hash }) => sha256(text) === hash);
 
-/** The text of a difference. One from the user's cache serves if the code spells the same private names as it did then. */
+/** The text of a difference. One from the user's cache serves if the code spells the same of the changed names as it did then. */
 export async function findDifference(versions: Versions, title: string, tree: Tree): Promise<string> {
   const row = LANGUAGES.find(({ names }) => names.includes(versions.language));
   const listInputs = await row?.loadApiInputs?.();

@@ -7,9 +7,10 @@ import type { Versions } from '../../sources/packages/package-set.js';
 import { findBrokenCalls } from './broken-calls.js';
 import type { Change, ChangedName } from './change.js';
 import { Comparison } from './compare.js';
-import { findSpelled, type Spelling, toSpelling } from './spelling.js';
-import { findSuccessor } from './successors.js';
-import { writeDifference } from './text.js';
+import { findRetyped } from './retyped.js';
+import { findSpelled, type Spelling, toPublicSpelling, toSpelling } from './spelling.js';
+import { findOmission, findSuccessor, type NewNames } from './successors.js';
+import { type DescribedChange, writeDifference } from './text.js';
 
 /** Lends `work` the APIs of both versions, and the files of `tree` that are in their language. */
 export async function withApis<Value>(
@@ -40,26 +41,31 @@ export async function withApis<Value>(
 export interface Difference {
   /** It says what the new version has lost or deprecated. */
   text: string;
-  /** How code would reach each private name that has changed, and whether the workspace does. */
+  /** How code would reach each private name that has changed, and each name with another signature, and whether the workspace does. */
   spellings: Spelling[];
   spelled: boolean[];
 }
 
-/** `tree` decides which private names are worth an entry. */
+/** `tree` decides which private names, and which changes of types, are worth an entry. */
 export function produceDifference(versions: Versions, title: string, tree: Tree): Promise<Difference> {
   return withApis(versions, tree, (old, fresh, files) => {
-    const { changes, newNames } = new Comparison(old, fresh);
+    const { changes, staying, newNames } = new Comparison(old, fresh);
     const declared = changes.map(withoutInherited);
     const hidden = declared.flatMap(({ names }) => names.filter(({ isPrivate }) => isPrivate));
-    const spellings = hidden.map((name) => toSpelling(name.old));
+    const retyped = findRetyped(staying.values());
+    const open = [...declared.filter(({ fate }) => fate === 'changed'), ...retyped].flatMap((change) =>
+      change.names.flatMap(({ symbols }) => symbols.map((symbol) => ({ change, symbol }))),
+    );
+    const spellings = [
+      ...hidden.map(({ old }) => toSpelling(old)),
+      ...open.map(({ symbol }) => toPublicSpelling(symbol)),
+    ];
     const spelled = findSpelled(spellings, files);
+    const used = new Set(open.flatMap(({ change }, index) => (spelled[hidden.length + index] ? change.names[0] : [])));
     const listed = withoutUnspelled(declared, new Set(hidden.filter((_, index) => spelled[index])));
-    const described = listed.map((change) => {
-      const [{ old: before, fresh: after }] = change.names;
-      const words = change.fate === 'changed' ? undefined : (after ?? before).deprecation();
-      const breaks = change.fate === 'changed' ? findBrokenCalls(before, newNames.heirsTo(before.identity)) : undefined;
-      return { ...change, words, breaks, successor: findSuccessor(change, words, newNames) };
-    });
+    const described = [...listed, ...retyped.filter(({ names }) => used.has(names[0]))].map((change) =>
+      describe(change, used.has(change.names[0]), newNames),
+    );
     const unlisted = changes.length - listed.length;
     const notes = [
       ...new Set([...old.limits, ...fresh.limits]),
@@ -69,6 +75,18 @@ export function produceDifference(versions: Versions, title: string, tree: Tree)
     ];
     return { text: writeDifference(title, notes, described), spellings, spelled };
   });
+}
+
+function describe(change: Change, isSpelled: boolean, newNames: NewNames): DescribedChange {
+  const [{ old, fresh }] = change.names;
+  if (change.fate === 'retyped') return { ...change, isSpelled };
+  if (change.fate === 'changed') {
+    const breaks = findBrokenCalls(old, newNames.heirsTo(old.identity));
+    const omissions = breaks?.missing?.flatMap(({ name }) => findOmission(old, name, newNames));
+    return { ...change, isSpelled, breaks, omissions };
+  }
+  const words = (fresh ?? old).deprecation();
+  return { ...change, words, successor: findSuccessor(change, words, newNames) };
 }
 
 /** Where a declaration itself has the change, the types that inherit it need not be named. */

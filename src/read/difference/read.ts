@@ -1,4 +1,3 @@
-import { lastNameOf } from '../../core/evidence/check.js';
 import { formatEvidenceRef } from '../../core/evidence/citation.js';
 import type { Source } from '../../core/evidence/source.js';
 import type { CitedChange } from '../../core/evidence/versions.js';
@@ -6,12 +5,12 @@ import { digest } from '../../core/hash.js';
 import { parseJson } from '../../core/parse-json.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import { parseShape } from '../../core/shape.js';
-import type { Notice, ReadEntry } from '../reader.js';
-import { toCallShapes } from './call-shapes.js';
+import type { ChangedCalls, Notice, ReadEntry } from '../reader.js';
+import { toCallShapes, toExample } from './call-shapes.js';
 import { ADVICE_START, type ChangeData, changeDataSchema, DATA_START, ENTRY_START } from './text.js';
 
 const NO_RULE =
-  'The form of a call does not show whether it breaks, so only a compiler can tell. `check --trial` lists them.';
+  'The form of a use does not show whether it breaks, so only a compiler can tell. `check --trial` lists them.';
 
 /** Each change is an entry. Its rule cites the words, and takes its symbols from the line of data below them. */
 export function readDifference(source: Source): ReadEntry[] {
@@ -26,7 +25,7 @@ export function readDifference(source: Source): ReadEntry[] {
   return entries;
 }
 
-function readData({ label, lines }: Source, line: number): ChangeData {
+export function readData({ label, lines }: Source, line: number): ChangeData {
   const where = `line ${line} of "${label}"`;
   const data = parseJson(lines[line - 1]?.slice(DATA_START.length) ?? '', where);
   return parseShape(changeDataSchema, data, 'INPUT_MALFORMED', where);
@@ -36,7 +35,7 @@ function readChange(
   source: Source,
   first: number,
   last: number,
-): Pick<ReadEntry, 'notices' | 'changedCalls' | 'setAside'> {
+): Pick<ReadEntry, 'notices' | 'changedCalls' | 'setAside' | 'isOpenToModel'> {
   const [opening = '', before = ''] = [source.lines[first - 1], source.lines[last - 2]];
   const change = readData(source, last);
   const {
@@ -49,20 +48,20 @@ function readChange(
     ranges: [[first, last - 1]],
     quote: opening.slice(ENTRY_START.length),
   };
-  if (fate === 'changed') {
-    const shapes = toCallShapes(symbol.language, change.breaks ?? {});
-    if (shapes.length === 0) return { notices: [], setAside: NO_RULE };
-    return { notices: [], changedCalls: { ...cited, shapes, symbols: [asCalled(symbol), ...others.map(asCalled)] } };
+  const advice = before.startsWith(ADVICE_START) ? before.slice(ADVICE_START.length) : undefined;
+  if (fate === 'changed' || fate === 'retyped') {
+    const shapes = toCallShapes(symbol.language, change);
+    const entry = { notices: [], isOpenToModel: change.spelled === true };
+    if (shapes.length === 0) return { ...entry, setAside: NO_RULE };
+    const symbols: ChangedCalls['symbols'] = [asCalled(symbol), ...others.map(asCalled)];
+    return { ...entry, changedCalls: { ...cited, shapes, symbols, advice, example: toExample(change) } };
   }
   const notice: Notice = {
     fate,
     ...cited,
     apis: [{ symbol, others, successor, isType: usage === 'type', member: usage === 'type' ? undefined : usage }],
   };
-  if (before.startsWith(ADVICE_START)) {
-    const replacement = { advice: before.slice(ADVICE_START.length), ...(successor && { symbol: successor }) };
-    notice.advised = { replacement, ranges: [] };
-  }
+  if (advice) notice.advised = { replacement: { advice, ...(successor && { symbol: successor }) }, ranges: [] };
   return { notices: [notice] };
 }
 
@@ -91,17 +90,17 @@ export function citeChange({ evidence_ref, fate, symbols }: ListedChange): Cited
   return { evidence_ref, fate, symbols_hash: digest(symbols) };
 }
 
-/** Each change in a few words, with the ways in which a guide may name it. Only a changed signature needs its declarations. */
-export function tellChanges(source: Source): { text: string; spellings: string[][] }[] {
+/** Each change in a few words. Only a changed signature needs its declarations. */
+export function tellChanges(source: Source): { text: string; symbols: ApiSymbol[] }[] {
   return readDifference(source).map(({ lines: [first, last] }) => {
     const { fate, symbols, successor } = readData(source, last);
     const [opening = '', ...details] = source.lines.slice(first - 1, last - 1).map((line) => line.trim());
     const advice = successor ? [`Use ${[successor.module, successor.name].filter(Boolean).join('.')}.`] : [];
     return {
-      text: [opening.slice(ENTRY_START.length), ...(fate === 'changed' ? details : advice)].join(' '),
-      spellings: symbols.map((one) =>
-        [...(one.name?.includes('.') ? one.name.split('.') : [lastNameOf(one)]), one.keyword ?? []].flat(),
+      text: [opening.slice(ENTRY_START.length), ...(fate === 'changed' || fate === 'retyped' ? details : advice)].join(
+        ' ',
       ),
+      symbols,
     };
   });
 }

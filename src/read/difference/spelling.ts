@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { lastNameOf } from '../../core/evidence/check.js';
+import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { CodeFiles } from '../../languages/code-files.js';
 import type { ApiItem } from '../../languages/package-api.js';
 
-/** What one file must hold to reach a private name: all these words, and this piece of text. */
+/** What one file must hold to reach a name: all these words, and this piece of text. */
 export const spellingSchema = z.object({ words: z.array(z.string()), path: z.string() });
 export type Spelling = z.infer<typeof spellingSchema> & Pick<ApiItem, 'isReachedBy'>;
 
@@ -15,6 +16,13 @@ export function toSpelling(item: ApiItem): Spelling {
     path: item.kind !== 'member' && module.includes('/') ? module : '',
     isReachedBy: (text) => item.isReachedBy?.(text) ?? true,
   };
+}
+
+/** The name of a member may be any common word, so the file must also name its type or its package. */
+export function toPublicSpelling({ module, name = module, language }: ApiSymbol): Spelling {
+  const steps = name.split('.').filter((step) => step !== '<init>' && step !== 'default');
+  if (language === 'javascript') return { words: steps.slice(-1), path: /^(?:@[^/]*\/)?[^/]*/.exec(module)?.[0] ?? '' };
+  return { words: [...steps, lastNameOf({ language, module })], path: '' };
 }
 
 /** For each of them, whether some file has it. */

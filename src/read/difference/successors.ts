@@ -1,5 +1,6 @@
 import { lastNameOf } from '../../core/evidence/check.js';
 import { groupBy, remember } from '../../core/maps.js';
+import { hasWord } from '../../core/text.js';
 import type { ApiItem, PackageApi } from '../../languages/package-api.js';
 import { AdviceReader, writtenSentencesOf } from '../guide/advice.js';
 import type { Change } from './change.js';
@@ -110,10 +111,19 @@ function shareKept(gone: ApiItem, other: ApiItem): number {
     : parts.filter((part) => typeof other.part(part.name, part) === 'object').length / parts.length;
 }
 
+/** What the old version says of a call without that argument, and the value that keeps its behaviour if it names one. */
+export function findOmission(old: ApiItem, parameter: string, names: NewNames) {
+  const { words, value: identity } = old.warnsWithout?.(parameter) ?? {};
+  const heirs = identity === undefined ? [] : names.heirsTo(identity).filter(({ isPrivate }) => !isPrivate);
+  const named = theOnly(heirs) && heirs.filter((one) => hasWord(words ?? '', shortNameOf(one)) && !one.deprecation());
+  const near = named?.find(({ symbols }) => symbols[0]?.module === old.symbols[0]?.module) ?? named?.[0];
+  return words ? { parameter, words, value: near?.symbols[0] } : [];
+}
+
 /** `words` are those of its deprecation, in the old version if it is gone and else in the new. */
 export function findSuccessor(change: Change, words: string | undefined, names: NewNames): Successor | undefined {
   const [{ old, fresh, owner }] = change.names;
-  if (change.fate === 'changed' || old.kind === 'keyword') return undefined;
+  if (old.kind === 'keyword') return undefined;
   const named = words ? findNamed(words, old, owner, names) : undefined;
   const wrapped = findWrapped(old, fresh, names);
   // The old version had this declaration under the other name too, or only passed its calls on to it.

@@ -3,6 +3,7 @@ import { lastNameOf } from '../../core/evidence/check.js';
 import { SHOWN_TO_BE_THE_SAME } from '../../core/rules/relation.js';
 import { type ApiSymbol, symbolSchema } from '../../core/rules/rule.js';
 import { clip, oneLine, printable } from '../../core/text.js';
+import type { ApiItem } from '../../languages/package-api.js';
 import { type BrokenCalls, brokenCallsSchema } from './broken-calls.js';
 import type { Change } from './change.js';
 import type { Successor } from './successors.js';
@@ -14,26 +15,36 @@ export const ENTRY_START = '- ';
 export const ADVICE_START = '  Advice: ';
 export const DATA_START = '  Data: ';
 
+const namedSchema = symbolSchema.pick({ language: true, module: true, name: true });
+
 export const changeDataSchema = z.strictObject({
-  fate: z.enum(['removed', 'deprecated', 'changed']),
+  fate: z.enum(['removed', 'deprecated', 'changed', 'retyped']),
   symbols: z.tuple([symbolSchema], symbolSchema),
   breaks: brokenCallsSchema.optional(),
   usage: z.enum(['type', 'accessed', 'given']).optional(),
-  successor: symbolSchema.pick({ language: true, module: true, name: true }).optional(),
+  successor: namedSchema.optional(),
+  /** By parameter, the value that the old version took where a call left it out. */
+  defaults: z.record(z.string(), namedSchema).optional(),
+  /** Its signature has changed, and the workspace spells its name. */
+  spelled: z.literal(true).optional(),
 });
 export type ChangeData = z.infer<typeof changeDataSchema>;
 
 export interface DescribedChange extends Change {
   /** Those of its deprecation. */
-  words: string | undefined;
-  successor: Successor | undefined;
-  breaks: BrokenCalls | undefined;
+  words?: string | undefined;
+  successor?: Successor | undefined;
+  breaks?: BrokenCalls | undefined;
+  /** The old version's warnings about the arguments that are required now. */
+  omissions?: { parameter: string; words: string; value: ApiSymbol | undefined }[] | undefined;
+  isSpelled?: boolean;
 }
 
 const SECTIONS = {
   removed: { title: 'Removed', verb: 'is removed' },
   deprecated: { title: 'Deprecated', verb: 'is deprecated' },
   changed: { title: 'Changed', verb: 'takes other arguments' },
+  retyped: { title: 'Other types', verb: 'has another type' },
 } satisfies Record<Change['fate'], unknown>;
 
 const ADVICE = {
@@ -43,7 +54,7 @@ const ADVICE = {
   named: 'Use',
 } satisfies Record<Successor['evidence'], string>;
 
-const LONGEST_DECLARATION = 240;
+const LONGEST_DECLARATION = 400;
 const LONGEST_WORDS = 500;
 
 export function writeDifference(title: string, notes: readonly string[], changes: readonly DescribedChange[]): string {
@@ -54,18 +65,25 @@ export function writeDifference(title: string, notes: readonly string[], changes
   return `${[`# ${title}`, ...notes].map(asLine).concat(sections).join('\n\n')}\n`;
 }
 
-function writeEntry({ fate, names, breaks, words, successor }: DescribedChange): string {
+function writeEntry(change: DescribedChange): string {
+  const { fate, names, breaks, words, successor, omissions = [], isSpelled } = change;
   const [{ old, fresh }] = names;
   const distinct = new Map(names.flatMap((one) => one.symbols).map((symbol) => [JSON.stringify(symbol), symbol]));
   const [first, ...others] = distinct.values();
   if (!first) throw new Error('a change has no name');
   const otherNames = new Set(others.map(lastNameOf).filter((name) => name !== lastNameOf(first)));
   const now = fresh ?? (successor?.evidence === 'moved' || successor?.evidence === 'same' ? successor.item : undefined);
-  const { language, module, name } = (successor && nameOfSuccessor(successor)) ?? {};
-  const next = language && module ? { language, module, ...(name !== undefined && { name }) } : undefined;
+  const next = toNamed(successor && nameOfSuccessor(successor));
+  const defaults = omissions.flatMap(({ parameter, value }) => (value ? [[parameter, toNamed(value)]] : []));
+  const declare = (item: ApiItem) =>
+    asCode(fate === 'changed' || fate === 'retyped' ? declareSignatures(item) : item.declaration());
   const advice = [
     successor && next && `${ADVICE[successor.evidence]} ${spell(next)}.`,
     words && clip(words, LONGEST_WORDS),
+    ...omissions.flatMap(({ parameter, words, value }) => [
+      value && `Pass ${spell(value)} as \`${parameter}\`.`,
+      `Without \`${parameter}\`, the old version warns: ${clip(words, LONGEST_WORDS)}`,
+    ]),
   ];
   const data: ChangeData = {
     fate,
@@ -73,15 +91,26 @@ function writeEntry({ fate, names, breaks, words, successor }: DescribedChange):
     ...(breaks && { breaks }),
     ...(old.usage && first.keyword === undefined && { usage: old.usage }),
     ...(next && { successor: next }),
+    ...(defaults.length > 0 && { defaults: Object.fromEntries(defaults) }),
+    ...(isSpelled && { spelled: true }),
   };
   return [
     ENTRY_START + asLine(`${spell(first)} ${SECTIONS[fate].verb}.`),
-    `  Old: ${asCode(old.declaration())}`,
-    `  New: ${now ? asCode(now.declaration()) : 'none'}`,
+    `  Old: ${declare(old)}`,
+    `  New: ${now ? declare(now) : 'none'}`,
     ...(otherNames.size > 0 ? [`  Also named: ${asLine([...otherNames].join(', '))}`] : []),
     ...(advice.some(Boolean) ? [ADVICE_START + asLine(advice.filter(Boolean).join(' '))] : []),
     DATA_START + JSON.stringify(data),
   ].join('\n');
+}
+
+function toNamed(symbol: ApiSymbol | undefined) {
+  return symbol && namedSchema.strip().parse(symbol);
+}
+
+function declareSignatures(item: ApiItem): string {
+  const overloads = item.typings?.().map(({ text }) => text);
+  return item.declareCalls?.() ?? (overloads?.join('; ') || item.declaration());
 }
 
 /** A member goes by the owner that it was looked up in, and not by a base type that declares it. */

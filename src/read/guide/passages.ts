@@ -10,8 +10,6 @@ import { MAY_RETIRE } from './words.js';
 export interface GuideEntry extends ReadEntry {
   /** It is a stretch between the entries. */
   isPassage?: boolean;
-  /** A model that is chosen gets it, even if the reader has settled it. */
-  isOpenToModel?: boolean;
 }
 
 const NEEDS_READER = 'It has a name, code or a word of change, and the builtin agent saw no entry in it.';

@@ -68,7 +68,7 @@ export function hasGenericType(declaration: ts.Node): boolean {
   });
 }
 
-function listParameters(signature: ts.Node): ts.ParameterDeclaration[] {
+export function listParameters(signature: ts.Node): ts.ParameterDeclaration[] {
   const { parameters = [] } = signature as Partial<ts.FunctionDeclaration>;
   return [...parameters].filter(({ name }) => textOf(name) !== 'this');
 }

@@ -2,10 +2,11 @@ import * as ts from 'typescript/ast';
 import { type Signature, SymbolFlags, type Symbol as TsSymbol, type Type } from 'typescript/sync';
 import { groupBy } from '../../../core/maps.js';
 import type { ApiSymbol } from '../../../core/rules/rule.js';
-import type { ApiItem, CallForm } from '../../package-api.js';
+import type { ApiItem, CallForm, Typing } from '../../package-api.js';
 import { keysOf } from '../api-types.js';
 import { hasModifier, listBases, parametersOf } from '../nodes.js';
 import { hasGenericType, hasPlainType, printHead, readCallForm, readDeprecation, resolveAll } from './declarations.js';
+import { readTyping } from './typing.js';
 import { extendPath, type Path, toSymbol, type Version } from './version.js';
 
 /** A function may return a function without end. */
@@ -76,6 +77,10 @@ export abstract class TypedItem implements ApiItem {
 
   calls(): CallForm[] {
     return this.signatureNodes().map(readCallForm);
+  }
+
+  typings(): Typing[] {
+    return this.signatureNodes().map(readTyping);
   }
 
   /** The symbols for its calls, or for the calls of what takes it as an argument. */
@@ -187,6 +192,10 @@ class MemberItem extends TypedItem {
   get instance(): string | undefined {
     const isGeneric = this.path.steps.length <= DEEPEST_INSTANCE && this.#ownNodes().some(hasGenericType);
     return isGeneric ? this.types.map(({ id }) => id).join() : undefined;
+  }
+
+  override typings(): Typing[] {
+    return this.#ownNodes().map(readTyping);
   }
 
   /** A tag may advise a prop that takes quite other values. */

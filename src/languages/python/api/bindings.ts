@@ -35,6 +35,8 @@ export interface FunctionBinding {
   /** Without `self` or `cls`. */
   signature: Signature;
   decorators: Decorator[];
+  /** By parameter: the warning for a call that leaves it out, and the value that it gets then. */
+  omissions?: Map<string, { words: string; value: Reference | undefined }>;
   /** What it passes its arguments on to, if it does nothing else but warn. A method's path may begin with `self`. */
   passesTo: Reference | undefined;
 }

@@ -1,7 +1,7 @@
 import { fieldOf, kindOf, type Node, partsOf } from '../../syntax.js';
 import { argumentAt, argumentsOf, calleeNameOf, keywordOf } from '../calls.js';
 import type { Module } from '../module.js';
-import type { Binding, Decorator, Signature, Warning } from './bindings.js';
+import type { Binding, Decorator, FunctionBinding, Signature, Warning } from './bindings.js';
 import { followVariable, readInnerReference, readReference, readString } from './literals.js';
 
 /** A function or a decorator whose name says that what it is used in is deprecated, and not one of its arguments. */
@@ -27,11 +27,31 @@ export function readFunction(module: Module, node: Node, decorators: readonly No
     text: readHeading(node, text),
     signature,
     decorators: decorators.map(readDecorator),
+    ...(MAY_WARN.test(text) && readOmissions(module, statements, signature)),
     warnings: [...decorators.flatMap((one) => readDeprecating(module, one)), ...warnings],
     passesTo: decorators.every((one) => /method$/.test(one.text()) || DEPRECATES.test(nameDecorator(one)))
       ? readInnerReference(module, passedOn)
       : undefined,
   };
+}
+
+/** A function asks whether a parameter still has its default, as in `if size is None:`, and warns in that branch. */
+function readOmissions(module: Module, statements: readonly Node[], { parameters }: Signature) {
+  const omissions: FunctionBinding['omissions'] = new Map();
+  for (const statement of statements.filter((one) => kindOf(one) === 'if_statement')) {
+    const asked = fieldOf(statement, 'condition')?.text();
+    const { name } =
+      parameters.find(
+        ({ name, fallback }) =>
+          fallback && [`${name} is ${fallback}`, `${name} == ${fallback}`, `not ${name}`].includes(asked ?? ''),
+      ) ?? {};
+    const branch = name ? partsOf(fieldOf(statement, 'consequence')) : [];
+    const words = readWarnings(module, branch)[0]?.words;
+    const assigned = branch.map((one) => partsOf(one)[0]).findLast((one) => fieldOf(one, 'left')?.text() === name);
+    const value = kindOf(assigned) === 'assignment' ? fieldOf(assigned, 'right') : undefined;
+    if (name && words) omissions.set(name, { words, value: readInnerReference(module, value) });
+  }
+  return omissions.size > 0 && { omissions };
 }
 
 /** A definition up to its colon. */

@@ -133,6 +133,8 @@ export class ModuleItem extends PlainItem {
       parts: () => (isImported ? [] : item.parts()),
       part: (key) => item.part(key),
       calls: () => (!isImported && item.calls?.()) || [],
+      declareCalls: () => item.declareCalls?.(),
+      warnsWithout: (parameter) => item.warnsWithout?.(parameter),
       wraps: () => (isAlias ? (isSame ? item.identity : undefined) : item.wraps?.()),
     };
   }
@@ -191,6 +193,16 @@ class DeclaredItem extends PlainItem {
   calls(): CallForm[] {
     const signature = findSureSignature(this.#version.classes, this.#declared);
     return signature ? [signature] : [];
+  }
+
+  declareCalls(): string | undefined {
+    return findCallable(this.#version.classes, this.#declared)?.by.binding.text;
+  }
+
+  warnsWithout(parameter: string) {
+    const { binding, home } = findCallable(this.#version.classes, this.#declared)?.by ?? this.#declared;
+    const { words, value } = (binding.kind === 'function' && binding.omissions?.get(parameter)) || {};
+    return words ? { words, value: value && this.#version.spaces.resolve(home, value).identity } : undefined;
   }
 
   wraps(): string | undefined {
