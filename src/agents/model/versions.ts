@@ -26,7 +26,7 @@ export function findVersionRules(texts: readonly string[], input: ReadingInput):
 }
 
 /**
- * Those whose name a text spells as code. If they are too many, those stay of whose path it has the most. A guide seldom says
+ * Those whose name a text spells as code, or in any way if the package itself exports it. If they are too many, those stay of whose path it has the most. A guide seldom says
  * which type declares a member, or whose an option is.
  */
 function findNamed<Item extends { symbols?: readonly ApiSymbol[] | undefined }>(
@@ -38,17 +38,19 @@ function findNamed<Item extends { symbols?: readonly ApiSymbol[] | undefined }>(
   const scores = new Map<Item, number>();
   for (const text of named.length > 0 ? texts : []) {
     const words = new Set(text.match(/[\w$]+/g));
-    for (const name of new Set(
+    const code = new Set(
       text
         .match(CODE)
         ?.join(' ')
         .match(/[\w$]+/g),
-    )) {
+    );
+    for (const name of words) {
       const namesakes = byName.get(name) ?? [];
       const isCommon = new Set(namesakes.map(({ item }) => item)).size > MOST_NAMESAKES;
       for (const { item, symbol } of namesakes) {
         const path = [...partsOf(symbol), ...(symbol.keyword ? [symbol.keyword] : [])];
-        if (isCommon && !words.has(path.at(-2) ?? name)) continue;
+        const isTopExport = symbol.name === name && !/[./]/.test(symbol.module.replace(/^@[^/]*\//, ''));
+        if (!(code.has(name) || isTopExport) || (isCommon && !words.has(path.at(-2) ?? name))) continue;
         scores.set(item, Math.max(scores.get(item) ?? 0, path.filter((part) => words.has(part)).length / path.length));
       }
     }
