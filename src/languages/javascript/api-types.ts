@@ -19,7 +19,11 @@ export interface Reached {
   owners: TsSymbol[];
 }
 
+/** A long step also looks into the types that others hold. In a generic library, those are thousands. */
+export type StepLength = 'short' | 'long';
+
 const NOWHERE: Reached = { symbols: [], holders: [], owners: [] };
+const ANY_MEANING = SymbolFlags.Value | SymbolFlags.Type | SymbolFlags.Namespace;
 export const STANDARD_LIBRARY = /\/lib\.[\w.]*d\.ts$/;
 
 /** Follows the names that rules write, such as `Observable.toPromise`, through the checker's view of a package. */
@@ -31,8 +35,9 @@ export class ApiTypes {
   readonly #alternatives = new Map<number, Type[]>();
   readonly #inner = new Map<number, Type[]>();
   readonly #signatures = new Map<number, NodeHandle[]>();
-  readonly #properties = new Map<string, TsSymbol[]>();
+  readonly #properties = new Map<string, TsSymbol | undefined>();
   // Each question is a round trip to the checker's process, and rules that share a name ask the same ones.
+  readonly global = askedOnce((name: string) => this.checker.resolveName(name, ANY_MEANING));
   readonly typeOf = askedOnce((symbol: TsSymbol) => this.checker.getTypeOfSymbol(symbol));
   readonly declaredType = askedOnce((symbol: TsSymbol) => this.checker.getDeclaredTypeOfSymbol(symbol));
   readonly symbolAt = askedOnce((node: ts.Node) => this.checker.getSymbolAtLocation(node));
@@ -52,10 +57,14 @@ export class ApiTypes {
     return /\.d\.[cm]?ts$/.test(path) || !(/\.[cm]?jsx?$/.test(path) || this.#examined.has(path.toLowerCase()));
   }
 
-  follow(starts: readonly TsSymbol[], names: readonly string[]): Reached {
+  /** `length` is that of the last step. */
+  follow(starts: readonly TsSymbol[], names: readonly string[], length: StepLength = 'long'): Reached {
     return names.reduce<Reached>(
-      ({ symbols }, name) => {
-        const steps = symbols.map((from) => remember(this.#steps, `${from.id} ${name}`, () => this.#step(from, name)));
+      ({ symbols }, name, index) => {
+        const own = index === names.length - 1 ? length : 'long';
+        const steps = symbols
+          .map((from) => this.linksOf(from).at(-1) ?? from)
+          .map((from) => remember(this.#steps, `${from.id} ${name} ${own}`, () => this.#step(from, name, own)));
         return {
           symbols: steps.flatMap((step) => step.symbols),
           holders: steps.flatMap((step) => step.holders),
@@ -64,10 +73,6 @@ export class ApiTypes {
       },
       { ...NOWHERE, symbols: [...starts] },
     );
-  }
-
-  global(name: string): TsSymbol | undefined {
-    return this.checker.resolveName(name, SymbolFlags.Value | SymbolFlags.Type | SymbolFlags.Namespace);
   }
 
   /** The symbol, and each one that it stands for through imports and exports. */
@@ -98,14 +103,18 @@ export class ApiTypes {
   /** The types that a value of this type may have, without `null` and `undefined`. */
   alternativesOf(type: Type): Type[] {
     return remember(this.#alternatives, type.id, () => {
-      const present = type.getNonNullableType();
+      // Most types need no question to the checker.
+      if (type.flags & TypeFlags.Nullable) return [];
+      if (type.isUnionType()) return [...new Set(type.getTypes().flatMap((one) => this.alternativesOf(one)))];
+      if (type.isObjectType() && !type.isMappedType()) return [type];
+      const present = type.flags & TypeFlags.Instantiable ? type.getNonNullableType() : type;
       return (present.isUnionType() ? present.getTypes() : [present]).map((one) => one.getApparentType());
     });
   }
 
   propertiesOf(type: Type, name: string): TsSymbol[] {
-    return remember(this.#properties, `${type.id} ${name}`, () =>
-      this.alternativesOf(type).flatMap((one) => this.checker.getPropertyOfType(one, name) ?? []),
+    return this.alternativesOf(type).flatMap(
+      (one) => remember(this.#properties, `${one.id} ${name}`, () => this.checker.getPropertyOfType(one, name)) ?? [],
     );
   }
 
@@ -120,7 +129,7 @@ export class ApiTypes {
    * An export; else a member; else a key of an argument, as an option or a prop is; else a member of the result.
    * Last come the types that those hold or are called with, such as what a promise gives and a callback gets.
    */
-  #step(from: TsSymbol, name: string): Reached {
+  #step(from: TsSymbol, name: string, length: StepLength): Reached {
     const { checker } = this;
     const owner = this.linksOf(from).at(-1) ?? from;
     if (owner.flags & SymbolFlags.Alias) return NOWHERE;
@@ -129,7 +138,7 @@ export class ApiTypes {
     if (isModule(owner)) {
       const whole = this.assignedExportOf(owner) ?? checker.getMemberInModuleExports(owner, 'default');
       if (!whole) return NOWHERE;
-      return name === 'default' ? { ...NOWHERE, symbols: [whole] } : this.#step(whole, name);
+      return name === 'default' ? { ...NOWHERE, symbols: [whole] } : this.#step(whole, name, length);
     }
     const declared = owner.flags & SymbolFlags.Type ? [this.declaredType(owner)] : [];
     const value = owner.flags & SymbolFlags.Value ? [this.typeOf(owner)] : [];
@@ -137,17 +146,19 @@ export class ApiTypes {
     const parameters = () => signatures.flatMap((one) => one.getParameters().map(this.typeOf));
     const results = () => signatures.map((one) => one.getReturnType());
     const direct = [() => [...declared, ...value], parameters, results];
-    const near = () => this.#within(direct.flatMap((typesOf) => typesOf()));
-    const reached = [...direct, near, () => this.#within(near())].map((typesOf) => (): Reached => {
-      const found = typesOf()
-        .map((type) => [type, this.propertiesOf(type, name)] as const)
-        .filter(([, symbols]) => symbols.length > 0);
-      return {
-        symbols: found.flatMap(([, symbols]) => symbols),
-        holders: found.map(([type]) => type),
-        owners: [owner],
-      };
-    });
+    const held = () => this.#within(direct.flatMap((typesOf) => typesOf()));
+    const reached = [...direct, ...(length === 'long' ? [held, () => this.#within(held())] : [])].map(
+      (typesOf) => (): Reached => {
+        const found = typesOf()
+          .map((type) => [type, this.propertiesOf(type, name)] as const)
+          .filter(([, symbols]) => symbols.length > 0);
+        return {
+          symbols: found.flatMap(([, symbols]) => symbols),
+          holders: found.map(([type]) => type),
+          owners: [owner],
+        };
+      },
+    );
     // Every function has a `name` and a `length`, which must not hide a prop or an option that is called so.
     const isStandard = (symbol: TsSymbol) => symbol.declarations.every(({ path }) => STANDARD_LIBRARY.test(path));
     const own = name in Function.prototype ? reached.find((one) => !one().symbols.every(isStandard)) : undefined;

@@ -1,8 +1,9 @@
 import * as ts from 'typescript/ast';
 import type { Symbol as TsSymbol } from 'typescript/sync';
-import { remember } from '../../core/maps.js';
+import { inBatches } from '../../core/batches.js';
+import { groupBy, remember } from '../../core/maps.js';
 import { compareText } from '../../core/text.js';
-import { type ApiTypes, isModule } from '../../languages/javascript/api-types.js';
+import { type ApiTypes, isModule, type StepLength } from '../../languages/javascript/api-types.js';
 import { GLOBAL } from '../../languages/javascript/modules.js';
 import { nameOf, textOf } from '../../languages/javascript/nodes.js';
 import { namesIn } from '../../languages/javascript/script.js';
@@ -20,14 +21,21 @@ export interface ApiName {
 }
 
 const DEEPEST = 3;
+/**
+ * A type may be taken by hundreds of functions, and the checker is asked about each. With the package installed, one name
+ * finds all uses of a declaration, so the others serve only code that has no types.
+ */
+const MOST_TAKERS = 8;
+const MOST_REFERRERS = 100;
+const MOST_HOPS = 2;
 
 /** The names of a package's declarations, found from its entry points and confirmed by the checker. */
 export class ApiNames {
   readonly #types: ApiTypes;
   readonly #files: readonly ts.SourceFile[];
   readonly #exported = new Map<ts.Node, ApiName[]>();
-  readonly #names = new Map<ts.Node, ApiName[]>();
-  readonly #mentions = new Map<string, ts.Node[]>();
+  readonly #names = new Map<number, Map<ts.Node, ApiName[]>>();
+  readonly #mentions = new Map<string, Map<TsSymbol | undefined, [number, ts.Node][]>>();
 
   constructor(types: ApiTypes, files: readonly ts.SourceFile[], modules: readonly (readonly [string, TsSymbol])[]) {
     this.#types = types;
@@ -49,16 +57,17 @@ export class ApiNames {
     for (const [module, start] of modules) add(start, { module, start, path: [] }, []);
   }
 
-  /** The most usual name first. */
-  of(declaration: ts.Node): ApiName[] {
-    return remember(this.#names, declaration, () => {
+  /** The most usual name first. `hops` counts the takers that the search has gone through to get here. */
+  of(declaration: ts.Node, hops = 0): ApiName[] {
+    const known = remember(this.#names, hops, () => new Map());
+    return remember(known, declaration, () => {
       // Types may refer to each other. While its names are being found, a declaration has none.
-      this.#names.set(declaration, []);
-      return this.#find(declaration);
+      known.set(declaration, []);
+      return this.#find(declaration, hops);
     });
   }
 
-  #find(declaration: ts.Node): ApiName[] {
+  #find(declaration: ts.Node, hops: number): ApiName[] {
     const exported = this.#exported.get(declaration) ?? [];
     const [name, owner] = [textOf(nameOf(declaration)), ownerOf(declaration)];
     const asGlobal =
@@ -67,15 +76,21 @@ export class ApiNames {
         : [];
     if (exported.length > 0 || !owner || name === undefined || name.includes('.'))
       return sorted([...asGlobal, ...exported]);
-    const through = (outer: readonly ApiName[]) =>
-      outer.map((one) => ({ ...one, path: [...one.path, name] })).filter((one) => this.#leadsTo(one, declaration));
-    const own = through(this.of(owner));
-    if (!isType(owner) && own.length > 0) return own;
+    const through = (outer: readonly ApiName[], length: StepLength) =>
+      outer
+        .map((one) => ({ ...one, path: [...one.path, name] }))
+        .filter((one) => this.#leadsTo(one, declaration, length));
+    const own = through(this.of(owner, hops), 'long');
+    if (hops === MOST_HOPS || (own.length > 0 && (hops > 0 || !isType(owner)))) return own;
     const takers = this.#referrersOf(owner, own.length > 0).filter((one) => own.length === 0 || !isType(one));
-    const taken = through(sorted(takers.flatMap((one) => this.of(one))));
+    const throughAll = (some: readonly ts.Node[], length: StepLength = 'short') =>
+      through(sorted(some.flatMap((one) => this.of(one, hops + 1))), length);
     // People know a prop of `TextFieldProps` as one of `TextField`, so such a name comes before the type's own.
-    const namesakes = taken.filter(({ path }) => textOf(nameOf(owner))?.includes(path.at(-2) ?? '?'));
-    return distinct([...through(this.holdersOf(owner)), ...namesakes, ...own, ...taken]);
+    const typeName = textOf(nameOf(outermostOwnerOf(declaration) ?? owner)) ?? '';
+    const namesakes = takers.filter((one) => !isType(one) && typeName.includes(textOf(nameOf(one)) ?? '?'));
+    const found = [...through(this.holdersOf(owner).slice(0, MOST_TAKERS), 'short'), ...throughAll(namesakes), ...own];
+    for (const some of inBatches(takers, hops > 0 ? 1 : MOST_TAKERS)) if (found.push(...throughAll(some)) > 0) break;
+    return distinct(found.length > 0 ? found : throughAll(takers.slice(0, MOST_TAKERS), 'long'));
   }
 
   /** The variables that are declared to have this type. */
@@ -87,39 +102,45 @@ export class ApiNames {
     return sorted(variables.flatMap((variable) => this.of(variable))).map((name) => ({ ...name, isHeld: true }));
   }
 
-  symbolsOf({ start, path }: ApiName): TsSymbol[] {
+  symbolsOf({ start, path }: ApiName, length?: StepLength): TsSymbol[] {
     const from = start ?? this.#types.global(path[0] ?? '');
-    const { symbols } = this.#types.follow(from ? [from] : [], start ? path : path.slice(1));
+    const { symbols } = this.#types.follow(from ? [from] : [], start ? path : path.slice(1), length);
     return symbols.flatMap((symbol) => this.#types.linksOf(symbol));
   }
 
-  #leadsTo(name: ApiName, declaration: ts.Node): boolean {
+  #leadsTo(name: ApiName, declaration: ts.Node, length: StepLength): boolean {
     const { path } = declaration.getSourceFile();
-    return this.symbolsOf(name).some(({ declarations }) =>
+    return this.symbolsOf(name, length).some(({ declarations }) =>
       declarations.some((one) => one.path === path && one.resolve() === declaration),
     );
   }
 
-  /** The declarations that are made of this type, such as the component that takes these props. */
+  /** The nearest declarations that are made of this type, such as the component that takes these props. */
   #referrersOf(type: ts.Node, inItsFile: boolean): ts.Node[] {
     const depths = new Map([[type, 0]]);
     for (const [node, depth] of depths) {
-      if (depth > 0 && (!isType(node) || depth > DEEPEST)) continue;
-      for (const mention of this.#mentionsOf(node)) {
-        const isNear = !inItsFile || mention.getSourceFile() === type.getSourceFile();
+      if (depth > DEEPEST || depths.size > MOST_REFERRERS) break;
+      if (depth > 0 && !isType(node)) continue;
+      for (const mention of this.#mentionsOf(node, inItsFile)) {
         // Code cannot name a type that is not exported, but it can name the option that has this type.
-        for (const referrer of isNear ? [outermostOwnerOf(mention), ...(inItsFile ? [] : [ownerOf(mention)])] : [])
+        for (const referrer of [outermostOwnerOf(mention), ...(inItsFile ? [] : [ownerOf(mention)])])
           if (referrer && !depths.has(referrer)) depths.set(referrer, depth + 1);
       }
     }
-    return [...depths.keys()].slice(1);
+    return [...depths.keys()].slice(1, MOST_REFERRERS);
   }
 
-  #mentionsOf(declaration: ts.Node): ts.Node[] {
+  #mentionsOf(declaration: ts.Node, inItsFile = false): ts.Node[] {
     const name = textOf(nameOf(declaration)) ?? '';
-    return remember(this.#mentions, name, () =>
-      this.#files.flatMap((file) => (file.text.includes(name) ? namesIn(file, name) : [])),
-    );
+    if (inItsFile) return namesIn(declaration.getSourceFile(), name);
+    // A package may have several types of one name, as when it ships each file for two kinds of module.
+    const byMeaning = remember(this.#mentions, name, () => {
+      const all = this.#files.flatMap((file) => (file.text.includes(name) ? namesIn(file, name) : []));
+      const symbols = this.#types.checker.getSymbolAtLocation(all);
+      return groupBy(all.entries(), ([index]) => symbols[index] && this.#types.linksOf(symbols[index]).at(-1));
+    });
+    const meant = this.#types.symbolAt(nameOf(declaration) ?? declaration);
+    return (meant && byMeaning.get(meant)?.map(([, mention]) => mention)) ?? [];
   }
 }
 
