@@ -105,6 +105,8 @@ export type HitToJudge = Pick<
 export interface KnownHit {
   hit: HitToJudge;
   isTrue: boolean;
+  /** It is its edit that is known to be wrong. */
+  isSpoiled?: boolean;
 }
 
 export interface JudgeInput {

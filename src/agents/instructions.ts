@@ -34,7 +34,9 @@ reason a few words on what changes and why it has no rule: "default timeout is n
 not cover the other changes of its section, list or line. Each of "entries" needs a rule or a skipped line even if it
 states no change; those may share an item.`;
 
-export const PRESENT_RULES_INSTRUCTIONS = `"has_rules" gives the id and gist of rules that exist; do not repeat them, as a shape either, and skip a line that they cover. To add or correct the replacement of one,
+export const PRESENT_RULES_INSTRUCTIONS = `"has_rules" gives the id and gist of rules that exist; do not repeat them, as a shape either, and skip a line that they cover.
+A rule for a name finds it only where code imports or reaches it: settings, templates and strings that the change affects need their own.
+To add or correct the replacement of one,
 give a rule with just its id, category, the lines and the replacement. To give one a rewrite, write the
 rule whole, with the same symbols, and with every_use if it is about every use. List one that the text does not bear out under
 "contested".`;

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Review } from '../../src/compile/commands/review.js';
 import { judgeEdit, Mending, SWAPPED, turning, UNSWAPPED } from '../support/mending.js';
+import { verdictOn } from '../support/model.js';
 import { CONFIG, done, lines, MANIFEST, sampleOf, verdictsOf, WAITING } from '../support/project.js';
 import { inTerminal, terminal } from '../support/terminal.js';
 
@@ -166,4 +167,10 @@ describe('a shape', () => {
     const { findings } = JSON.parse((await project.cli('check', 'code', '--json')).stdout);
     expect(findings.filter(({ line }) => line === 4).map(({ column }) => column)).toEqual([1]);
   });
+});
+
+test('a judge that calls every edit right fails its check', async () => {
+  const project = await Mending.given(SWAPPED);
+  const judge = ({ hits }) => ({ verdicts: hits.map((hit) => ({ ...verdictOn(hit), rewrite: 'RIGHT' })) });
+  await expect(project.runWithModel({ judge })).rejects.toThrow(/judge failed: .* 2 of 4 known to be false/);
 });

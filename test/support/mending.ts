@@ -9,7 +9,7 @@ export const SWAPPED = turning('widget.rotate($B, $A)');
 export const UNSWAPPED = turning('widget.rotate($A, $B)');
 
 /** The code has the angle first, as a number, and the guide puts it last. */
-export const judgeEdit = ({ edit }) => (/rotate\(\s*\d/.test(edit.diff.join()) ? 'WRONG' : 'RIGHT');
+export const judgeEdit = ({ edit }) => (/rotate\(\s*(?:\d|$)/.test(edit.diff.join()) ? 'WRONG' : 'RIGHT');
 
 const GUIDE = '# Widget 2\n\nCalls of turn(angle, way) are rotate(way, angle) now, and widget.hue is widget.tone.\n';
 

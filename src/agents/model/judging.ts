@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import * as z from 'zod';
 import { inBatches } from '../../core/batches.js';
 import { citationSchema } from '../../core/evidence/citation.js';
-import { editVerdictSchema, type Verdict, verdictSchema } from '../../core/precision/verdicts.js';
+import { type Control, editVerdictSchema, type Verdict, verdictSchema } from '../../core/precision/verdicts.js';
 import { meaningOf } from '../../core/rules/rule.js';
 import { isAboutCalls } from '../../core/rules/tool-calls.js';
 import { maskSecrets } from '../../core/secrets.js';
@@ -18,7 +18,7 @@ import {
   settleAll,
 } from '../agent.js';
 import { JUDGE_CALLS_INSTRUCTIONS, JUDGE_EDITS_INSTRUCTIONS, JUDGE_INSTRUCTIONS } from '../instructions.js';
-import { chooseKnownHits } from './known-hits.js';
+import { chooseKnownHits, spoilEdits } from './known-hits.js';
 import { type Asker, asked, coverageFaults, ifDeclined } from './question.js';
 
 const HITS_PER_TASK = 20;
@@ -82,7 +82,7 @@ export async function judgeWithModel(
   };
   const answers = await settleAll(
     inBatches(hits, HITS_PER_TASK).map((some, turn) =>
-      judgeSome(some, chooseKnownHits(root, commentsAreFalse ? some : [], proved, turn)),
+      judgeSome(some, [...chooseKnownHits(root, commentsAreFalse ? some : [], proved, turn), ...spoilEdits(some)]),
     ),
   );
   if (!answers.every((answer) => answer !== undefined)) return undefined;
@@ -101,12 +101,13 @@ function findUnjudgedEdits(verdicts: readonly Verdict[], hits: readonly HitToJud
 
 /** The known hits go to the check of the judge, and never into a score. */
 function split(given: readonly Verdict[], known: readonly KnownHit[]): Judgement {
-  const truths = new Map(known.map(({ hit, isTrue }) => [hit.hit_id, isTrue]));
-  const controls = given.flatMap((one) => {
-    const is_true = truths.get(one.hit_id);
-    return is_true === undefined ? [] : { hit_id: one.hit_id, is_true, verdict: one.verdict };
+  const byId = new Map(known.map((one) => [one.hit.hit_id, one]));
+  const controls = given.flatMap(({ hit_id, verdict, rewrite }): Control | [] => {
+    const { isTrue, isSpoiled } = byId.get(hit_id) ?? {};
+    const onEdit = rewrite === 'RIGHT' ? 'TRUE_POSITIVE' : rewrite === 'WRONG' ? 'FALSE_POSITIVE' : 'UNDECIDABLE';
+    return isTrue === undefined ? [] : { hit_id, is_true: isTrue, verdict: isSpoiled ? onEdit : verdict };
   });
-  return { verdicts: given.filter((one) => !truths.has(one.hit_id)), controls };
+  return { verdicts: given.filter((one) => !byId.has(one.hit_id)), controls };
 }
 
 const IMPORT = /^\s*(?:import|from\s+\S+\s+import|using|use|package|#include)\b|\brequire\s*\(/;

@@ -15,6 +15,8 @@ const COMMENT_FORMS = [
   ['{/* ', ' */}'],
 ] as const;
 
+const LAST_BRACKET = /([({])[^(){}]+[)}][^({]*$/;
+
 /** A template engine runs its tags wherever they stand, also in a comment of the text that it writes. */
 const TEMPLATE_TAG = /\{[%{]|<%|\$\{/;
 /** Any line of a page may be part of a template's tag. */
@@ -38,6 +40,21 @@ export function chooseKnownHits(
     return (hit && commentOut(root, hit, lead)) ?? [];
   });
   return [...take(true), ...[...take(false), ...made].slice(0, OF_EACH_KIND)];
+}
+
+/** Copies of some hits, each with an edit that breaks off inside a bracket. */
+export function spoilEdits(hits: readonly HitToJudge[]): KnownHit[] {
+  const spoiled = hits.flatMap(({ edit, ...hit }): KnownHit | [] => {
+    const at = edit?.diff.findLastIndex((row) => row.startsWith('+') && LAST_BRACKET.test(row)) ?? -1;
+    if (!edit || at < 0) return [];
+    const diff = edit.diff.map((row, index) => (index === at ? row.replace(LAST_BRACKET, '$1') : row));
+    return {
+      hit: { ...hit, hit_id: h16(hit.hit_id, 'edit'), edit: { ...edit, diff } },
+      isTrue: false,
+      isSpoiled: true,
+    };
+  });
+  return spoiled.slice(0, OF_EACH_KIND);
 }
 
 function mayBeTemplate({ file, line_text }: HitToJudge): boolean {

@@ -26,8 +26,8 @@ export function findVersionRules(texts: readonly string[], input: ReadingInput):
 }
 
 /**
- * Those whose name a text spells as code, or in any way if the package itself exports it. If they are too many, those stay of whose path it has the most. A guide seldom says
- * which type declares a member, or whose an option is.
+ * Those whose name a text spells as code, or in any way if the package itself exports it. A guide seldom says which type
+ * declares a member, or whose an option is. If they are too many, rare names that are no plain words come first.
  */
 function findNamed<Item extends { symbols?: readonly ApiSymbol[] | undefined }>(
   texts: readonly string[],
@@ -46,12 +46,14 @@ function findNamed<Item extends { symbols?: readonly ApiSymbol[] | undefined }>(
     );
     for (const name of words) {
       const namesakes = byName.get(name) ?? [];
-      const isCommon = new Set(namesakes.map(({ item }) => item)).size > MOST_NAMESAKES;
+      const rivals = new Set(namesakes.map(({ item }) => item)).size;
       for (const { item, symbol } of namesakes) {
         const path = [...partsOf(symbol), ...(symbol.keyword ? [symbol.keyword] : [])];
         const isTopExport = symbol.name === name && !/[./]/.test(symbol.module.replace(/^@[^/]*\//, ''));
-        if (!(code.has(name) || isTopExport) || (isCommon && !words.has(path.at(-2) ?? name))) continue;
-        scores.set(item, Math.max(scores.get(item) ?? 0, path.filter((part) => words.has(part)).length / path.length));
+        if (!(code.has(name) || isTopExport) || (rivals > MOST_NAMESAKES && !words.has(path.at(-2) ?? name))) continue;
+        const score =
+          Number(/[A-Z_]/.test(name)) + 1 / rivals + path.filter((part) => words.has(part)).length / path.length;
+        scores.set(item, Math.max(scores.get(item) ?? 0, score));
       }
     }
   }

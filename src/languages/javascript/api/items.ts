@@ -194,8 +194,9 @@ class MemberItem extends TypedItem {
     return isGeneric ? this.types.map(({ id }) => id).join() : undefined;
   }
 
+  /** Unless its owner has a name, a mapped type on the way may have made it other than its declaration says. */
   override typings(): Typing[] {
-    return this.#ownNodes().map(readTyping);
+    return this.#members.length === 1 && !(this.#owner instanceof LinkedItem) ? this.#ownNodes().map(readTyping) : [];
   }
 
   /** A tag may advise a prop that takes quite other values. */
