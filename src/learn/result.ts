@@ -1,14 +1,21 @@
 import type { Usage } from '../agents/agent.js';
 import type { Result } from '../core/problems.js';
 import type { AgentSessionOptions, Handoff } from './agent/session.js';
-import type { Comparison } from './checks/lesson-checks.js';
 import type { EmbeddingOptions } from './checks/shortlist.js';
 import type { Lesson } from './lessons/lesson.js';
+import { ranked } from './lessons/rank.js';
 import type { LessonStore, LessonStoreOptions } from './lessons/store.js';
 import { type LessonSummary, summarise } from './lessons/summary.js';
 
-/** What the three flows take. The agent is `handoff` by default. */
+/** What each flow takes. The agent is `handoff` by default. */
 export type LearnOptions = LessonStoreOptions & AgentSessionOptions & EmbeddingOptions;
+
+export interface Comparison {
+  existing_rules: number;
+  files: number;
+  /** How many of them the agent saw: fewer if they were shortlisted, and none if no rule was new. */
+  compared: number;
+}
 
 export interface LearnResult extends Result {
   /** In order of rank. */
@@ -24,14 +31,15 @@ export interface LearnResult extends Result {
 }
 
 export function resultOf(store: LessonStore, lessons: readonly Lesson[]): LearnResult {
+  const forAnyLesson = (name: string) => store.command(name, 'ID').replace(' ID', ' <id>');
   return {
     ok: !store.isIncomplete,
-    lessons: summarise(store, lessons),
+    lessons: ranked(lessons, store.forks).map((lesson) => summarise(store, lesson)),
     waiting: null,
     comparison: null,
     usage: null,
-    apply_command: store.commandForAny('apply'),
-    promote_command: store.commandForAny('promote'),
+    apply_command: forAnyLesson('apply'),
+    promote_command: forAnyLesson('promote'),
     warnings: store.warnings,
   };
 }

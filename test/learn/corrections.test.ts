@@ -325,6 +325,17 @@ test('the agent sees all existing rules, in batches', async () => {
   expect(folder.inputsOf('compare').map(({ existing_rules }) => existing_rules.length)).toEqual([150, 150, 20]);
 });
 
+test('of a long rule file, the agent is not shown what only describes the project', async () => {
+  const entries = Array.from({ length: 120 }, (_, number) => `- \`part${number}.ts\`: draws a chart\n`).join('');
+  const shown = ['- Keep commits small.', '- `yarn`: never run it', '- **Packages**: pnpm', '```sh\nnpm ci\n```'];
+  const text = `# App\n## Code\n### Files\n${entries}\n\`\`\`\nsrc/\n\`\`\`\n${shown[0]}\n### Tools\n${shown.slice(1).join('\n\n')}\n`;
+  const folder = school({ 'CLAUDE.md': text });
+  expect((await folder.corrections()).comparison).toMatchObject({ existing_rules: 125, compared: 4 });
+  const [{ existing_rules }] = folder.inputsOf('compare');
+  expect(existing_rules.map((rule) => rule.text)).toEqual(shown);
+  expect(existing_rules.slice(0, 2).map(({ under }) => under)).toEqual(['App > Code > Files', '… > Tools']);
+});
+
 test('apply refuses altered evidence, a link that leads out, a file that is not UTF-8 and a marker in the words', async () => {
   const folder = school();
   const [{ id, evidence }] = (await folder.corrections()).lessons;

@@ -38,6 +38,18 @@ test("a person's rule that is corrected again is reworded where it stands, and n
   expect(waiting.tasks[0].refused).toEqual([expect.stringContaining('stands there already')]);
 });
 
+test('a failing rule is shown with the days of its corrections, and its confidence is explained', async () => {
+  const folder = school({ 'CLAUDE.md': RULE });
+  commitLongAgo(folder);
+  const times = [3, 2, 2].map((days) => Date.now() - days * 86_400_000 - (Date.now() % 86_400_000) + 3_600_000);
+  folder.teach(...times.map((at, number) => new Session(`s${number}`, { at }).bash('npm ci').refuse('no, use pnpm')));
+  const days = times.slice(0, 2).map((at) => new Date(at).toISOString().slice(0, 10));
+  expect((await folder.corrections()).lessons).toMatchObject([{ recurrences: 3, recurred_on: days }]);
+  const { stdout } = await folder.cli('learn', 'list', '--data-dir', 'data');
+  expect(stdout).toContain(`Corrected again on ${days.join(', ')}\n`);
+  expect(stdout).toMatch(/confidence 0\.\d\d[\s\S]*\nConfidence, from 0 to 1, is/);
+});
+
 test('a rule that was written after the corrections is not failing, and one without git is as old as its file', async () => {
   const [late, old] = [1, 2].map(() => school({ 'CLAUDE.md': RULE }).teach(...pnpmSessions()));
   commitAll(late);

@@ -6,6 +6,7 @@ import { isEnforcing, showDetectorScore } from '../../learn/lessons/lesson.js';
 import type { LessonSummary, ProposalSummary } from '../../learn/lessons/summary.js';
 
 const QUOTES = 2;
+const DAYS_LISTED = 4;
 const brief = (text: string) => clip(oneLine(text), 160);
 
 /** One lesson: what it says, where it stands, what it rests on, and what is proposed. */
@@ -18,6 +19,7 @@ export function lessonLines(lesson: LessonSummary, isOpen = isWaiting(lesson)): 
   return [
     `${id}  ${describeState(lesson)}`,
     `  ${oneLine(rule)}`,
+    ...recurrenceLines(lesson),
     ...(lesson.other_projects.length > 0
       ? [`  From ${listSome([...(lesson.is_here ? ['this project'] : []), ...lesson.other_projects])}`]
       : []),
@@ -34,6 +36,19 @@ export function lessonLines(lesson: LessonSummary, isOpen = isWaiting(lesson)): 
   ];
 }
 
+function recurrenceLines({ recurred_on: days }: LessonSummary): string[] {
+  if (days.length === 0) return [];
+  const when = days.length > DAYS_LISTED ? `${days.length} days from ${days[0]} to ${days.at(-1)}` : days.join(', ');
+  return [`  Corrected again on ${when}`];
+}
+
+/** Explains the figure once, below the lessons that show one. */
+export function confidenceLines(lessons: readonly LessonSummary[]): string[] {
+  return lessons.some(({ origin, sessions }) => origin === 'corrections' && sessions > 0)
+    ? ['Confidence, from 0 to 1, is how sure the agent is that a standing rule was meant, lowered below five sessions.']
+    : [];
+}
+
 export function isWaiting({ state, recurrences, promoted, proposals, applied }: LessonSummary): boolean {
   const isOffered = proposals.some(({ target }) => state === 'covered' || (state === 'applied' && isEnforcing(target)));
   const isEnforced = applied.some(({ target }) => isEnforcing(target));
@@ -47,7 +62,11 @@ export function previewLines({ lesson, diff, pull_request }: Preview): string[] 
     ...splitLines(pull_request.body).map((line) => `  ${line}`.trimEnd()),
     '',
   ];
-  return [...(lesson ? [...lessonLines(lesson, true), ''] : []), ...(request ?? []), ...diff];
+  return [
+    ...(lesson ? [...lessonLines(lesson, true), ...confidenceLines([lesson]), ''] : []),
+    ...(request ?? []),
+    ...diff,
+  ];
 }
 
 export function hookLines({ id, effect, because, says, patterns, parses_calls }: InstalledHook): string[] {

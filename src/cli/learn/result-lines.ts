@@ -8,7 +8,7 @@ import type { LessonSummary } from '../../learn/lessons/summary.js';
 import { CHECKS_FOLDER } from '../../learn/lessons/targets.js';
 import type { LearnReflectResult } from '../../learn/reflect/command.js';
 import type { LearnResult } from '../../learn/result.js';
-import { hookLines, isWaiting, lessonLines, previewLines } from './lesson-lines.js';
+import { confidenceLines, hookLines, isWaiting, lessonLines, previewLines } from './lesson-lines.js';
 
 const SKIPS_SHOWN = 10;
 
@@ -194,7 +194,9 @@ function isShown({ state, sessions, applied, other_projects }: LessonSummary): b
 
 function shownLessons({ lessons }: LearnResult, all = false): string[] {
   const shown = all ? lessons : lessons.filter(isShown);
-  return shown.length > 0 ? [...shown.flatMap((lesson) => ['', ...lessonLines(lesson)]), ''] : [];
+  return shown.length > 0
+    ? [...shown.flatMap((lesson) => ['', ...lessonLines(lesson)]), '', ...confidenceLines(shown)]
+    : [];
 }
 
 function nextLines({ lessons, apply_command }: LearnResult): string[] {

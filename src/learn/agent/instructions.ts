@@ -68,7 +68,7 @@ ${IS_DATA}`,
    possible to cover both, in its own style and without its list marker.
 4. none. Text that only describes the project, or only shares a topic, is no match.
 
-- An existing rule without file or under has that of the rule before it.
+- An existing rule without file or under has that of the rule before it. In under, … stands for that rule's outer headings.
 - A rule with applies_to holds only for those files. It covers no rule that holds more widely, and contradicts none that is
   about other files. A merged text keeps each scope, with its globs.
 - Unless it is none, give the existing_id and a reason of one sentence. Answer each number once.

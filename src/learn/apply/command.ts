@@ -11,9 +11,11 @@ import { activeApplications, type Lesson, type Proposal, pageOf, showPlace } fro
 import { otherProjectsOf } from '../lessons/rank.js';
 import { duplicatesOf } from '../lessons/states.js';
 import { isNamedBy, LessonStore, type LessonStoreOptions } from '../lessons/store.js';
-import { summariseOne } from '../lessons/summary.js';
+import { summarise } from '../lessons/summary.js';
 import { commonNameOf, homePath, homesOf, inHome, isHome } from '../rule-files/homes.js';
+import type { FileChange } from '../rule-files/roots.js';
 import { type EditPlan, planApplying, planEdit, planUndoing } from './edit-plan.js';
+import { withoutUnchanged } from './editors/editor.js';
 import { withoutHookRule } from './editors/hook.js';
 import { AGENTS_FILE, withIndexLine } from './editors/index-line.js';
 import { readSealed } from './editors/sealed.js';
@@ -105,17 +107,11 @@ async function carryOut(
   const written = isDue && (await approve?.(preview)) === true;
   if (written || (!isDue && approve)) plan.commit();
   if (written && lesson?.origin === 'corrections') analysis.update();
-  const summary = lesson ? summariseOne(store, lesson) : null;
-  return {
-    ok: written || !isDue,
-    ...preview,
-    lesson: summary,
-    written,
-    files: plan.changes.map(showPlace),
-  };
+  const summary = lesson ? summarise(store, lesson) : null;
+  return { ok: written || !isDue, ...preview, lesson: summary, written, files: plan.changes.map(showPlace) };
 }
 
-/** A hook came with the project, from a colleague or before the data directory was lost. Undefined if a lesson here knows of it. */
+/** Removes a hook that no lesson here has applied: a colleague's, or one from before the data directory was lost. */
 function planRemovingHook(
   store: LessonStore,
   { id, target = 'settings-hook' }: LearnApplyOptions,
@@ -127,15 +123,14 @@ function planRemovingHook(
   if (name === undefined || target !== 'settings-hook' || isKnown) return undefined;
   if (others.length > 0 && name !== id)
     fail('LESSON_UNKNOWN', `${id} could be ${listSome([name, ...others])}. Give more of the id.`);
-  const changes = withoutHookRule(name, { created: true }, store.roots).filter(({ before, after }) => before !== after);
-  return { changes, commit: () => writeChanges(store, changes) };
+  return planWithoutLesson(store, withoutHookRule(name, { created: true }, store.roots));
 }
 
 function choose(store: LessonStore, lesson: Lesson, target: string | undefined): Proposal {
   const { id, state, related, proposals } = lesson;
   const where = related && `${showPlace(related)}:${related.line}`;
-  const why = {
-    covered: `is covered by ${where} already`,
+  const refusals: Partial<Record<Lesson['state'], string | false>> = {
+    covered: proposals.length === 0 && `is covered by ${where} already`,
     contradicts: `contradicts ${where}. If that rule is wrong, change it and run learn again`,
     gathering: `has come in too few sessions. To have it proposed now, run: ${store.command('promote', id)}`,
     elsewhere: `comes from ${listSome(otherProjectsOf(lesson))}. Run learn with that folder as --project`,
@@ -146,13 +141,7 @@ function choose(store: LessonStore, lesson: Lesson, target: string | undefined):
     const cause = `${id} says the same as ${duplicate.id}, which is ${state}`;
     fail('LESSON_NOT_PROPOSED', `${cause}. Apply that one, with --force.`);
   }
-  if (
-    (state === 'covered' && proposals.length === 0) ||
-    state === 'contradicts' ||
-    state === 'gathering' ||
-    state === 'elsewhere'
-  )
-    fail('LESSON_NOT_PROPOSED', `${id} ${why[state]}.`);
+  if (refusals[state]) fail('LESSON_NOT_PROPOSED', `${id} ${refusals[state]}.`);
   const isApplied = (proposal: Proposal) =>
     activeApplications(lesson).some((one) => one.target === proposal.target && one.patch === proposal.patch);
   const isRead = (one: Proposal) => one.target !== 'harness-rule' || one.replaces !== undefined || usesHarness(store);
@@ -196,6 +185,11 @@ function planIndexing(store: LessonStore, lesson: Lesson | undefined, path: stri
   const edit = { ...index, target: 'rule-proposal', headline: '', patch: line, sealed } as const;
   if (lesson) return planEdit(store, lesson, edit);
   const name = /^lesson: (lsn_\w+)/m.exec(text)?.[1] ?? basename(path, '.md');
-  const changes = withIndexLine(edit, name, store.roots).filter(({ before, after }) => before !== after);
+  return planWithoutLesson(store, withIndexLine(edit, name, store.roots));
+}
+
+/** For what was learned on another clone, so that there is nothing to record here. */
+function planWithoutLesson(store: LessonStore, all: FileChange[]): EditPlan {
+  const changes = withoutUnchanged(all);
   return { changes, commit: () => writeChanges(store, changes) };
 }

@@ -12,16 +12,16 @@ import {
   type Proposal,
   showPlace,
 } from '../lessons/lesson.js';
-import { moveLesson } from '../lessons/states.js';
+import { duplicatesOf, moveLesson } from '../lessons/states.js';
 import type { LessonStore } from '../lessons/store.js';
 import { patchFaults } from '../lessons/targets.js';
 import { toGlobs, withoutScope, withScope } from '../rule-files/homes.js';
 import { inFormOf } from '../rule-files/managed-section.js';
 import { type FileChange, filesAfter } from '../rule-files/roots.js';
-import type { Edit } from './editors/editor.js';
+import { type Edit, withoutUnchanged } from './editors/editor.js';
 import { prepareSealed } from './editors/hook.js';
 import { activeHere, editorFor, isInThisProject, isStillWritten, locateApplication } from './locate.js';
-import { checkDuplicates, checkOrigin, checkStillUncovered, writeChanges } from './preconditions.js';
+import { checkOrigin, checkStillUncovered, refuseSecondCopy, writeChanges } from './preconditions.js';
 
 /** What a person is asked to approve. `commit` writes it and records that. */
 export interface EditPlan {
@@ -50,23 +50,16 @@ export async function planApplying(
   const patch = words.includes('\n') ? words : inFormOf(proposal.patch, words);
   const isNewForHarness = proposal.target === 'harness-rule' && proposal.replaces === undefined;
   const path = isNewForHarness ? harnessRulesPath(store.roots) : proposal.path;
-  const edit: Edit = {
-    ...proposal,
-    path,
-    patch,
-    globs,
-    ...(isSealed && (await prepareSealed(store, lesson, proposal))),
-  };
+  const sealed = isSealed && (await prepareSealed(store, lesson, proposal));
+  const edit: Edit = { ...proposal, path, patch, globs, ...sealed };
   if (lesson.reflection && files) lesson.reflection.file_patterns = toGlobs(files);
   const written = activeHere(store, lesson).findLast(({ target }) => !isEnforcing(target));
   if (!isSealed && written?.target === edit.target && written.patch === patch) return { changes: [], commit() {} };
-  if (!isSealed && written && (written.target !== edit.target || isNewForHarness)) {
-    const undo = store.command('apply', lesson.id, '--undo');
-    const cause = `${lesson.id} stands in ${showPlace(written)} already, and gets no second copy`;
-    fail('LESSON_NOT_PROPOSED', `${cause}. Edit it there, or first run: ${undo}`);
-  }
-  if (!isSealed && !written && edit.replaces === undefined && lesson.state !== 'covered')
-    checkDuplicates(store, lesson);
+  // A rule stands in one file only, also if another flow has learned it too.
+  const isMoved = written && (written.target !== edit.target || isNewForHarness);
+  const isNew = !written && edit.replaces === undefined && lesson.state !== 'covered';
+  if (!isSealed && (isMoved || isNew))
+    refuseSecondCopy(store, lesson, isNew ? duplicatesOf(lesson, store.lessons) : [lesson]);
   const plan = planEdit(store, lesson, edit);
   if (plan.changes.length > 0 && !force) checkOrigin(store, lesson, edit);
   if (plan.changes.length > 0) checkStillUncovered(store, lesson, force);
@@ -81,13 +74,9 @@ export async function planApplying(
 
 export function planEdit(store: LessonStore, lesson: Lesson, edit: Edit): EditPlan {
   const { target, root, patch } = edit;
-  const {
-    changes: all,
-    previous,
-    frame,
-    path = edit.path,
-  } = editorFor(edit, edit.replaces !== undefined).apply(lesson, edit, store.roots);
-  const changes = all.filter(({ before, after }) => before !== after);
+  const planned = editorFor(edit, edit.replaces !== undefined).apply(lesson, edit, store.roots);
+  const { previous, frame, path = edit.path } = planned;
+  const changes = withoutUnchanged(planned.changes);
   const isHere = (place: { root: unknown; path: string }) => place.root === root && place.path === path;
   // If any lesson created the file, the last one that is undone deletes it.
   const created =
@@ -131,18 +120,13 @@ export function planUndoing(store: LessonStore, lesson: Lesson, target: string |
       `${showPlace(applied)} keeps ${listSome(lines.map(showValue), 3)}, which ruleseal did not write. Delete by hand what you no longer want.`,
     ),
   );
-  return planOf(
-    store,
-    lesson,
-    changes.filter(({ before, after }) => before !== after),
-    () => {
-      // Unless an earlier detector comes back, undoing removes it whole, and all its applications end.
-      const isWhole = isEnforcing(last.target) && (last.previous === undefined || last.ended !== undefined);
-      for (const one of lesson.applications.filter((some) => isInThisProject(store, some)))
-        if (one === last || (isWhole && one.target === last.target)) one.ended = 'undone';
-      if (lesson.state === 'applied' && activeApplications(lesson).length === 0) moveLesson(lesson, 'undone');
-    },
-  );
+  return planOf(store, lesson, withoutUnchanged(changes), () => {
+    // Unless an earlier detector comes back, undoing removes it whole, and all its applications end.
+    const isWhole = isEnforcing(last.target) && (last.previous === undefined || last.ended !== undefined);
+    for (const one of lesson.applications.filter((some) => isInThisProject(store, some)))
+      if (one === last || (isWhole && one.target === last.target)) one.ended = 'undone';
+    if (lesson.state === 'applied' && activeApplications(lesson).length === 0) moveLesson(lesson, 'undone');
+  });
 }
 
 function planOf(store: LessonStore, lesson: Lesson, changes: FileChange[], record: () => void): EditPlan {
@@ -153,10 +137,7 @@ function planOf(store: LessonStore, lesson: Lesson, changes: FileChange[], recor
       writeChanges(store, changes);
       record();
       store.save();
-      stage(
-        store,
-        changes.map(({ path }) => path).filter((path) => path.startsWith(`${HARNESS.folder}/`)),
-      );
+      stage(store, changes);
     },
   };
 }
@@ -176,21 +157,18 @@ function refuseLosingOthers(store: LessonStore, lesson: Lesson, changes: readonl
 
 function warnOfLength(store: LessonStore, change: FileChange): void {
   const { path, after = '' } = change;
-  const isLong =
-    path.endsWith('CLAUDE.md') &&
-    after.split('\n').length > 200 &&
-    'is longer than the 200 lines that Claude Code advises';
-  const isCut =
-    path.endsWith('AGENTS.md') &&
-    Buffer.byteLength(after) > 32 * 1024 &&
-    'is over 32 KiB, after which Codex reads no further';
-  if (isLong || isCut)
-    store.warn('FILE_TOO_LONG', `${showPlace(change)} ${isLong || isCut}. Shorten it, or the rule may go unheeded.`);
+  const warn = (cause: string) =>
+    store.warn('FILE_TOO_LONG', `${showPlace(change)} ${cause}. Shorten it, or the rule may go unheeded.`);
+  if (path.endsWith('CLAUDE.md') && after.split('\n').length > 200)
+    warn('is longer than the 200 lines that Claude Code advises');
+  if (path.endsWith('AGENTS.md') && Buffer.byteLength(after) > 32 * 1024)
+    warn('is over 32 KiB, after which Codex reads no further');
 }
 
 /** The harness expects its rules to be staged, and leaves the commit to a person. */
-function stage(store: LessonStore, paths: readonly string[]): void {
-  const { refusal } =
-    paths.length > 0 ? runGit(store.roots.project, ['--literal-pathspecs', 'add', '--all', '--', ...paths]) : {};
+function stage(store: LessonStore, changes: readonly FileChange[]): void {
+  const paths = changes.map(({ path }) => path).filter((path) => path.startsWith(`${HARNESS.folder}/`));
+  if (paths.length === 0) return;
+  const { refusal } = runGit(store.roots.project, ['--literal-pathspecs', 'add', '--all', '--', ...paths]);
   if (refusal !== undefined) store.warn('NOT_STAGED', `${paths.join(', ')} is written but not staged: ${refusal}`);
 }

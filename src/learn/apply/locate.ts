@@ -24,7 +24,7 @@ export function activeHere(store: LessonStore, lesson: Lesson): Application[] {
   return activeApplications(lesson).filter((application) => isInThisProject(store, application));
 }
 
-/** Undefined if that cannot be seen from here. */
+/** Undefined if the rule's file lies in a folder that this command was not given. */
 export function isStillWritten(
   files: Files,
   store: LessonStore,

@@ -2,7 +2,7 @@ import { collecting, fail } from '../../core/problems.js';
 import { listSome } from '../../core/text.js';
 import { type FilePlace, isEnforcing, type Lesson, showPlace } from '../lessons/lesson.js';
 import { otherProjectsOf } from '../lessons/rank.js';
-import { duplicatesOf, isSettled, oppositesOf } from '../lessons/states.js';
+import { isSettled, oppositesOf } from '../lessons/states.js';
 import type { LessonStore } from '../lessons/store.js';
 import { readExistingRules } from '../rule-files/find-rules.js';
 import { type ExistingRule, existingRuleKey } from '../rule-files/parse-rules.js';
@@ -11,18 +11,17 @@ import { activeHere, syncWithFiles } from './locate.js';
 
 const existingIn = (store: LessonStore): ExistingRule[] => readExistingRules(store, () => {}).rules;
 
-const remedy = (lesson: Lesson) =>
-  isSettled(lesson) ? 'If' : 'Run learn on its input again, with the same folders as here. Or, if';
+/** A lesson that a person has decided on is never compared again, so only --force can apply it. */
+const remedy = (lesson: Lesson, condition: string) =>
+  `${isSettled(lesson) ? 'If' : 'Run learn on its input again, with the same folders as here. Or, if'} ${condition} covers or contradicts it, pass --force`;
 
 /** A lesson's comparison with existing rules holds only for the project that it ran in. */
 export function checkProject(store: LessonStore, lesson: Lesson): void {
   const project = store.comparisons.get(lesson.compared ?? '')?.project;
   if (project === undefined || project === store.pathToRoot('project') || activeHere(store, lesson).length > 0) return;
-  const canForce = lesson.proposals.length > 0;
-  fail(
-    'PROPOSAL_OUTDATED',
-    `${lesson.id} was compared with the rules of another --project. ${canForce ? `${remedy(lesson)} no rule of this one covers or contradicts it, pass --force` : 'Run learn on its input again, for this one'}.`,
-  );
+  const fix =
+    lesson.proposals.length > 0 ? remedy(lesson, 'no rule of this one') : 'Run learn on its input again, for this one';
+  fail('PROPOSAL_OUTDATED', `${lesson.id} was compared with the rules of another --project. ${fix}.`);
 }
 
 /** What people said only in other projects does not go into this project's files. */
@@ -36,16 +35,15 @@ export function checkOrigin(store: LessonStore, lesson: Lesson, { root }: FilePl
     );
 }
 
-/** The same rule, learned by another flow and written down here, may be updated but not written again. */
-export function checkDuplicates(store: LessonStore, lesson: Lesson): void {
-  syncWithFiles(store, duplicatesOf(lesson, store.lessons));
-  for (const duplicate of duplicatesOf(lesson, store.lessons)) {
-    const written = activeHere(store, duplicate).find(({ target }) => !isEnforcing(target));
-    if (written)
-      fail(
-        'LESSON_NOT_PROPOSED',
-        `${lesson.id} says the same as ${duplicate.id}, which stands in ${showPlace(written)}, and gets no second copy. Edit it there, or first run: ${store.command('apply', duplicate.id, '--undo')}`,
-      );
+/** Refuses to write a lesson down if one of `same` stands in a file: the lesson itself, or those of other flows that say the same. */
+export function refuseSecondCopy(store: LessonStore, lesson: Lesson, same: readonly Lesson[]): void {
+  syncWithFiles(store, same);
+  for (const one of same) {
+    const written = activeHere(store, one).findLast(({ target }) => !isEnforcing(target));
+    if (!written) continue;
+    const subject = one === lesson ? lesson.id : `${lesson.id} says the same as ${one.id}, which`;
+    const cause = `${subject} stands in ${showPlace(written)} already, and gets no second copy`;
+    fail('LESSON_NOT_PROPOSED', `${cause}. Edit it there, or first run: ${store.command('apply', one.id, '--undo')}`);
   }
 }
 
@@ -68,7 +66,7 @@ export function checkStillUncovered(store: LessonStore, lesson: Lesson, force = 
   if (unseen.length > 0)
     fail(
       'PROPOSAL_OUTDATED',
-      `${id} has not been compared with ${listSome(unseen.map((rule) => `${showPlace(rule)}:${rule.line}`))}. ${remedy(lesson)} nothing there covers or contradicts it, pass --force.`,
+      `${id} has not been compared with ${listSome(unseen.map((rule) => `${showPlace(rule)}:${rule.line}`))}. ${remedy(lesson, 'nothing there')}.`,
     );
 }
 

@@ -7,7 +7,7 @@ import { splitLines } from '../../core/text.js';
 import { SEALED_FILES } from '../hook/rules-folder.js';
 import { type Lesson, showPlace } from '../lessons/lesson.js';
 import type { LessonStore } from '../lessons/store.js';
-import { type LessonSummary, summariseOne } from '../lessons/summary.js';
+import { type LessonSummary, summarise } from '../lessons/summary.js';
 import type { FileChange } from '../rule-files/roots.js';
 
 /** What a person sees before they approve. */
@@ -42,7 +42,7 @@ export async function previewOf(
     const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
     return splitLines(createTwoFilesPatch(from, to, plain(before), plain(after), undefined, undefined, options));
   });
-  return { lesson: lesson ? summariseOne(store, lesson) : null, diff, warnings: store.warnings };
+  return { lesson: lesson ? summarise(store, lesson) : null, diff, warnings: store.warnings };
 }
 
 function wordsIn(manifest: string, name: string): string[] {

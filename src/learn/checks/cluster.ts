@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { coverageFaults } from '../../agents/model/question.js';
 import { inBatches } from '../../core/batches.js';
 import { compareText, oneLine } from '../../core/text.js';
-import type { Model } from '../agent/model.js';
+import type { AgentSession } from '../agent/session.js';
 import { type Lesson, newLesson } from '../lessons/lesson.js';
 import { duplicateGroup, oppose } from '../lessons/states.js';
 import { patchFaults } from '../lessons/targets.js';
@@ -23,22 +23,22 @@ type Group = z.infer<typeof groupSchema>;
  * Adds each teaching to the lesson that it means, among the known ones or a new one. A lesson keeps its id and its
  * wording when evidence joins it. Gives the lesson of each teaching.
  */
-export async function cluster(
-  model: Model,
+export async function cluster<One extends Teaching>(
+  agent: AgentSession,
   origin: Lesson['origin'],
-  teachings: readonly Teaching[],
+  teachings: readonly One[],
   known: readonly Lesson[],
-): Promise<Map<Teaching, Lesson>> {
+): Promise<Map<One, Lesson>> {
   const lessons = [...known];
   const byId = (id: string | null | undefined) => lessons.find((one) => one.id === id);
-  const placed = new Map<Teaching, Lesson>();
+  const placed = new Map<One, Lesson>();
   const inOrder = teachings.toSorted(
     ({ evidence: a }, { evidence: b }) => (a.at ?? 0) - (b.at ?? 0) || compareText(a.id, b.id),
   );
   // In turn, so that each task sees the groups of the one before.
   for (const rules of inBatches([...new Set(inOrder.map(({ rule }) => rule))], RULES_PER_TASK)) {
     const groups = needsGrouping(teachings, known)
-      ? await groupsOf(model, rules, oneOfEachFamily(lessons, origin))
+      ? await groupsOf(agent, rules, oneOfEachFamily(lessons, origin))
       : groupsByWords(rules, lessons, origin);
     const byNumber = new Map<number, Lesson>();
     for (const { numbers, known_id, rule } of groups) {
@@ -103,7 +103,7 @@ function groupsByWords(rules: readonly string[], lessons: readonly Lesson[], ori
   });
 }
 
-async function groupsOf(model: Model, rules: readonly string[], lessons: readonly Lesson[]): Promise<Group[]> {
+async function groupsOf(agent: AgentSession, rules: readonly string[], lessons: readonly Lesson[]): Promise<Group[]> {
   const input = {
     known_rules: lessons.map(({ id, rule }) => ({ known_id: id, rule })),
     new_rules: rules.map((rule, index) => ({ number: index + 1, rule })),
@@ -117,15 +117,10 @@ async function groupsOf(model: Model, rules: readonly string[], lessons: readonl
       ? patchFaults(oneLine(rule), LONGEST_RULE).map((fault) => `in the rule of a group, ${fault}`)
       : []),
   ];
-  const answer = await model.ask('cluster', input, z.object({ groups: z.array(groupSchema) }), {
-    faults: ({ groups }) => [
-      ...coverageFaults(
-        groups.flatMap(({ numbers }) => numbers),
-        input.new_rules.map(({ number }) => number),
-        'number',
-      ),
-      ...groups.flatMap(faultsOf),
-    ],
-  });
-  return answer.groups;
+  const wanted = input.new_rules.map(({ number }) => number);
+  const faults = ({ groups }: { groups: Group[] }) => {
+    const given = groups.flatMap(({ numbers }) => numbers);
+    return [...coverageFaults(given, wanted, 'number'), ...groups.flatMap(faultsOf)];
+  };
+  return (await agent.ask('cluster', input, z.object({ groups: z.array(groupSchema) }), { faults })).groups;
 }

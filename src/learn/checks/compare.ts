@@ -6,12 +6,13 @@ import { pick } from '../../core/json.js';
 import { groupBy } from '../../core/maps.js';
 import { maskText } from '../../core/secrets.js';
 import { clip } from '../../core/text.js';
-import type { Model } from '../agent/model.js';
+import type { AgentSession } from '../agent/session.js';
 import { correctedAgents, type Lesson, type Related, showPlace } from '../lessons/lesson.js';
 import { isWaiting, reachOf } from '../lessons/rank.js';
 import { moveLesson } from '../lessons/states.js';
 import { patchFaults } from '../lessons/targets.js';
 import { type ExistingRule, existingRuleKey } from '../rule-files/parse-rules.js';
+import type { Shortlister } from './shortlist.js';
 
 const NEW_PER_TASK = 20;
 const EXISTING_PER_TASK = { rules: 150, chars: 40_000 };
@@ -23,9 +24,6 @@ const EVENTS = {
   contradicts: 'a rule contradicts it',
   partial: 'no rule is in its way',
 } as const;
-
-/** For each rule, the positions of the texts that are nearest to it. */
-export type Shortlister = (rules: string[], texts: string[]) => Promise<number[][]>;
 
 const schema = z.object({
   rules: z.array(
@@ -40,26 +38,26 @@ const schema = z.object({
 });
 
 /**
- * The existing rules that bear on each lesson, and how many the agent saw. Embeddings only narrow the list, since a rule
+ * The existing rules that bear on each lesson, and how many the agent saw. A shortlist only narrows the list, since a rule
  * and its opposite lie close together. Rules that different agents read are asked about apart, so that a match in one
  * does not hide a match in the other. With `byRoot`, so are the project's rules and the global ones.
  */
 export async function compare(
-  model: Model,
+  agent: AgentSession,
   lessons: readonly Lesson[],
   existing: readonly ExistingRule[],
-  { shortlist, byRoot }: { shortlist: Shortlister | undefined; byRoot: boolean },
+  shortlist: Shortlister,
+  byRoot: boolean,
 ): Promise<{ found: Map<Lesson, Related[]>; seen: number }> {
   const rules = lessons.map(({ rule }) => rule);
-  const shortlists =
-    rules.length > 0 && existing.length > 0 ? await shortlist?.(rules, existing.map(shownText)) : undefined;
+  const shortlists = rules.length > 0 && existing.length > 0 ? await shortlist(rules, existing.map(shownText)) : [];
   const seen = new Set<ExistingRule>();
   const tasks = inBatches(lessons, NEW_PER_TASK).flatMap((some) => {
-    const near = shortlists && new Set(some.flatMap((one) => shortlists[lessons.indexOf(one)] ?? []));
-    const others = existing.filter((_, position) => near?.has(position) ?? true);
+    const near = new Set(some.flatMap((one) => shortlists[lessons.indexOf(one)] ?? []));
+    const others = existing.filter((_, position) => near.has(position));
     for (const other of others) seen.add(other);
     const parts = groupBy(others, (rule) => [byRoot && rule.root, ...some.map((one) => canCover(rule, one))].join());
-    return [...parts.values()].flatMap(split).map((batch) => relate(model, some, batch));
+    return [...parts.values()].flatMap(split).map((batch) => relate(agent, some, batch));
   });
   const found = new Map(lessons.map((one): [Lesson, Related[]] => [one, []]));
   for (const { lesson, related } of (await settleAll(tasks)).flat()) found.get(lesson)?.push(related);
@@ -84,7 +82,7 @@ export function settleRelation(lesson: Lesson, found: readonly Related[]): void 
 }
 
 async function relate(
-  model: Model,
+  agent: AgentSession,
   lessons: readonly Lesson[],
   existing: readonly ExistingRule[],
 ): Promise<{ lesson: Lesson; related: Related }[]> {
@@ -101,13 +99,13 @@ async function relate(
       return {
         existing_id,
         file: isSameFile ? undefined : showPlace(rule),
-        under: isSameFile && before.under === rule.under ? undefined : maskText(rule.under),
+        under: showHeadings(rule.under, isSameFile ? before.under : undefined),
         applies_to: rule.scope,
         text: shownText(rule),
       };
     }),
   };
-  const { rules } = await model.ask('compare', input, schema, {
+  const { rules } = await agent.ask('compare', input, schema, {
     faults: (answer) => [
       ...coverageFaults(
         answer.rules.map(({ number }) => number),
@@ -126,16 +124,9 @@ async function relate(
     const [lesson, rule] = [lessons[number - 1], byId.get(existing_id ?? '')];
     if (relation === 'none' || !lesson || !rule || (relation !== 'contradicts' && !canCover(rule, lesson))) return [];
     const text = shownText(rule);
-    const is_editable = rule.isEditable && text === rule.text;
-    const related = {
-      ...pick(rule, 'root', 'path', 'line'),
-      relation,
-      under: maskText(rule.under),
-      text,
-      is_editable,
-      reason: reason ?? '',
-    };
-    return { lesson, related: relation === 'partial' ? { ...related, merged: merged?.trim() } : related };
+    const place = { ...pick(rule, 'root', 'path', 'line'), under: maskText(rule.under) };
+    const judged = { relation, reason: reason ?? '', ...(relation === 'partial' && { merged: merged?.trim() }) };
+    return { lesson, related: { ...place, text, is_editable: rule.isEditable && text === rule.text, ...judged } };
   });
 }
 
@@ -152,6 +143,14 @@ function split(existing: readonly ExistingRule[]): ExistingRule[][] {
     chars += size;
   }
   return batches;
+}
+
+/** Undefined for those of the rule before. Outer headings that it shares with that rule are left out, since they are many words. */
+function showHeadings(under: string, before: string | undefined): string | undefined {
+  if (under === before) return undefined;
+  const [own, others] = [under.split(' > '), before?.split(' > ') ?? []];
+  const shared = own.findIndex((heading, depth) => heading !== others[depth] || depth === own.length - 1);
+  return maskText(shared > 1 ? `… > ${own.slice(shared).join(' > ')}` : under);
 }
 
 function shownText({ text }: ExistingRule): string {

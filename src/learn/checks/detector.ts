@@ -27,16 +27,10 @@ import { titleAt } from '../../sources/outline.js';
 import { CALL_FORM } from '../hook/call-lines.js';
 import { askedCommandsOf, exampleFaults } from '../hook/hook-faults.js';
 import { matchCall } from '../hook/match-call.js';
-import { countedEvidence, type Detector, type Lesson, type Proposal } from '../lessons/lesson.js';
+import { countedEvidence, type Detector, type Lesson, type Trial } from '../lessons/lesson.js';
 import { shortQuote, toStoredText } from './evidence.js';
 
 const SHORTEST_BARE_QUOTE = 8;
-
-export interface Trial {
-  lesson: Lesson;
-  proposal: Proposal;
-  detector: Detector;
-}
 
 /** What else a detector must find, or must let through. */
 export type DetectorCheck = (rule: Rule) => string[];
@@ -78,7 +72,7 @@ export function toDetector(given: z.infer<typeof proposedDetectorSchema>, worded
   };
 }
 
-/** A pattern has extensions or globs, so beside a glob an extension becomes one. */
+/** A pattern has either extensions or globs. If a model gives both, the extensions are turned into globs. */
 function toCodeTargets(targets: string[]) {
   const isExtension = (target: string) => /^(?:\*?\.)?[\w+-]+$/.test(target.trim());
   if (targets.every(isExtension)) return { target_extensions: targets };
@@ -111,14 +105,8 @@ export function citedBy(lesson: Lesson): { quote: string; source_hash: string } 
 
 function sourceOf({ lesson }: Trial): Source {
   const { quote } = citedBy(lesson);
-  return {
-    label: 'quote',
-    url: '',
-    hash: sha256(toStoredText(quote)),
-    format: 'text',
-    official: false,
-    lines: [quote],
-  };
+  const hash = sha256(toStoredText(quote));
+  return { label: 'quote', url: '', hash, format: 'text', official: false, lines: [quote] };
 }
 
 /**
@@ -156,7 +144,7 @@ export function toSealedRule(trial: Trial, source: Source): Rule {
   return { ...toRule(trial, source), ...(isHook(trial) && { asks_for: askedCommandsOf(trial) }) };
 }
 
-/** What the writer would say of the detector, and then `faultsOf`. */
+/** The faults that the manifest's writer finds in the detector, or if it finds none, those of `faultsOf`. */
 export function detectorFaults(trial: Trial, faultsOf: DetectorCheck): string[] {
   if (!globsSchema.optional().safeParse(trial.detector.exclude).success) return ['exclude must hold relative globs'];
   const check = checkerOf(trial, [], faultsOf);

@@ -24,13 +24,12 @@ import { RunView } from '../../run/run-view.js';
 import { type ApplicableRule, openManifest } from '../../run/stored-seal.js';
 import { makeFolder, readRequired, writeIfChanged } from '../../store/files.js';
 import { withSlashes } from '../../store/paths.js';
-import { Waiting } from '../agent/model.js';
-import type { AgentSession } from '../agent/session.js';
+import { type AgentSession, Waiting } from '../agent/session.js';
 import { caughtText } from '../hook/caught-text.js';
 import { whyOnlyWarns } from '../hook/effect.js';
-import type { DetectorScore, Lesson } from '../lessons/lesson.js';
+import type { DetectorScore, Lesson, Trial } from '../lessons/lesson.js';
 import type { LessonStore } from '../lessons/store.js';
-import { checkerOf, citedBy, type DetectorCheck, isHook, type Trial, toRule, toSealedRule } from './detector.js';
+import { checkerOf, citedBy, type DetectorCheck, isHook, toRule, toSealedRule } from './detector.js';
 import { shortQuote, toStoredText } from './evidence.js';
 
 /** As many hits as one task holds. A detector that is right then passes in one round. */
@@ -75,7 +74,7 @@ export async function measureDetector(
         ...RECOMMENDED_GATE,
         sample_size: FIRST_SAMPLE,
         on_reject: 'halt',
-        ...(isAboutWriting(trial) && WHOLE_CALLS),
+        ...(toRule(trial).patterns.some(({ target_tools }) => target_tools?.includes('Write')) && WHOLE_CALLS),
       },
       ...(trial.detector.exclude && { scan: { exclude: normaliseGlobs(trial.detector.exclude) } }),
     });
@@ -106,10 +105,6 @@ export function measureOnCode(
     copy(listRuleTargets(toRule(trial)), tree);
   }
   return measureDetector(agent, trial, tree, faultsOf);
-}
-
-function isAboutWriting(trial: Trial): boolean {
-  return toRule(trial).patterns.some(({ target_tools }) => target_tools?.includes('Write'));
 }
 
 /** The hits as a model is shown them. */
@@ -192,7 +187,7 @@ export async function sealUnmeasured(
   return sealedFilesIn(join(store.dir, folder));
 }
 
-/** Whether a manifest holds more of what people said or did than a short quote. One that has no `wording` may. */
+/** Whether a manifest holds more of what people said or did than a short quote, as one from a detector without `wording` may. */
 export function holdsPrivateText({ rule }: SealedDetector, lesson: Lesson): boolean {
   const quotes = lesson.evidence.map(({ quote }) => shortQuote(quote, lesson.rule));
   const hasPastCalls =
@@ -230,7 +225,7 @@ function measuredOf(store: LessonStore, trial: Trial, { rules: [rule], phase }: 
   return { patterns, status, hits, judged, precision, wilson_95, caught, warns_because };
 }
 
-/** The reading is done, so the run is given the detector as its rule. */
+/** The run reads no guide: it is given the detector as its one rule. */
 function rulesFor(trial: Trial, fields: JsonObject = {}) {
   return (sources: readonly Source[]) => sources.map((source) => ({ ...toSealedRule(trial, source), ...fields }));
 }

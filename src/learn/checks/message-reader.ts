@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { coverageFaults } from '../../agents/model/question.js';
-import type { Model } from '../agent/model.js';
+import type { AgentSession } from '../agent/session.js';
 import type { Turn } from '../transcripts/turn.js';
 import { showTurn } from './evidence.js';
 
@@ -14,43 +14,31 @@ export interface MessageQuestion<Answer> {
   flawIn(answer: Answer, text: string): string | undefined;
 }
 
-/** Has a model say what messages teach. It must answer for each, and may answer once for each rule of one. */
-export class MessageReader<Answer extends { id: string }> {
-  /** The messages of which an answer was refused. The next run asks again. */
-  readonly unfinished = new Set<string>();
-  readonly #model: Model;
-  readonly #question: MessageQuestion<Answer>;
-
-  constructor(model: Model, question: MessageQuestion<Answer>) {
-    this.#model = model;
-    this.#question = question;
-  }
-
-  async ask(batch: readonly Turn[], attempts = 2): Promise<Answer[]> {
-    const { kind, schema, faultIn, flawIn } = this.#question;
-    const texts = new Map(batch.map(({ id, text }) => [id, text]));
-    const input = { messages: batch.map(showTurn) };
-    const { messages } = await this.#model.ask(kind, input, z.object({ messages: z.array(schema) }), {
-      attempts,
-      faults: ({ messages }) => [
-        ...coverageFaults([...new Set(messages.map(({ id }) => id))], [...texts.keys()], 'message'),
-        ...messages.flatMap((one) => faultIn?.(one) ?? []),
-      ],
-      flaws: ({ messages }) => messages.flatMap((one) => flawIn(one, texts.get(one.id) ?? '') ?? []),
-    });
-    return messages;
-  }
-
-  /** The last try is taken with its flaws, so this leaves out the answers that have one, and says so. */
-  dropFlawed(answers: readonly Answer[], turns: readonly Turn[]): { answer: Answer; turn: Turn }[] {
-    const byId = new Map(turns.map((turn) => [turn.id, turn]));
-    return answers.flatMap((answer) => {
-      const turn = byId.get(answer.id);
-      const flaw = this.#question.flawIn(answer, turn?.text ?? '');
-      if (turn && !flaw) return { answer, turn };
-      this.#model.drop('EVIDENCE_QUOTE_NOT_FOUND', `a rule was refused: ${flaw}. The next run asks again.`);
-      this.unfinished.add(answer.id);
-      return [];
-    });
-  }
+/**
+ * Has a model say what messages teach. It must answer for each, and may answer once for each rule of one. An answer that
+ * still has a flaw at the last try is left out, and its message is among the `refused`, which the next run asks about again.
+ */
+export async function readMessages<Answer extends { id: string }>(
+  agent: AgentSession,
+  { kind, schema, faultIn, flawIn }: MessageQuestion<Answer>,
+  batch: readonly Turn[],
+  attempts = 2,
+): Promise<{ taken: { answer: Answer; turn: Turn }[]; refused: string[] }> {
+  const turns = new Map(batch.map((turn) => [turn.id, turn]));
+  const flawOf = (answer: Answer) => flawIn(answer, turns.get(answer.id)?.text ?? '');
+  const input = { messages: batch.map(showTurn) };
+  const { messages } = await agent.ask(kind, input, z.object({ messages: z.array(schema) }), {
+    attempts,
+    faults: ({ messages }) => [
+      ...coverageFaults([...new Set(messages.map(({ id }) => id))], [...turns.keys()], 'message'),
+      ...messages.flatMap((one) => faultIn?.(one) ?? []),
+    ],
+    flaws: ({ messages }) => messages.flatMap((one) => flawOf(one) ?? []),
+  });
+  const taken = messages.flatMap((answer) => {
+    const [turn, flaw] = [turns.get(answer.id), flawOf(answer)];
+    if (flaw) agent.store.drop('EVIDENCE_QUOTE_NOT_FOUND', `a rule was refused: ${flaw}. The next run asks again.`);
+    return turn && !flaw ? { answer, turn } : [];
+  });
+  return { taken, refused: messages.filter(flawOf).map(({ id }) => id) };
 }

@@ -1,6 +1,7 @@
 import { compareText } from '../../core/text.js';
 import { estimateTasks } from './classify.js';
 import { type Candidate, NOT_IN_ENGLISH } from './cues.js';
+import type { CandidateBuffer } from './find-candidates.js';
 
 /** How much a cue says that a message states a standing rule. The kinds that are not listed count 1. */
 const WEIGHTS: Record<string, number> = {
@@ -18,7 +19,7 @@ export function candidatesWithin(tasks: number): number {
 }
 
 /** Higher for a candidate that is likelier to be a correction. A long message has many cues by chance. */
-export function promiseOf({ signals, stopped, text }: Candidate): number {
+function promiseOf({ signals, stopped, text }: Candidate): number {
   const kinds = [...new Set(signals.map(({ kind }) => kind))];
   const cues = kinds.reduce((sum, kind) => sum + (WEIGHTS[kind] ?? 1), 0);
   const isForeign = signals.some(({ phrase }) => phrase === NOT_IN_ENGLISH);
@@ -26,10 +27,10 @@ export function promiseOf({ signals, stopped, text }: Candidate): number {
 }
 
 /** The ids, the most promising first, and the newer first among equals. */
-export function bestFirst(ids: readonly string[], take: (id: string) => Candidate): string[] {
+export function bestFirst(ids: readonly string[], candidates: CandidateBuffer): string[] {
   return ids
     .map((id) => {
-      const candidate = take(id);
+      const candidate = candidates.take(id);
       return { id, promise: promiseOf(candidate), at: candidate.at ?? 0 };
     })
     .sort((a, b) => b.promise - a.promise || b.at - a.at || compareText(a.id, b.id))

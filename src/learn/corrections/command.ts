@@ -4,14 +4,14 @@ import { collecting, fail, messageOf } from '../../core/problems.js';
 import { parseShape } from '../../core/shape.js';
 import { listSome, plural } from '../../core/text.js';
 import { parseJsonBytes, readRequired } from '../../store/files.js';
-import { AgentSession } from '../agent/session.js';
+import { AgentSession, type Handoff } from '../agent/session.js';
 import { Flow } from '../flow.js';
 import { Analysis, StatusFile } from '../formats/chat-arch/index.js';
 import { LessonStore } from '../lessons/store.js';
 import { type LearnOptions, type LearnResult, resultOf } from '../result.js';
 import { type ScopeOptions, Transcripts } from '../transcripts/transcripts.js';
 import { CandidateBuffer, type CandidateSearch, searchTranscripts } from './find-candidates.js';
-import { CorrectionStages, type StageOptions } from './stages.js';
+import { runStages, type StageOptions } from './stages.js';
 
 export interface LearnCorrectionsOptions extends LearnOptions, StageOptions, ScopeOptions {
   /** Transcripts, exports, chat-arch's candidates, or folders of them. */
@@ -20,8 +20,6 @@ export interface LearnCorrectionsOptions extends LearnOptions, StageOptions, Sco
   llm?: boolean | undefined;
   /** 30 by default; 0 for all. */
   windowDays?: number | undefined;
-  /** The path of `{"ids": [...]}`. Only those candidates are classified, whatever their age and number. */
-  candidateIdsFile?: string | undefined;
   /** Names the status file. `manual` by default. */
   requestId?: string | undefined;
 }
@@ -51,7 +49,7 @@ export async function learnCorrections(options: LearnCorrectionsOptions): Promis
     const path = analysis.pathOf('candidates');
     const window = { windowDays: ids ? 0 : (options.windowDays ?? 30), unfinished: store.unfinished };
     const search = await searchTranscripts(transcripts, window, path, store.confirmLock, (one) => {
-      if (agent && (ids?.has(one.id) ?? true)) candidates.put(one);
+      if (flow && (ids?.has(one.id) ?? true)) candidates.put(one);
     });
     const found = { ...search, candidates: { file: store.shown(path), ...search.candidates }, corrections: null };
     if (!flow) {
@@ -61,24 +59,20 @@ export async function learnCorrections(options: LearnCorrectionsOptions): Promis
     const unknown = [...(ids ?? [])].filter((id) => !candidates.has(id));
     if (unknown.length > 0)
       store.drop('CANDIDATE_UNKNOWN', `no candidate in these transcripts has the id ${listSome(unknown)}.`);
-    const stages = new CorrectionStages(
-      { ...flow, store, analysis, status, transcripts },
-      { ...options, hasIds: !!ids },
+    const file = store.shown(analysis.pathOf('corrections'));
+    const adopted = analysis.adopt();
+    const done = await flow.run(
+      () => runStages(flow, candidates, adopted, status, options),
+      ({ lessons, classified }) => {
+        status.enter('writing', file);
+        analysis.save(lessons, classified);
+      },
     );
-    const paused = await flow.run(() => stages.run(candidates), stages.save);
-    if (paused?.waiting) {
-      const { instructions, tasks } = paused.waiting;
-      status.note(
-        instructions
-          ? `waiting for ${plural(tasks.length, 'answer')}: see ${instructions}`
-          : 'waiting for answers over MCP',
-      );
-      return { ...paused, ...found };
-    }
-    const lessons = store.lessons.filter(({ origin }) => origin === 'corrections');
-    status.complete(lessons, flow.agent.transport.usage);
-    const corrections = { file: store.shown(analysis.pathOf('corrections')), count: stages.kept, left: stages.left };
-    return { ...flow.result(lessons), ...found, corrections };
+    const lessons = done ? store.lessons.filter(({ origin }) => origin === 'corrections') : [];
+    const result = flow.result(lessons);
+    if (result.waiting) status.note(describeWait(result.waiting));
+    else status.complete(lessons, flow.agent.transport.usage);
+    return { ...result, ...found, corrections: done ? { file, count: done.count, left: done.left } : null };
   };
   return store.change(() =>
     work().catch((error) => {
@@ -88,12 +82,14 @@ export async function learnCorrections(options: LearnCorrectionsOptions): Promis
   );
 }
 
+function describeWait({ instructions, tasks }: Handoff): string {
+  return `waiting for ${instructions ? `${plural(tasks.length, 'answer')}: see ${instructions}` : 'answers over MCP'}`;
+}
+
 function readIds(store: LessonStore, file: string): Set<string> {
   const value = parseJsonBytes(readRequired(resolve(store.cwd, file), 'file of candidate ids'), file);
-  return new Set(
-    parseShape(z.object({ ids: z.array(z.string()) }), value, 'INPUT_MALFORMED', file, 'Write {"ids": ["cor_..."]}.')
-      .ids,
-  );
+  const schema = z.object({ ids: z.array(z.string()) });
+  return new Set(parseShape(schema, value, 'INPUT_MALFORMED', file, 'Write {"ids": ["cor_..."]}.').ids);
 }
 
 function checkNumbers({ windowDays = 0, minSessions = 1, maxSubAgents = 1 }: LearnCorrectionsOptions): void {

@@ -70,7 +70,7 @@ export function findCandidates(turns: readonly Turn[]): Candidate[] {
     if (turn.session !== earlier.session) earlier = { session: turn.session, runs: new Set() };
     // A quoted block or an address is not the person's own wording.
     const words = turn.text.replace(/```[\s\S]*?```|https?:\/\/\S+/g, ' ').replaceAll('’', "'");
-    const runs = runsOf(words);
+    const runs = runsOf(wordsIn(words));
     const repeated = runs.find((run) => earlier.runs.has(run));
     for (const run of runs) earlier.runs.add(run);
     const signals = [...circumstances(turn, repeated), ...cuesIn(words)];
@@ -99,7 +99,11 @@ function cuesIn(text: string): Signal[] {
   });
 }
 
-function runsOf(text: string): string[] {
-  const words = (text.toLowerCase().match(/[\p{L}\d]{3,}/gu) ?? []).filter((word) => !FILLER.has(word));
+/** The words that carry a text's meaning, in lowercase and in their order. */
+export function wordsIn(text: string): string[] {
+  return (text.toLowerCase().match(/[\p{L}\d]{3,}/gu) ?? []).filter((word) => !FILLER.has(word));
+}
+
+function runsOf(words: readonly string[]): string[] {
   return words.slice(REPEAT_WORDS - 1).map((_, start) => words.slice(start, start + REPEAT_WORDS).join(' '));
 }

@@ -3,7 +3,6 @@ import { fail, failOn, problem } from '../../core/problems.js';
 import { maskText } from '../../core/secrets.js';
 import { listSome, oneLine } from '../../core/text.js';
 import { AgentSession } from '../agent/session.js';
-import { syncWithFiles } from '../apply/locate.js';
 import { LONGEST_RULE, teachingOf } from '../checks/evidence.js';
 import { Flow } from '../flow.js';
 import { Analysis } from '../formats/chat-arch/index.js';
@@ -20,7 +19,7 @@ export type LearnPromoteOptions = LearnOptions & { paths?: readonly string[] | u
 
 /** Has a lesson of any flow proposed now, also as a hook or a detector. The same call resumes a handoff. */
 export function learnPromote(options: LearnPromoteOptions & { id: string }): Promise<LearnResult> {
-  return proposeNow(options, ['promote', options.id], async ({ agent }) => agent.store.find(options.id));
+  return proposeNow(options, ['promote', options.id], async ({ store }) => store.find(options.id));
 }
 
 /** The same for a rule that a person states. Their sentence is its evidence. */
@@ -31,9 +30,9 @@ export async function learnAdd(options: LearnPromoteOptions & { rule: string }):
   const id = `cor_${h16(text).slice(0, 12)}`;
   // It is dated before all rules, since to state one is not to correct an agent again.
   const teaching = teachingOf({ id, text, session: id, at: 0, cwd: null }, text, text, 1);
-  return proposeNow(options, ['add', text], async ({ agent, checks }) => {
-    await checks.addEvidence('corrections', [teaching]);
-    const lesson = agent.store.lessons.find(({ evidence }) => evidence.some((one) => one.id === id));
+  return proposeNow(options, ['add', text], async (flow) => {
+    await flow.addEvidence('corrections', [teaching]);
+    const lesson = flow.store.lessons.find(({ evidence }) => evidence.some((one) => one.id === id));
     if (!lesson) throw new Error(`${id} has joined no lesson`);
     return lesson;
   });
@@ -49,9 +48,7 @@ async function proposeNow(
   const agent = await AgentSession.open(store, options, [...request, ...paths]);
   return store.change(async () => {
     const flow = await Flow.open(agent, options, transcripts);
-    const lessons: Lesson[] = [];
     const work = async () => {
-      syncWithFiles(store);
       const lesson = await find(flow);
       if (reachOf(lesson) === 'elsewhere') {
         const cause = `${lesson.id} comes from ${listSome(otherProjectsOf(lesson))}, and not from this project`;
@@ -60,11 +57,11 @@ async function proposeNow(
       if (lesson.state === 'rejected' || lesson.state === 'retired')
         fail('USAGE', `${lesson.id} is ${lesson.state}. See: ${store.command('list', '--all')}`);
       if (transcripts || !lesson.promoted) Object.assign(lesson, { promoted: true, proposed_from: undefined });
-      lessons.push(lesson);
       // A lesson's own page would cover it.
-      if (!pageOf(lesson)) await flow.checks.compareWithRules(lessons);
-      await proposeAll(agent, lessons, { transcripts });
+      if (!pageOf(lesson)) await flow.compareWithRules([lesson]);
+      await proposeAll(flow, [lesson]);
+      return [lesson];
     };
-    return (await flow.run(work, () => new Analysis(store).save(lessons))) ?? flow.result(lessons);
+    return flow.result(await flow.run(work, (lessons) => new Analysis(store).save(lessons)));
   });
 }

@@ -4,32 +4,25 @@ import { settleAll } from '../../agents/agent.js';
 import { isBlocked } from '../../core/gate/decision.js';
 import { plural } from '../../core/text.js';
 import { openTree, walk } from '../../scan/walk.js';
-import type { AgentSession } from '../agent/session.js';
 import { isHook } from '../checks/detector.js';
 import { hasSeal, measureOnCode } from '../checks/measure-detector.js';
+import type { Flow } from '../flow.js';
 import type { StatusFile } from '../formats/chat-arch/index.js';
 import { measureHooks } from '../hook/measure-hooks.js';
 import { isEnforcing, type Lesson, type Proposal } from '../lessons/lesson.js';
-import type { Transcripts } from '../transcripts/transcripts.js';
 import { needsProposals, propose } from './propose.js';
 import { tagTopics } from './topics.js';
 
 /** The one way from a lesson of any flow to measured proposals. Topics do not depend on those, and are asked for at once. */
-export async function proposeAll(
-  agent: AgentSession,
-  lessons: readonly Lesson[],
-  { transcripts, status }: { transcripts?: Transcripts | undefined; status?: StatusFile } = {},
-): Promise<void> {
-  const { store, model } = agent;
+export async function proposeAll(flow: Flow, lessons: readonly Lesson[], status?: StatusFile): Promise<void> {
+  const { store, agent, transcripts } = flow;
   const due = lessons.filter(needsProposals);
   const copyProject = (targets: string[], folder: string) => {
     const tree = openTree(store.roots.project, store.dir, { include_vendored: false, exclude: [] }, '');
     for (const file of walk(tree, new Set(targets)).files) cpSync(join(tree.root, file), join(folder, file));
   };
   const proposing = async () => {
-    let done = 0;
-    const context = { model, store, canMeasure: transcripts !== undefined };
-    await settleAll(due.map((lesson) => propose(lesson, context).then(() => status?.advance(++done))));
+    await settleAll(due.map((lesson) => propose(flow, lesson)).map((task) => status?.counting(task) ?? task));
     const live = lessons.filter(({ state }) => state === 'proposed' || state === 'applied' || state === 'covered');
     const trials = live.flatMap((lesson) =>
       lesson.proposals.flatMap((proposal) =>
@@ -52,7 +45,7 @@ export async function proposeAll(
   const unlessHeldBack = (error: unknown) => {
     if (!agent.cap.heldBack.has('topics')) throw error;
   };
-  await settleAll([proposing(), tagTopics(model, tagged, store.lessons).catch(unlessHeldBack)]);
+  await settleAll([proposing(), tagTopics(agent, tagged).catch(unlessHeldBack)]);
 }
 
 /** A detector that the gate blocks comes last, and before it a hook that is known to match right calls. */

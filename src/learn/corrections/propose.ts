@@ -1,10 +1,10 @@
 import * as z from 'zod';
 import { digest } from '../../core/hash.js';
 import { clip, oneLine, slugOf } from '../../core/text.js';
-import type { Model } from '../agent/model.js';
 import { currentWords } from '../apply/locate.js';
 import { detectorFaults, proposedDetectorSchema, toDetector } from '../checks/detector.js';
 import { showRejectedLines } from '../checks/evidence.js';
+import type { Flow } from '../flow.js';
 import { unblockedCalls } from '../hook/hook-faults.js';
 import {
   activeApplications,
@@ -43,13 +43,6 @@ const proposedSchema = z.object({
 type Proposed = z.infer<typeof proposedSchema>;
 const schema = z.object({ proposals: z.array(proposedSchema) });
 
-export interface ProposeContext {
-  model: Model;
-  store: LessonStore;
-  /** Whether there are past calls to measure a hook on. */
-  canMeasure: boolean;
-}
-
 /** Where a lesson's rule is written already. */
 interface WrittenPlace extends FilePlace {
   target: Target;
@@ -65,14 +58,14 @@ export function needsProposals(lesson: Lesson): boolean {
 }
 
 /** Asks how to end a correction. A proposal with a flaw is left out, with a message. */
-export async function propose(lesson: Lesson, context: ProposeContext): Promise<void> {
-  const written = writtenPlaceOf(lesson, context);
-  const { store } = context;
+export async function propose({ agent, store, transcripts }: Flow, lesson: Lesson): Promise<void> {
+  const written = writtenPlaceOf(lesson, store);
   // The words that another flow has proposed stand, and only a way to enforce them is added.
   const isWorded = lesson.origin !== 'corrections' && (lesson.state === 'proposed' || pageOf(lesson));
   const kept = lesson.proposals.filter(({ target }) => isWorded && !isEnforcing(target));
+  // A hook needs past calls to be measured on.
   const allowed = allowedTargets(lesson, written).filter((target) =>
-    isEnforcing(target) ? context.canMeasure || target === 'check' : kept.length === 0,
+    isEnforcing(target) ? transcripts !== undefined || target === 'check' : kept.length === 0,
   );
   const evidence = countedEvidence(lesson);
   const again = recurrencesOf(lesson);
@@ -109,7 +102,7 @@ export async function propose(lesson: Lesson, context: ProposeContext): Promise<
       ];
       return { proposal, flaws: flaws.map((flaw) => `proposal ${index + 1}: ${flaw}`) };
     });
-  const { proposals } = await context.model.ask('propose', input, schema, {
+  const { proposals } = await agent.ask('propose', input, schema, {
     attempts: 2,
     faults: (answer) =>
       answer.proposals.length === 0 && lesson.state !== 'applied' && kept.length === 0 ? ['it has no proposal'] : [],
@@ -117,7 +110,7 @@ export async function propose(lesson: Lesson, context: ProposeContext): Promise<
   });
   const checked = check(proposals);
   for (const flaw of checked.flatMap(({ flaws }) => flaws))
-    context.model.drop('PROPOSAL_DROPPED', `a proposal for ${lesson.id} was left out after one retry: ${flaw}.`);
+    store.drop('PROPOSAL_DROPPED', `a proposal for ${lesson.id} was left out after one retry: ${flaw}.`);
   const sound = checked.flatMap(({ proposal, flaws }) => (flaws.length === 0 ? proposal : []));
   for (const { detector } of sound) if (detector) detector.evidence = lesson.evidence.length;
   lesson.proposals = [...kept, ...sound];
@@ -143,7 +136,7 @@ function groundsOf(lesson: Lesson): string {
   return digest([ids, path, under, text, ...(reachOf(lesson) === 'several' ? ['several'] : [])]).slice(0, 16);
 }
 
-function writtenPlaceOf(lesson: Lesson, { store }: ProposeContext): WrittenPlace | undefined {
+function writtenPlaceOf(lesson: Lesson, store: LessonStore): WrittenPlace | undefined {
   const written = activeApplications(lesson).findLast(({ target }) => !isEnforcing(target));
   if (written?.root)
     return {
@@ -202,14 +195,8 @@ function toProposal(
     return { ...words, ...sentence, target: written.target, root, path, ...(!isOurs && { replaces: text }) };
   }
   if (target === 'project-claude-md') return inHome(words, homesOf(roots, lesson)[0], lesson, roots);
-  const proposal = {
-    ...words,
-    target,
-    ...placeOfTarget(
-      target,
-      target === 'check' ? lesson.id : slugOf(name ?? '') || slugOf(words.headline) || 'learned',
-    ),
-  };
+  const slug = target === 'check' ? lesson.id : slugOf(name ?? '') || slugOf(words.headline) || 'learned';
+  const proposal = { ...words, target, ...placeOfTarget(target, slug) };
   return isEnforcing(target) && detector
     ? { ...proposal, detector: toDetector(detector, { lesson, proposal }) }
     : proposal;

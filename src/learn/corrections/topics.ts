@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { coverageFaults } from '../../agents/model/question.js';
 import { oneLine } from '../../core/text.js';
-import type { Model } from '../agent/model.js';
+import type { AgentSession } from '../agent/session.js';
 import type { Lesson } from '../lessons/lesson.js';
 
 const MOST_TOPICS = 8;
@@ -10,18 +10,14 @@ const CATCH_ALL = /^(?:others?|general|misc\w*|various|uncategori[sz]ed|)$/i;
 const schema = z.object({ rules: z.array(z.object({ id: z.string(), topic: z.string() })) });
 
 /** Gives every lesson that has none a topic, in one task. */
-export async function tagTopics(model: Model, lessons: readonly Lesson[], all: readonly Lesson[]): Promise<void> {
+export async function tagTopics(agent: AgentSession, lessons: readonly Lesson[]): Promise<void> {
   const untagged = lessons.filter(({ topic }) => topic === undefined);
   if (untagged.length === 0) return;
-  const known = [...new Set(all.flatMap(({ topic }) => topic ?? []))];
+  const known = [...new Set(agent.store.lessons.flatMap(({ topic }) => topic ?? []))];
   const input = { known_topics: known, rules: untagged.map(({ id, rule }) => ({ id, rule })) };
-  const { rules } = await model.ask('topics', input, schema, {
-    faults: (answer) =>
-      coverageFaults(
-        answer.rules.map(({ id }) => id),
-        untagged.map(({ id }) => id),
-        'rule',
-      ),
+  const idsOf = (some: readonly { id: string }[]) => some.map(({ id }) => id);
+  const { rules } = await agent.ask('topics', input, schema, {
+    faults: (answer) => coverageFaults(idsOf(answer.rules), idsOf(untagged), 'rule'),
     flaws: (answer) => {
       const topics = new Set(answer.rules.map(({ topic }) => toTopic(topic)));
       return [
@@ -33,7 +29,7 @@ export async function tagTopics(model: Model, lessons: readonly Lesson[], all: r
   for (const lesson of untagged) {
     const topic = toTopic(rules.find(({ id }) => id === lesson.id)?.topic ?? '');
     if (CATCH_ALL.test(topic))
-      model.drop('TOPIC_DROPPED', `${lesson.id} got only a catch-all topic. The next run asks again.`);
+      agent.store.drop('TOPIC_DROPPED', `${lesson.id} got only a catch-all topic. The next run asks again.`);
     else lesson.topic = topic;
   }
 }

@@ -5,7 +5,6 @@ import { collecting, fail, failOn, type Problem } from '../../core/problems.js';
 import { decodeText } from '../../store/decode.js';
 import { readRequired } from '../../store/files.js';
 import { AgentSession } from '../agent/session.js';
-import { syncWithFiles } from '../apply/locate.js';
 import { writeChanges } from '../apply/preconditions.js';
 import type { Preview } from '../apply/preview.js';
 import { Flow } from '../flow.js';
@@ -62,11 +61,8 @@ export async function learnFindings(options: LearnFindingsOptions): Promise<Lear
     fail('USAGE', 'no review is named. Give a findings.toml, saved review comments, or --pr <number>.');
   const store = new LessonStore(options);
   const saved = readSaved(store, paths);
-  const agent = await AgentSession.open(store, options, [
-    'findings',
-    ...paths,
-    ...(pr === undefined ? [] : ['--pr', String(pr)]),
-  ]);
+  const request = ['findings', ...paths, ...(pr === undefined ? [] : ['--pr', String(pr)])];
+  const agent = await AgentSession.open(store, options, request);
   const repository = new Repository(store.roots.project, store.dir);
   const github = new GitHub(repository.top, options.repo);
   const pullRequest = pr === undefined ? undefined : github.pullRequest(String(pr));
@@ -77,24 +73,20 @@ export async function learnFindings(options: LearnFindingsOptions): Promise<Lear
   const findings = [...new Map(given.map((finding) => [finding.id, finding])).values()];
   const base = repository.base(options.base ?? pullRequest?.baseRefName);
   const fixes = new Fixes(repository, base, pullRequest, [options.fix ?? []].flat(), findings);
-  const context = { store, agent, repository, base, fixes };
   const fork = options.openPr ? forkOf(repository, github, options.remote) : undefined;
 
   return store.change(async () => {
     const flow = await Flow.open(agent, options);
-    const skipped = new Map<string, string>();
+    const context = { flow, repository, base, fixes };
     const taught = () => store.lessons.filter((lesson) => findings.some((finding) => teaches(finding, lesson)));
-    const paused = await flow.run(async () => {
-      syncWithFiles(store);
-      await siftFindings(context, flow.checks, findings, skipped);
+    const skipped = await flow.run(async () => {
+      const reasons = await siftFindings(context, findings);
       const undrafted = taught().filter((lesson) => !pageOf(lesson) && !lesson.pull_request);
-      await flow.checks.compareWithRules(undrafted);
-      await draftPages(
-        context,
-        undrafted.filter(({ state }) => state === 'proposed'),
-      );
+      await flow.compareWithRules(undrafted);
+      await draftPages(context, undrafted);
+      return reasons;
     });
-    if (paused) return { ...paused, findings: [], files: [], previews: [] };
+    if (!skipped) return { ...flow.result(), findings: [], files: [], previews: [] };
     const lessons = taught();
     const files: string[] = [];
     const previews: LearnFindingsResult['previews'] = [];
@@ -113,22 +105,14 @@ export async function learnFindings(options: LearnFindingsOptions): Promise<Lear
       }
       store.save();
     }
-    const outcomes = findings.map((finding) => {
-      const lesson = lessons.find((one) => teaches(finding, one))?.id ?? null;
-      return {
-        ...pick(finding, 'id', 'review_id', 'severity', 'files'),
-        lesson,
-        skipped: skipped.get(finding.id) ?? null,
-      };
-    });
+    const outcomes = findings.map((finding) => ({
+      ...pick(finding, 'id', 'review_id', 'severity', 'files'),
+      lesson: lessons.find((one) => teaches(finding, one))?.id ?? null,
+      skipped: skipped.get(finding.id) ?? null,
+    }));
     const result = flow.result(lessons);
-    return {
-      ...result,
-      ok: result.ok && previews.every(({ approved }) => approved),
-      findings: outcomes,
-      files,
-      previews,
-    };
+    const ok = result.ok && previews.every(({ approved }) => approved);
+    return { ...result, ok, findings: outcomes, files, previews };
   });
 }
 

@@ -1,31 +1,28 @@
-import * as z from 'zod';
+import type * as z from 'zod';
 import type { Rule } from '../../core/rules/rule.js';
 import { slugOf } from '../../core/text.js';
 import { listRuleTargets } from '../../detect/table.js';
 import { buildExampleTrial } from '../../detect/writing.js';
 import { filterByTargets } from '../../scan/targets.js';
-import type { Model } from '../agent/model.js';
 import { detectorFaults, proposedDetectorSchema, toDetector } from '../checks/detector.js';
-import type { Lesson, LessonEvidence, Proposal } from '../lessons/lesson.js';
+import { measureOnCode } from '../checks/measure-detector.js';
+import type { Lesson, Proposal } from '../lessons/lesson.js';
 import { toHeadline } from '../lessons/targets.js';
-import { type Change, showChange } from './merged-fixes.js';
-import { type RuleDraft, ruleDraftSchema } from './proposal-page.js';
+import { type FindingsContext, showChange } from './merged-fixes.js';
+import { firstCaseOf, ruleDraftSchema } from './proposal-page.js';
 
 /** A file that the fix changed, with its text before and after. */
-export interface FixedFile {
+interface FixedFile {
   path: string;
   before: string;
   after: string;
 }
 
-const schema = z.object({
-  ...ruleDraftSchema.shape,
-  detector: proposedDetectorSchema.nullish(),
-});
+const schema = ruleDraftSchema.extend({ detector: proposedDetectorSchema.nullish() });
 type Answer = z.infer<typeof schema>;
 
 /** A detector finds the bug if it matches before the fix, and finds only the bug if it no longer does after. */
-export function fixFaults(rule: Rule, files: readonly FixedFile[]): string[] {
+function fixFaults(rule: Rule, files: readonly FixedFile[]): string[] {
   const [isTarget, tryOn] = [filterByTargets(listRuleTargets(rule)), buildExampleTrial(rule)];
   const resultsOn = (side: 'before' | 'after') =>
     files.filter(({ path }) => isTarget(path)).map((file) => ({ path: file.path, result: tryOn(file[side]) }));
@@ -41,16 +38,12 @@ export function fixFaults(rule: Rule, files: readonly FixedFile[]): string[] {
   ];
 }
 
-/** The proposal has no path or text yet: both wait for the detector's measurement. */
-export async function draftRule(
-  model: Model,
-  lesson: Lesson,
-  {
-    change,
-    files,
-    sourceOf,
-  }: { change: Change; files: readonly FixedFile[]; sourceOf(evidence: LessonEvidence): string },
-): Promise<{ draft: RuleDraft; proposal: Proposal }> {
+/** Has the page's words drafted, and measures its detector on the code before the fix. The proposal has no path or text yet. */
+export async function draftRule({ flow: { store, agent }, repository, fixes }: FindingsContext, lesson: Lesson) {
+  const { fix, files: paths } = firstCaseOf(lesson);
+  const textAt = (commit: string, path: string) => repository.show(commit, path) ?? '';
+  const files = paths.map((path) => ({ path, before: textAt(fix.before, path), after: textAt(fix.after, path) }));
+  const faultsOf = (rule: Rule) => fixFaults(rule, files);
   const toProposal = ({ title, why }: Answer): Proposal => ({
     target: 'rule-proposal',
     root: 'project',
@@ -66,19 +59,17 @@ export async function draftRule(
   };
   const flaws = (answer: Answer) => {
     const trial = trialOf(answer);
-    return trial ? detectorFaults(trial, (rule) => fixFaults(rule, files)) : [];
+    return trial ? detectorFaults(trial, faultsOf) : [];
   };
-  const input = {
-    rule: lesson.rule,
-    findings: lesson.evidence.map((one) => sourceOf(one).trim()),
-    fix: showChange(change),
-  };
-  const answer = await model.ask('draft', input, schema, { attempts: 2, faults: draftFaults, flaws });
-  const { detector: _, ...draft } = answer;
-  const detector = trialOf(answer)?.detector;
-  const [flaw] = flaws(answer);
-  if (flaw) model.drop('DETECTOR_DROPPED', `${lesson.id} is proposed without its detector: ${flaw}.`);
-  return { draft, proposal: { ...toProposal(answer), ...(detector && !flaw && { detector }) } };
+  const findings = lesson.evidence.map((one) => store.evidenceText(one).trim());
+  const input = { rule: lesson.rule, findings, fix: showChange(fixes.changeOf(fix, paths)) };
+  const draft = await agent.ask('draft', input, schema, { attempts: 2, faults: draftFaults, flaws });
+  const [flaw] = flaws(draft);
+  if (flaw) store.drop('DETECTOR_DROPPED', `${lesson.id} is proposed without its detector: ${flaw}.`);
+  const trial = flaw ? undefined : trialOf(draft);
+  const copy = (targets: string[], folder: string) => repository.export(fix.before, targets, folder);
+  if (trial) await measureOnCode(agent, trial, copy, faultsOf);
+  return { lesson, draft, proposal: { ...toProposal(draft), ...(trial && { detector: trial.detector }) } };
 }
 
 function draftFaults(draft: Answer): string[] {

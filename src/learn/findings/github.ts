@@ -6,7 +6,8 @@ import { maskText } from '../../core/secrets.js';
 import { parseShape } from '../../core/shape.js';
 import { clip, oneLine } from '../../core/text.js';
 
-const SECONDS = 120;
+const LIMITS = { timeout: 120_000, maxBuffer: 2 ** 28 };
+const PLAIN_OUTPUT = { GH_PROMPT_DISABLED: '1', GH_FORCE_TTY: undefined, CLICOLOR_FORCE: undefined, NO_COLOR: '1' };
 const PULL_URL = /https?:\/\/([^/\s]+)\/([\w.-]+\/[\w.-]+)\/pull\/\d+/;
 
 const pullRequestSchema = z.object({
@@ -33,21 +34,9 @@ export class GitHub {
     const which = numberOrUrl.replace(/^#/, '');
     if (!/^\d+$/.test(which) && PULL_URL.exec(which)?.index !== 0)
       fail('USAGE', `--pr is "${numberOrUrl}". Give the number or the address of a pull request.`);
-    const text = this.#run([
-      'pr',
-      'view',
-      which,
-      ...this.#repoFlag,
-      '--json',
-      Object.keys(pullRequestSchema.shape).join(),
-    ]);
-    const found = parseShape(
-      pullRequestSchema,
-      parseJson(text, "gh's answer"),
-      'GH_FAILED',
-      "gh's answer",
-      'Upgrade gh.',
-    );
+    const fields = Object.keys(pullRequestSchema.shape).join();
+    const value = parseJson(this.#run(['pr', 'view', which, ...this.#repoFlag, '--json', fields]), "gh's answer");
+    const found = parseShape(pullRequestSchema, value, 'GH_FAILED', "gh's answer", 'Upgrade gh.');
     const [, host = '', repo = ''] = PULL_URL.exec(found.url) ?? [];
     return { ...found, host, repo };
   }
@@ -62,44 +51,15 @@ export class GitHub {
 
   /** Gives the address of the new pull request, or of the one that this branch has already. */
   open({ head, base, title, body }: Record<'head' | 'base' | 'title' | 'body', string>): string {
-    const args = [
-      'pr',
-      'create',
-      ...this.#repoFlag,
-      '--head',
-      head,
-      '--base',
-      base,
-      `--title=${title}`,
-      '--body-file',
-      '-',
-    ];
-    const text = this.#run(args, body, /already exists/);
-    return (
-      PULL_URL.exec(text)?.[0] ??
-      fail(
-        'GH_FAILED',
-        `gh named no pull request, but said: ${clip(oneLine(text), 200)}. Check on GitHub whether it was opened.`,
-      )
-    );
+    const args = ['pr', 'create', ...this.#repoFlag, '--head', head, '--base', base, `--title=${title}`];
+    const text = this.#run([...args, '--body-file', '-'], body, /already exists/);
+    const cause = `gh named no pull request, but said: ${clip(oneLine(text), 200)}`;
+    return PULL_URL.exec(text)?.[0] ?? fail('GH_FAILED', `${cause}. Check on GitHub whether it was opened.`);
   }
 
   #run(args: readonly string[], input = '', harmless?: RegExp): string {
-    const env = {
-      ...process.env,
-      GH_PROMPT_DISABLED: '1',
-      GH_FORCE_TTY: undefined,
-      CLICOLOR_FORCE: undefined,
-      NO_COLOR: '1',
-    };
-    const { error, status, stdout, stderr } = spawnSync('gh', args, {
-      cwd: this.#cwd,
-      env,
-      input,
-      encoding: 'utf8',
-      timeout: SECONDS * 1000,
-      maxBuffer: 2 ** 28,
-    });
+    const options = { cwd: this.#cwd, env: { ...process.env, ...PLAIN_OUTPUT }, input, ...LIMITS };
+    const { error, status, stdout, stderr } = spawnSync('gh', args, { ...options, encoding: 'utf8' });
     if (systemCodeOf(error) === 'ENOENT')
       fail('GH_FAILED', '--pr and --open-pr need the GitHub CLI. Install gh, and run: gh auth login');
     if (status === 0) return stdout;

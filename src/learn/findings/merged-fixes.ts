@@ -2,13 +2,21 @@ import { fail } from '../../core/problems.js';
 import { maskText } from '../../core/secrets.js';
 import { clip, listSome, plural, shellWord } from '../../core/text.js';
 import { PLAIN_DIFF } from '../../store/git.js';
+import type { Flow } from '../flow.js';
 import type { Fix } from '../lessons/lesson.js';
 import type { PullRequest } from './github.js';
 import { likelyFixes } from './likely-fixes.js';
 import type { ReviewFinding } from './parse-review.js';
-import { type Base, type Repository, remotesOf } from './repository.js';
+import { type Base, namesIn, type Repository, remotesOf } from './repository.js';
 
 export const DIFF_CHARS = 12_000;
+
+export interface FindingsContext {
+  flow: Flow;
+  repository: Repository;
+  base: Base;
+  fixes: Fixes;
+}
 
 /** A merged change that may have fixed a finding. */
 export interface Change extends Fix {
@@ -29,11 +37,8 @@ export function showChange({ after, subject, diff }: Change) {
 /** The agent reads the nearest few commits, and the few of the rest that look most like the fix. */
 const CHANGES = { nearest: 5, likeliest: 3, searched: 500 };
 
-/** The changes to show the agent, and what to tell the user if none of them is the fix. */
-export interface Search {
-  changes: Change[];
-  advice: string | undefined;
-}
+/** Those that have exactly one parent, and so one diff. */
+const PLAIN_COMMITS = ['--no-merges', '--min-parents=1', '--topo-order', '--no-follow'];
 
 /** Finds the merged changes that may have fixed a finding. What a comment says of its own fix is not believed. */
 export class Fixes {
@@ -61,17 +66,15 @@ export class Fixes {
       const meant = findings.filter((one) => isCalled(one, finding));
       if (finding !== undefined && meant.length !== 1) {
         const ids = listSome(meant.length > 0 ? meant.map(({ id }) => id) : findings.map(({ review_id }) => review_id));
-        fail(
-          'USAGE',
-          `--fix ${given} names ${meant.length > 0 ? 'several findings' : 'no finding'}. Give one of these: ${ids}.`,
-        );
+        const names = meant.length > 0 ? 'several findings' : 'no finding';
+        fail('USAGE', `--fix ${given} names ${names}. Give one of these: ${ids}.`);
       }
       return { finding, fix: this.#parse(range) ?? unknownFix(`--fix ${given}`) };
     });
   }
 
-  /** What to show the agent, or why there is nothing. */
-  search(finding: ReviewFinding): Search | string {
+  /** The changes to show the agent, with advice for the user if none of them is the fix. Or else why there are none. */
+  search(finding: ReviewFinding): { changes: Change[]; advice: string | undefined } | string {
     const { files, reviewed } = finding;
     const { state = 'MERGED', number } = this.#pullRequest ?? {};
     if (state !== 'MERGED') return `not merged: pull request ${number} is ${state.toLowerCase()}`;
@@ -118,8 +121,7 @@ export class Fixes {
   pullRequestOf(finding: ReviewFinding, { after }: Fix): number | null {
     const known = finding.pr ?? this.#pullRequest?.number;
     if (known !== undefined) return known;
-    const subjects = (...args: string[]) =>
-      this.#repository.ask('log', '--no-show-signature', '--format=%s', ...args) ?? '';
+    const subjects = (...args: string[]) => this.#repository.log('%s', args);
     const merges = this.#tips.map((tip) => subjects('--merges', '--ancestry-path', '--reverse', `${after}..${tip}`));
     const isOnTrunk = this.#tips.some((tip) =>
       this.#repository.ask('rev-list', '--first-parent', tip, `^${after}^`)?.includes(after),
@@ -133,19 +135,7 @@ export class Fixes {
   /** The commits that touch the files. Those that follow the reviewed commit come first; if that is not known, the latest do. */
   #touching(files: readonly string[], seen: string | undefined): string[] {
     const list = (...range: string[]) =>
-      this.#repository
-        .run([
-          '--literal-pathspecs',
-          'rev-list',
-          '--no-merges',
-          '--min-parents=1',
-          '--topo-order',
-          ...range,
-          ...this.#tips,
-          '--',
-          ...files,
-        ])
-        .split('\n');
+      this.#repository.log('%H', [...PLAIN_COMMITS, ...range, ...this.#tips, '--', ...files]).split('\n');
     const lines = seen
       ? [...list('--reverse', '--ancestry-path', `^${seen}`), ...list('--reverse', `^${seen}`)]
       : list();
@@ -154,17 +144,8 @@ export class Fixes {
 
   #worthReading(commits: readonly string[], finding: ReviewFinding, files: readonly string[]): Fix[] {
     const rest = commits.slice(CHANGES.nearest, CHANGES.searched);
-    const flags = [
-      '--no-walk=unsorted',
-      '--no-show-signature',
-      '--no-color',
-      '--no-ext-diff',
-      '--no-textconv',
-      '--patch',
-      '--unified=0',
-    ];
-    const log = () =>
-      this.#repository.run(['--literal-pathspecs', 'log', ...flags, '--format=%x00%H %s', ...rest, '--', ...files]);
+    const patches = ['--no-walk=unsorted', '--no-ext-diff', '--no-textconv', '--patch', '--unified=0'];
+    const log = () => this.#repository.log('%x00%H %s', [...patches, ...rest, '--', ...files]);
     const likeliest = rest.length > 0 ? likelyFixes(log(), finding).slice(0, CHANGES.likeliest) : [];
     return [...commits.slice(0, CHANGES.nearest), ...likeliest].flatMap((after) => this.#parse(after) ?? []);
   }
@@ -172,8 +153,8 @@ export class Fixes {
   changeOf({ before, after }: Fix, paths: readonly string[]): Change {
     const diff = (...flags: string[]) =>
       this.#repository.run(['--literal-pathspecs', ...PLAIN_DIFF, ...flags, before, after, '--', ...paths]);
-    const files = diff('--name-only', '-z').split('\0').filter(Boolean);
-    const subject = this.#repository.run(['log', '-1', '--no-show-signature', '--format=%s', after]).trim();
+    const files = namesIn(diff('--name-only', '-z'));
+    const subject = this.#repository.log('%s', ['-1', after]).trim();
     return { before, after, subject, files, diff: diff('--unified=6') };
   }
 
@@ -189,15 +170,8 @@ export class Fixes {
     if (this.#repository.commitOf(headRefOid)) return headRefOid;
     const remote =
       remotesOf(this.#repository).find((one) => one.repo?.toLowerCase() === repo.toLowerCase())?.name ?? 'origin';
-    this.#repository.run([
-      'fetch',
-      '--quiet',
-      '--no-tags',
-      '--no-write-fetch-head',
-      '--end-of-options',
-      remote,
-      `refs/pull/${number}/head`,
-    ]);
+    const ref = `refs/pull/${number}/head`;
+    this.#repository.run(['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--end-of-options', remote, ref]);
     return (
       this.#repository.commitOf(headRefOid) ??
       fail('GIT_REF_UNKNOWN', `${remote} lacks the commits of pull request ${number}. Add ${repo} as a remote.`)

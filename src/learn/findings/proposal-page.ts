@@ -5,6 +5,7 @@ import { shortQuote } from '../checks/evidence.js';
 import { type DetectorScore, type FixedFinding, type Lesson, showDetectorScore } from '../lessons/lesson.js';
 import { CHECKS_FOLDER } from '../lessons/targets.js';
 import { withoutImports } from '../rule-files/imports.js';
+import { toFrontMatter } from '../rule-files/managed-section.js';
 
 /** Where proposals from review findings lie in a project, with a folder for each language. */
 export const PROPOSALS_FOLDER = 'docs/rules-proposed';
@@ -40,7 +41,7 @@ export function toRuleProposal(lesson: Lesson, draft: RuleDraft, now: string, me
     `lesson: ${lesson.id}`,
   ];
   return paragraphs(
-    ['---', ...frontMatter, '---'].join('\n'),
+    toFrontMatter(frontMatter),
     `# ${inlineText(draft.title)}`,
     '## Core Requirement',
     inlineText(draft.core_requirement),
@@ -69,6 +70,12 @@ export function toRuleProposal(lesson: Lesson, draft: RuleDraft, now: string, me
       codeBlock(shortQuote(one.quote, lesson.rule), 'text'),
     ]),
   );
+}
+
+export function firstCaseOf({ id, evidence, cases }: Lesson): FixedFinding {
+  const found = cases?.[evidence[0]?.id ?? ''];
+  if (!found) throw new Error(`${id} has no finding`);
+  return found;
 }
 
 export function caseWords({ finding_id, severity, url, files, fix }: FixedFinding): string {

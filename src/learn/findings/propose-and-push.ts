@@ -4,53 +4,33 @@ import { codeBlock, paragraphs } from '../../core/markdown-output.js';
 import { collecting, fail, type Problem } from '../../core/problems.js';
 import { slugOf } from '../../core/text.js';
 import { now } from '../../store/environment.js';
-import type { AgentSession } from '../agent/session.js';
 import { changeOf } from '../apply/editors/editor.js';
 import { editorFor } from '../apply/locate.js';
 import { type Preview, previewOf } from '../apply/preview.js';
-import { holdsPrivateText, measureOnCode, openSealed } from '../checks/measure-detector.js';
-import { type FixedFinding, type Lesson, type Proposal, pageOf, showPlace } from '../lessons/lesson.js';
+import { holdsPrivateText, openSealed } from '../checks/measure-detector.js';
+import { type Lesson, type Proposal, pageOf, showPlace } from '../lessons/lesson.js';
 import type { LessonStore } from '../lessons/store.js';
-import { updateFor } from '../lessons/targets.js';
+import { nextNumber, updateFor } from '../lessons/targets.js';
 import type { FileChange, Files } from '../rule-files/roots.js';
-import { draftRule, type FixedFile, fixFaults } from './draft-rule.js';
+import { draftRule } from './draft-rule.js';
 import type { GitHub } from './github.js';
-import type { Fixes } from './merged-fixes.js';
-import { caseWords, PROPOSALS_FOLDER, type RuleDraft, toRuleProposal } from './proposal-page.js';
-import type { Base, Remote, Repository } from './repository.js';
+import type { FindingsContext } from './merged-fixes.js';
+import { caseWords, firstCaseOf, PROPOSALS_FOLDER, type RuleDraft, toRuleProposal } from './proposal-page.js';
+import type { Remote } from './repository.js';
 
-export interface FindingsContext {
-  store: LessonStore;
-  agent: AgentSession;
-  repository: Repository;
-  base: Base;
-  fixes: Fixes;
-}
-
-function firstCaseOf({ id, evidence, cases }: Lesson): FixedFinding {
-  const found = cases?.[evidence[0]?.id ?? ''];
-  if (!found) throw new Error(`${id} has no finding`);
-  return found;
-}
-
-/** Gives each lesson its proposal: a new page, or an update of the rule that covers a part of it. */
+/** Gives each lesson that is proposed a new page, or an update of the rule that covers a part of it. */
 export async function draftPages(context: FindingsContext, lessons: readonly Lesson[]): Promise<void> {
-  const drafts = await settleAll(
-    lessons.map(async (lesson) => {
-      const update = updateFor(lesson);
-      if (update) lesson.proposals = [update];
-      return update ? [] : { lesson, ...(await draftOne(context, lesson)) };
-    }),
-  );
+  const drafting = lessons.flatMap((lesson) => {
+    if (lesson.state !== 'proposed') return [];
+    const update = updateFor(lesson);
+    if (update) lesson.proposals = [update];
+    return update ? [] : draftRule(context, lesson);
+  });
   // In turn, since each takes the next number.
-  for (const { lesson, draft, proposal } of drafts.flat())
-    lesson.proposals = [
-      {
-        ...proposal,
-        path: nextPath(context, draft),
-        patch: toRuleProposal(lesson, draft, now(), proposal.detector?.measured),
-      },
-    ];
+  for (const { lesson, draft, proposal } of await settleAll(drafting)) {
+    const patch = toRuleProposal(lesson, draft, now(), proposal.detector?.measured);
+    lesson.proposals = [{ ...proposal, path: nextPath(context, draft), patch }];
+  }
 }
 
 /** The page, and beside it the detector if that is sealed and measured. A page that is there stays as it is. */
@@ -78,26 +58,8 @@ export async function pageChanges(
     .filter(({ before }) => before === undefined);
 }
 
-async function draftOne({ store, agent, repository, fixes }: FindingsContext, lesson: Lesson) {
-  const { fix, files: paths } = firstCaseOf(lesson);
-  const files: FixedFile[] = paths.map((path) => ({
-    path,
-    before: repository.show(fix.before, path) ?? '',
-    after: repository.show(fix.after, path) ?? '',
-  }));
-  const { draft, proposal } = await draftRule(agent.model, lesson, {
-    change: fixes.changeOf(fix, paths),
-    files,
-    sourceOf: store.evidenceText,
-  });
-  const { detector } = proposal;
-  const copy = (targets: string[], folder: string) => repository.export(fix.before, targets, folder);
-  if (detector) await measureOnCode(agent, { lesson, proposal, detector }, copy, (rule) => fixFaults(rule, files));
-  return { draft, proposal };
-}
-
 /** One above the highest number in the work tree, in the base branch, and in our proposals that are still on their way. */
-function nextPath({ store, repository, base }: FindingsContext, { language, slug }: RuleDraft): string {
+function nextPath({ flow: { store }, repository, base }: FindingsContext, { language, slug }: RuleDraft): string {
   const folder = { root: 'project', path: `${PROPOSALS_FOLDER}/${slugOf(language)}` } as const;
   const ours = store.lessons
     .flatMap((lesson) => pageOf(lesson)?.path ?? [])
@@ -105,11 +67,7 @@ function nextPath({ store, repository, base }: FindingsContext, { language, slug
   const names = [store.roots, ...base.tips.map((tip) => repository.filesAt(tip))].flatMap((files) =>
     files.list(folder),
   );
-  const highest = Math.max(
-    0,
-    ...[...names, ...ours].map((name) => Number(/^(\d+)-/.exec(posix.basename(name))?.[1] ?? 0)),
-  );
-  return `${folder.path}/${String(highest + 1).padStart(3, '0')}-${slugOf(slug)}.md`;
+  return `${folder.path}/${nextNumber([...names, ...ours.map((path) => posix.basename(path))])}-${slugOf(slug)}.md`;
 }
 
 /**
@@ -117,7 +75,7 @@ function nextPath({ store, repository, base }: FindingsContext, { language, slug
  * After a failure, it goes on from there.
  */
 export async function openPullRequest(
-  { store, repository, base }: FindingsContext,
+  { flow: { store }, repository, base }: FindingsContext,
   { github, fork, approve }: { github: GitHub; fork: Remote; approve(preview: Preview): Promise<boolean> },
   lesson: Lesson,
   proposal: Proposal,
@@ -145,7 +103,7 @@ export async function openPullRequest(
   const title = `${isPage ? 'Propose' : 'Update'} a rule: ${proposal.headline}`;
   const cases = Object.values(lesson.cases ?? {}).map(caseWords);
   const isMade = repository.commitOf(ref) !== undefined;
-  if (isMade && !repository.ask('log', '--format=%B', `${parent}..${ref}`)?.includes(lesson.id))
+  if (isMade && !repository.log('%B', [`${parent}..${ref}`]).includes(lesson.id))
     fail('OUTPUT_REFUSED', `the branch ${branch} exists, and this command did not make it. Rename or delete it.`);
   const afterwards =
     isPage &&

@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { collecting, fail, type Problem } from '../../core/problems.js';
 import { filterByTargets } from '../../scan/targets.js';
 import { type GitOptions, runGit } from '../../store/git.js';
-import type { FilePlace } from '../lessons/lesson.js';
 import type { FileChange, Files } from '../rule-files/roots.js';
 import type { GitHub } from './github.js';
 
@@ -16,6 +15,9 @@ export interface Base {
   /** Its commits on the remotes and here, each once, the most authoritative first. */
   tips: [string, ...string[]];
 }
+
+/** The file names that git prints with `-z`. */
+export const namesIn = (output = ''): string[] => output.split('\0').filter(Boolean);
 
 /** A project's git repository. Nothing here touches the index, the work tree or the current branch. */
 export class Repository {
@@ -41,13 +43,14 @@ export class Repository {
 
   run(args: readonly string[], options?: GitOptions): string {
     const { output, refusal } = runGit(this.top, args, options);
-    const name = args.find((word) => /^[a-z-]+$/.test(word) && !word.startsWith('-'));
-    return refusal === undefined
-      ? output
-      : fail(
-          'GIT_FAILED',
-          `git ${name} failed: ${refusal.replace(/\/\/[^/@\s]+@/g, '//')}. Mend that and run the command again.`,
-        );
+    if (refusal === undefined) return output;
+    const name = args.find((word) => /^[a-z][a-z-]*$/.test(word));
+    const withoutLogin = refusal.replace(/\/\/[^/@\s]+@/g, '//');
+    return fail('GIT_FAILED', `git ${name} failed: ${withoutLogin}. Mend that and run the command again.`);
+  }
+
+  log(format: string, args: readonly string[]): string {
+    return this.run(['--literal-pathspecs', 'log', '--no-show-signature', '--no-color', `--format=${format}`, ...args]);
   }
 
   commitOf(ref: string): string | undefined {
@@ -81,17 +84,14 @@ export class Repository {
   filesAt(commit: string): Files {
     return {
       read: ({ root, path }) => (root === 'project' ? this.show(commit, this.#prefix + path) : undefined),
-      list: ({ path }: FilePlace) =>
-        (this.ask('ls-tree', '-z', '--name-only', `${commit}:${this.#prefix}${path}`) ?? '')
-          .split('\0')
-          .filter(Boolean),
+      list: ({ path }) => namesIn(this.ask('ls-tree', '-z', '--name-only', `${commit}:${this.#prefix}${path}`)),
     };
   }
 
   /** What a branch changes since it left `parent`. */
   changesOn(branch: string, parent: string): FileChange[] {
     const start = this.run(['merge-base', parent, branch]).trim();
-    const paths = this.run(['diff', '--name-only', '--no-renames', '-z', start, branch]).split('\0').filter(Boolean);
+    const paths = namesIn(this.run(['diff', '--name-only', '--no-renames', '-z', start, branch]));
     return paths.map((path) => ({
       root: 'project',
       path,
@@ -100,18 +100,13 @@ export class Repository {
     }));
   }
 
-  /** Writes a commit's files with those extensions into a folder. */
+  /** Writes a commit's files with those extensions or globs into a folder. */
   export(commit: string, targets: readonly string[], folder: string): void {
     this.#withIndex(commit, (env) => {
       const isTarget = filterByTargets(targets);
-      const input = this.run(['ls-files', '-z'], { env })
-        .split('\0')
-        .flatMap((file) => (isTarget(file) ? `${file}\0` : []))
-        .join('');
-      this.run(['checkout-index', '--force', '-z', '--stdin', `--prefix=${folder}/`], {
-        input,
-        env: { ...env, GIT_LFS_SKIP_SMUDGE: '1' },
-      });
+      const files = namesIn(this.run(['ls-files', '-z'], { env })).filter((file) => isTarget(file));
+      const options = { input: files.join('\0'), env: { ...env, GIT_LFS_SKIP_SMUDGE: '1' } };
+      this.run(['checkout-index', '--force', '-z', '--stdin', `--prefix=${folder}/`], options);
     });
   }
 
@@ -122,9 +117,8 @@ export class Repository {
         const blob = this.run(['hash-object', '-w', '--stdin'], { input: after }).trim();
         this.run(['update-index', '--add', '--cacheinfo', `100644,${blob},${this.#prefix}${path}`], { env });
       }
-      return this.run(['commit-tree', this.run(['write-tree'], { env }).trim(), '-p', parent], {
-        input: message,
-      }).trim();
+      const tree = this.run(['write-tree'], { env }).trim();
+      return this.run(['commit-tree', tree, '-p', parent], { input: message }).trim();
     });
   }
 

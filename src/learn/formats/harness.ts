@@ -4,10 +4,11 @@ import { codeBlock, codeSpan, inlineText, paragraphs } from '../../core/markdown
 import { parseJson } from '../../core/parse-json.js';
 import { parseShape } from '../../core/shape.js';
 import { clip, oneLine, slugOf } from '../../core/text.js';
+import { now } from '../../store/environment.js';
 import { shortQuote } from '../checks/evidence.js';
 import { countedEvidence, type Lesson, type Reflection } from '../lessons/lesson.js';
 import { keepingForm } from '../rule-files/edit-lines.js';
-import { markersOf } from '../rule-files/managed-section.js';
+import { markersOf, toFrontMatter } from '../rule-files/managed-section.js';
 import type { Files } from '../rule-files/roots.js';
 
 /** claude-harness's files, in a project. */
@@ -66,31 +67,26 @@ const fileSchema = z.looseObject({
 type HarnessFile = z.infer<typeof fileSchema>;
 export type HarnessRule = NonNullable<HarnessFile['rules']>[number];
 
-export interface ReflectedLesson extends Lesson {
-  reflection: Reflection;
+function reflectionIn({ id, reflection }: Lesson): Reflection {
+  if (!reflection) throw new Error(`${id} did not come from reflect`);
+  return reflection;
 }
 
-/** One above the highest, since a count would give a deleted rule's neighbour its number again. */
-export function nextRuleId(idsOrNames: readonly unknown[]): string {
-  const highest = Math.max(0, ...idsOrNames.map((name) => Number(/^rule-(\d+)/.exec(String(name))?.[1] ?? 0)));
-  return `rule-${String(highest + 1).padStart(3, '0')}`;
-}
-
-export function rulesIn(text: string | undefined, where: string): HarnessRule[] {
-  return fileOf(text, where).rules ?? [];
+export function rulesIn(text: string | undefined): HarnessRule[] {
+  return fileOf(text).rules ?? [];
 }
 
 /** `rules.json` with other rules, and with every key that we do not know. */
-export function withRules(text: string | undefined, where: string, rules: readonly HarnessRule[], now: string): string {
-  const file = fileOf(text, where);
+export function withRules(text: string | undefined, rules: readonly HarnessRule[]): string {
+  const file = fileOf(text);
   const having = (category: string) => rules.filter((rule) => rule.category === category).length;
   const counts = { totalRules: rules.length, projectSpecific: having('project-specific'), general: having('general') };
-  const metadata = { ...file.metadata, ...counts, lastReflection: now };
-  return keepingForm(text ?? '', () => toJsonText({ version: 3, ...file, lastUpdated: now, metadata, rules }));
+  const metadata = { ...file.metadata, ...counts, lastReflection: now() };
+  return keepingForm(text ?? '', () => toJsonText({ version: 3, ...file, lastUpdated: now(), metadata, rules }));
 }
 
-export function toHarnessRule(id: string, lesson: ReflectedLesson, description: string, now: string): HarnessRule {
-  const { title, category, scope, confidence, tags, file_patterns, correct, incorrect } = lesson.reflection;
+export function toHarnessRule(id: string, lesson: Lesson, description: string): HarnessRule {
+  const { title, category, scope, confidence, tags, file_patterns, correct, incorrect } = reflectionIn(lesson);
   const [first] = countedEvidence(lesson);
   return {
     id,
@@ -101,7 +97,7 @@ export function toHarnessRule(id: string, lesson: ReflectedLesson, description: 
     confidence,
     source: {
       type: 'user-correction',
-      timestamp: first?.at ? new Date(first.at).toISOString() : now,
+      timestamp: first?.at ? new Date(first.at).toISOString() : now(),
       context: `Session ${first?.session}`,
       conversationExcerpt: first && shortQuote(first.quote, lesson.rule),
     },
@@ -111,31 +107,26 @@ export function toHarnessRule(id: string, lesson: ReflectedLesson, description: 
     active: true,
     usageCount: 0,
     lastApplied: null,
-    createdAt: now,
-    updatedAt: now,
+    createdAt: now(),
+    updatedAt: now(),
     ruleseal: { lesson: lesson.id, source_hashes: lesson.evidence.map(({ source_hash }) => source_hash) },
   };
 }
 
 /** The form of a migrated project. The rule's words go between its markers. */
-export function toHarnessPage(
-  id: string,
-  lesson: ReflectedLesson,
-  now: string,
-): Record<'name' | 'text' | 'link', string> {
-  const { confidence, correct, incorrect, file_patterns } = lesson.reflection;
-  const title = clip(oneLine(lesson.reflection.title), TITLE_CHARS);
+export function toHarnessPage(id: string, lesson: Lesson): Record<'name' | 'text' | 'link', string> {
+  const { confidence, correct, incorrect, file_patterns } = reflectionIn(lesson);
+  const title = clip(oneLine(reflectionIn(lesson).title), TITLE_CHARS);
   const name = `${id}-${slugOf(title) || 'learned'}.md`;
+  const frontMatter = [
+    'type: Rule',
+    `id: ${id}`,
+    `title: ${JSON.stringify(title)}`,
+    `timestamp: ${now()}`,
+    'active: true',
+  ];
   const text = paragraphs(
-    [
-      '---',
-      'type: Rule',
-      `id: ${id}`,
-      `title: ${JSON.stringify(title)}`,
-      `timestamp: ${now}`,
-      'active: true',
-      '---',
-    ].join('\n'),
+    toFrontMatter(frontMatter),
     `# ${inlineText(title)}`,
     markersOf(lesson.id).join('\n'),
     file_patterns.length > 0 && `Applies to ${file_patterns.map(codeSpan).join(', ')}.`,
@@ -150,8 +141,8 @@ export function toHarnessPage(
 }
 
 /** The file as it was written, and not zod's copy, so that its keys keep their order. */
-function fileOf(text: string | undefined, where: string): HarnessFile {
-  const value = text?.trim() ? parseJson(text, where) : {};
-  parseShape(fileSchema, value, 'INPUT_MALFORMED', where);
+function fileOf(text: string | undefined): HarnessFile {
+  const value = text?.trim() ? parseJson(text, HARNESS.rules) : {};
+  parseShape(fileSchema, value, 'INPUT_MALFORMED', HARNESS.rules);
   return value as HarnessFile;
 }

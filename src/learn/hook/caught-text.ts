@@ -1,4 +1,5 @@
 import type { WrittenPattern } from '../../core/rules/rule.js';
+import { countWhile } from '../../core/sorted.js';
 import { clip } from '../../core/text.js';
 import { BREAK } from './call-lines.js';
 import { matchCall } from './match-call.js';
@@ -13,18 +14,12 @@ export function caughtText(patterns: readonly WrittenPattern[], call: string, ar
   const [path = '', ...lines] = call.split(BREAK);
   const isCaught = (from: number, to: number) =>
     matchCall(patterns, { tool: 'Write', lines: [path + BREAK + lines.slice(from, to).join(BREAK)] }) === 'hit';
-  const last = firstWhere(lines.length, (index) => isCaught(0, index + 1));
-  const first = firstWhere(last, (index) => !isCaught(index + 1, last + 1));
+  const indexes = [...lines.keys()];
+  const last = countWhile(indexes, (index) => !isCaught(0, index + 1));
+  const first = countWhile(indexes, (index) => index < last && isCaught(index + 1, last + 1));
   const isShown = (index: number) => [first, last].some((end) => Math.abs(index - end) <= around);
   const shown = lines.flatMap((line, index) =>
     isShown(index) ? clip(line, LINE_CHARS) : index === 0 || isShown(index - 1) ? '…' : [],
   );
   return [path, ...shown].join(BREAK);
-}
-
-/** By halving. It is `count` if the test holds for no index below that. */
-function firstWhere(count: number, holds: (index: number) => boolean, from = 0): number {
-  if (from >= count) return count;
-  const middle = (from + count) >> 1;
-  return holds(middle) ? firstWhere(middle, holds, from) : firstWhere(count, holds, middle + 1);
 }

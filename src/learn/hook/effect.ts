@@ -20,7 +20,7 @@ export function whyOnlyWarns(rule: ApplicableRule, manifest: OpenedManifest): st
   const { status } = toCheckedRule(rule, manifest);
   const isMeasured = status === 'PASS' || status === 'OVERRIDDEN';
   const unmeasured = isMeasured ? undefined : 'its precision is not measured';
-  // A rule without a call form was approved on the gate's word alone.
+  // A rule without a call form is from before the two tests below, and blocks if it passed the gate.
   if (rule.call_form === undefined) return unmeasured;
   const tally = tallyOf(rule);
   if (tally && tally.false_positive > 0)

@@ -1,7 +1,8 @@
 import type { Rule, WrittenPattern } from '../../core/rules/rule.js';
 import { toolsAmong } from '../../core/rules/tool-calls.js';
 import { showValue } from '../../core/shape.js';
-import { countedEvidence, type Detector, type Lesson, type LessonEvidence, type Proposal } from '../lessons/lesson.js';
+import type { Trial } from '../lessons/lesson.js';
+import { countedEvidence, type Detector, type Lesson, type LessonEvidence } from '../lessons/lesson.js';
 import { commandsAskedFor } from './asked-commands.js';
 import { matchedCommands } from './effect.js';
 import { matchCall } from './match-call.js';
@@ -34,15 +35,7 @@ export function exampleFaults(patterns: readonly WrittenPattern[], examples: Rul
 }
 
 /** The commands that the hook's own message tells the agent to run. */
-export function askedCommandsOf({
-  lesson,
-  proposal,
-  detector,
-}: {
-  lesson: Lesson;
-  proposal: Proposal;
-  detector: Detector;
-}): string[] {
+export function askedCommandsOf({ lesson, proposal, detector }: Trial): string[] {
   const patterns = toHookPatterns(detector);
   if (!patterns.some(({ target_tools }) => target_tools?.includes('Bash'))) return [];
   const known = [

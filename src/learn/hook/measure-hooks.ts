@@ -4,13 +4,11 @@ import { type Rewrite, type RewriteInput, settleAll } from '../../agents/agent.j
 import { rewriteWithModel } from '../../agents/model/rewriting.js';
 import { h16 } from '../../core/hash.js';
 import { pick } from '../../core/json.js';
-import { RulesealError } from '../../core/problems.js';
 import type { Rule } from '../../core/rules/rule.js';
 import { toolsAmong } from '../../core/rules/tool-calls.js';
 import { plural } from '../../core/text.js';
-import { Waiting } from '../agent/model.js';
-import type { AgentSession } from '../agent/session.js';
-import { checkerOf, type DetectorCheck, type Trial, toRule, wordingOf } from '../checks/detector.js';
+import { type AgentSession, hasFailed, Waiting } from '../agent/session.js';
+import { checkerOf, type DetectorCheck, toRule, wordingOf } from '../checks/detector.js';
 import {
   excerpts,
   hasBegun,
@@ -22,13 +20,14 @@ import {
   sealUnmeasured,
   workspaceOf,
 } from '../checks/measure-detector.js';
+import type { Trial } from '../lessons/lesson.js';
 import type { LessonStore } from '../lessons/store.js';
 import type { Transcripts } from '../transcripts/transcripts.js';
 import { tallyOf } from './effect.js';
 import { askedCommandsOf, blockedAdvice, exampleFaults, toHookPatterns, unblockedCalls } from './hook-faults.js';
 import { storeCalls } from './past-calls.js';
 
-/** For false hits, beyond the rewrites that the gate asks for. */
+/** How often a hook with a false hit is rewritten, beyond the rewrites that the gate asks for. */
 const MOST_REWRITES = 2;
 
 /** Measures each hook that is not sealed yet, on the calls in the transcripts. */
@@ -103,17 +102,11 @@ async function rewrite(
 ): Promise<Trial | undefined> {
   const { lesson, proposal, detector } = trial;
   const rule = { ...toRule(trial), patterns, examples: detector.examples };
-  const input = {
-    rule,
-    hits: excerpts(rule, hits),
-    why: `A hook must be right on every call, and ${why}.`,
-    missed: [],
-    triedDetectors: [],
-  };
+  const reason = `A hook must be right on every call, and ${why}.`;
+  const input = { rule, hits: excerpts(rule, hits), why: reason, missed: [], triedDetectors: [] };
   const context = { checkRule: checkerOf(trial, hits, faultsOf) };
   const answer = await rewriteWithModel(input, asker, context).catch((error): Rewrite => {
-    if (!(error instanceof RulesealError && (error.has('AGENT_FAILED') || error.has('AGENT_ANSWER_INVALID'))))
-      throw error;
+    if (!hasFailed(error)) throw error;
     store.unfinished.add(lesson.id);
     store.isIncomplete = true;
     return { reason: error.problems[0]?.message ?? '' };

@@ -33,10 +33,8 @@ export async function storeCalls(transcripts: Transcripts, tools: readonly Tool[
     seen.add(fingerprint);
     const size = sizes.get(session + call.tool) ?? 0;
     sizes.set(session + call.tool, size + text.length);
-    const path = join(
-      scratch,
-      `${h16(session).slice(0, 8)}-${Math.floor(size / FILE_CHARS)}${callsExtensionOf(call.tool)}`,
-    );
+    const part = Math.floor(size / FILE_CHARS);
+    const path = join(scratch, `${h16(session).slice(0, 8)}-${part}${callsExtensionOf(call.tool)}`);
     try {
       appendFileSync(path, text);
     } catch (error) {

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { objectOf } from '../../core/json.js';
+import { remember } from '../../core/maps.js';
 import { attempt, fail } from '../../core/problems.js';
 import type { WrittenPattern } from '../../core/rules/rule.js';
 import { MASK, maskText } from '../../core/secrets.js';
@@ -45,7 +46,7 @@ export class PendingCall {
     this.#replaced = replaced;
   }
 
-  /** Throws if that cannot be told. */
+  /** Whether the call breaks the rule. It throws if a pattern runs out of time or the call cannot be parsed. */
   breaks({ id, patterns, call_form }: HookRule, match: MatchPattern): boolean {
     if (call_form !== undefined && call_form !== CALL_FORM)
       fail('FORMAT_UNSUPPORTED', `rule ${id} reads calls in a way that this ruleseal does not know. Upgrade ruleseal.`);
@@ -63,16 +64,10 @@ export class PendingCall {
   }
 
   #read(isParsed: boolean, isMasked: boolean): CallLines {
-    const key = `${isParsed} ${isMasked}`;
-    if (!this.#forms.has(key))
-      this.#forms.set(
-        key,
-        (isParsed ? toCallLines : toOneLine)(this.#name, this.#input, isMasked ? maskText : String, this.#replaced),
-      );
-    return (
-      this.#forms.get(key) ??
-      fail('INPUT_MALFORMED', `the input of ${this.#name} has no form that is known. Upgrade ruleseal.`)
-    );
+    const read = () =>
+      (isParsed ? toCallLines : toOneLine)(this.#name, this.#input, isMasked ? maskText : String, this.#replaced);
+    const call = remember(this.#forms, `${isParsed} ${isMasked}`, read);
+    return call ?? fail('INPUT_MALFORMED', `the input of ${this.#name} has no form that is known. Upgrade ruleseal.`);
   }
 }
 

@@ -15,7 +15,7 @@ export interface HookStart {
 }
 
 /**
- * Gives our one entry in Claude Code's settings this start, if there is one. All else keeps its place. Without `onFailure`,
+ * Adds or updates our one entry in Claude Code's settings. Without a `start`, its command stays. Without `onFailure`,
  * Claude Code lets a call through when the hook crashes, times out or cannot be started.
  */
 export function withHook(text: string | undefined, where: string, start: HookStart | undefined): string {
@@ -73,7 +73,7 @@ function oursIn(groups: readonly unknown[]) {
  * Sets a value in a person's JSON file, or with undefined removes it. The library would format the lines around it anew,
  * and breaks an array that ends in `}]`, so it is left only the edits that have no neighbour.
  */
-export function edited(text: string, path: JSONPath, value: unknown): string {
+function edited(text: string, path: JSONPath, value: unknown): string {
   return keepingForm(text, (plain) => {
     const indent = /^[ \t]+(?=")/m.exec(plain)?.[0] ?? '  ';
     const root = parseTree(plain);

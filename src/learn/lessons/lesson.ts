@@ -223,6 +223,13 @@ export interface Lesson extends z.infer<typeof lessonSchema> {
   evidence: LessonEvidence[];
 }
 
+/** A detector, with the proposal and the lesson that it belongs to. */
+export interface Trial {
+  lesson: Lesson;
+  proposal: Proposal;
+  detector: Detector;
+}
+
 const comparedSchema = z.strictObject({
   /** The relative path from the data directory to the project. */
   project: z.string(),
@@ -271,6 +278,10 @@ export function newLesson(
   place = 0,
 ): Lesson {
   const id = `lsn_${sha256([origin, first.id, first.source_hash, ...(place > 0 ? [place] : [])].join('\0')).slice(0, 12)}`;
+  return blankLesson(id, origin, rule);
+}
+
+export function blankLesson(id: string, origin: Lesson['origin'], rule: string): Lesson {
   return { id, origin, rule, state: 'gathering', evidence: [], proposals: [], applications: [] };
 }
 

@@ -1,8 +1,10 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative } from 'node:path';
+import { existsSync } from 'node:fs';
+import { isAbsolute, join, relative } from 'node:path';
+import { remember } from '../../core/maps.js';
+import { attempt } from '../../core/problems.js';
 import { compareText } from '../../core/text.js';
 import { runGit } from '../../store/git.js';
-import { isInside, repositoryAround } from '../../store/paths.js';
+import { isInside, repositoryAround, withoutLinks } from '../../store/paths.js';
 
 const WORKTREE = /[/\\]\.(?:claude[/\\])?worktrees[/\\].*/;
 
@@ -27,31 +29,23 @@ export class ProjectScope {
 
   /** A session that names no folder counts: nothing says that it is another project's, and the user chose it. */
   has(cwd: string | null): boolean {
-    if (cwd === null) return true;
-    const answer = this.#answers.get(cwd) ?? this.#holds(cwd);
-    this.#answers.set(cwd, answer);
-    return answer;
+    return cwd === null || remember(this.#answers, cwd, () => this.#holds(cwd));
   }
 
   #holds(cwd: string): boolean {
     if (this.#aliases.some((alias) => liesIn(alias, cwd))) return true;
     if (!isAbsolute(cwd)) return false;
-    const real = asFarAsItExists(cwd);
+    // The folder may lie where we are not allowed to look.
+    const real = attempt(() => withoutLinks(cwd)) ?? cwd;
     return this.folders.some((folder) => isAbsolute(folder) && isInside(folder, real));
   }
-}
-
-/** The real path of a folder that may be gone, or lie where we may not look. */
-function asFarAsItExists(path: string): string {
-  if (existsSync(path)) return realpathSync(path);
-  return dirname(path) === path ? path : join(asFarAsItExists(dirname(path)), basename(path));
 }
 
 function inWorktrees(project: string): string[] {
   const top = repositoryAround(project);
   const listed = top === undefined ? '' : runGit(top, ['worktree', 'list', '--porcelain']).output;
   return [...listed.matchAll(/^worktree (.+)$/gm)].map(([, tree = '']) =>
-    join(asFarAsItExists(tree), relative(top ?? project, project)),
+    join(withoutLinks(tree), relative(top ?? project, project)),
   );
 }
 

@@ -16,11 +16,14 @@ export function otherProjectsOf({ evidence }: Lesson): string[] {
   return projectsAmong(evidence.flatMap(({ isElsewhere, cwd }) => (isElsewhere && cwd) || []));
 }
 
+export function cameUpHere({ evidence }: Lesson): boolean {
+  return evidence.length === 0 || evidence.some(({ isElsewhere }) => !isElsewhere);
+}
+
 /** Whose rule it is, by the evidence that counts: this project's, one other project's, or a habit across several. */
 export function reachOf(lesson: Lesson): 'here' | 'elsewhere' | 'several' {
-  const isHere = lesson.evidence.length === 0 || lesson.evidence.some(({ isElsewhere }) => !isElsewhere);
-  if (!lesson.all_projects) return isHere ? 'here' : 'elsewhere';
-  if (Number(isHere) + otherProjectsOf(lesson).length > 1) return 'several';
+  const isHere = cameUpHere(lesson);
+  if (lesson.all_projects && Number(isHere) + otherProjectsOf(lesson).length > 1) return 'several';
   return isHere ? 'here' : 'elsewhere';
 }
 
@@ -52,8 +55,8 @@ export function ranked(lessons: readonly Lesson[], forks: Forks): Lesson[] {
 }
 
 /**
- * The corrections that came although the rule was written down, by whomever. A project's rule holds only there. An undated
- * one counts against a rule that covers the lesson, since nothing else would be done about it.
+ * The corrections that came after the rule was written down, by whomever. Those from another project count only against a
+ * global rule. One without a date counts against a rule that covers the lesson, or that lesson would never get a proposal.
  */
 export function recurrencesOf(lesson: Lesson): LessonEvidence[] {
   const last = activeApplications(lesson).at(-1);

@@ -21,9 +21,7 @@ const TRANSITIONS = {
   'duplicate retired': { from: OPEN, to: 'retired', isBorrowed: true },
 } satisfies Record<string, { from: readonly State[]; to: State; isBorrowed?: true }>;
 
-export type LessonEvent = keyof typeof TRANSITIONS;
-
-export function moveLesson(lesson: Lesson, event: LessonEvent): void {
+export function moveLesson(lesson: Lesson, event: keyof typeof TRANSITIONS): void {
   const transition: { from: readonly State[]; to: State } = TRANSITIONS[event];
   if (!transition.from.includes(lesson.state))
     throw new Error(`"${event}" cannot happen to ${lesson.id}, which is ${lesson.state}`);

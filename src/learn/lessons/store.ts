@@ -90,13 +90,8 @@ export class LessonStore {
     const content = readIfPresent(this.#path);
     if (!content) return this;
     const where = this.shown(this.#path);
-    const file = parseShape(
-      lessonsFileSchema,
-      parseJsonBytes(content, where),
-      'STATE_CORRUPT',
-      where,
-      'Restore it, or use another --data-dir.',
-    );
+    const fix = 'Restore it, or use another --data-dir.';
+    const file = parseShape(lessonsFileSchema, parseJsonBytes(content, where), 'STATE_CORRUPT', where, fix);
     this.lessons = file.lessons;
     if (file.schema_version === 1) this.lessons.forEach(migrateLesson);
     for (const evidence of this.lessons.flatMap((lesson) => lesson.evidence)) this.place(evidence);
@@ -121,7 +116,7 @@ export class LessonStore {
     const tidy = ignore();
     try {
       return await withLock(this.dir, this.#options, (confirm) => {
-        // The command that held the lock may have tidied up after itself.
+        // The command that held the lock before may have removed the .gitignore as unused.
         ignore();
         this.confirmLock = confirm;
         this.load();
@@ -209,23 +204,12 @@ export class LessonStore {
     return shown(this, path);
   }
 
-  /** A command for any lesson, with `<id>` for its id. */
-  commandForAny(name: string): string {
-    return this.command(name, 'ID').replace(' ID', ' <id>');
-  }
-
   /** A `learn` command on this data, ready to paste. */
   command(...args: string[]): string {
     const { dataDir, project, configRoot } = this.#options;
     const flags = Object.entries({ '--data-dir': dataDir, '--project': project, '--config-root': configRoot });
-    return [
-      'ruleseal',
-      'learn',
-      ...args,
-      ...flags.flatMap(([flag, value]) => (value === undefined ? [] : [flag, value])),
-    ]
-      .map(shellWord)
-      .join(' ');
+    const given = flags.flatMap(([flag, value]) => (value === undefined ? [] : [flag, value]));
+    return ['ruleseal', 'learn', ...args, ...given].map(shellWord).join(' ');
   }
 }
 
@@ -236,7 +220,7 @@ export function isNamedBy(given: string, id: string): boolean {
 
 /** Brings a lesson of format 1 up to date. */
 function migrateLesson(lesson: Lesson): void {
-  // Format 1 does not say whose evidence is. A person who applied the lesson to a project has said so of all until then.
+  // Format 1 does not say which project a piece of evidence is from. What a lesson had when it was applied counts for that project.
   for (const { root, root_path, evidence, by_viewer } of lesson.applications)
     if (root === 'project' && !by_viewer)
       for (const one of lesson.evidence.slice(0, evidence)) one.project ??= root_path;

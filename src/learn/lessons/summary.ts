@@ -1,7 +1,7 @@
 import { pick } from '../../core/json.js';
 import { runConfigOf } from '../checks/measure-detector.js';
 import { activeApplications, type DetectorScore, type Lesson, type Related, showPlace, type Target } from './lesson.js';
-import { confidenceOf, otherProjectsOf, ranked, recurrencesOf, sessionsOf } from './rank.js';
+import { cameUpHere, confidenceOf, otherProjectsOf, recurrencesOf, sessionsOf } from './rank.js';
 import { oppositesOf } from './states.js';
 import type { LessonStore } from './store.js';
 
@@ -27,11 +27,14 @@ export interface LessonSummary extends Pick<Lesson, 'id' | 'origin' | 'state' | 
   is_here: boolean;
   /** The folders of the other projects in which it came up. */
   other_projects: string[];
+  /** From 0 to 1: how sure the agent is that a standing rule was meant, lowered below five sessions. */
   confidence: number;
   /** From `reflect`: high for an explicit correction, medium for a preference. */
   level: 'high' | 'medium' | null;
   /** How often it was corrected after it had been applied. */
   recurrences: number;
+  /** The days of those corrections in UTC, oldest first, where the transcripts tell. */
+  recurred_on: string[];
   /** Whether a person asked for its proposals. */
   promoted: boolean;
   topic: string | null;
@@ -45,21 +48,19 @@ export interface LessonSummary extends Pick<Lesson, 'id' | 'origin' | 'state' | 
   pull_request: string | null;
 }
 
-/** In order of rank. */
-export function summarise(store: LessonStore, lessons: readonly Lesson[]): LessonSummary[] {
-  return ranked(lessons, store.forks).map((lesson) => summariseOne(store, lesson));
-}
-
-export function summariseOne(store: LessonStore, lesson: Lesson): LessonSummary {
+export function summarise(store: LessonStore, lesson: Lesson): LessonSummary {
   const { related } = lesson;
+  const again = recurrencesOf(lesson);
+  const days = again.flatMap(({ at }) => (at ? new Date(at).toISOString().slice(0, 10) : []));
   return {
     ...pick(lesson, 'id', 'origin', 'state', 'rule'),
     sessions: sessionsOf(lesson, store.forks),
-    is_here: lesson.evidence.length === 0 || lesson.evidence.some(({ isElsewhere }) => !isElsewhere),
+    is_here: cameUpHere(lesson),
     other_projects: otherProjectsOf(lesson),
     confidence: confidenceOf(lesson, store.forks),
     level: lesson.reflection?.confidence ?? null,
-    recurrences: recurrencesOf(lesson).length,
+    recurrences: again.length,
+    recurred_on: [...new Set(days)].sort(),
     promoted: !!lesson.promoted,
     topic: lesson.topic ?? null,
     evidence: lesson.evidence.map((one) => pick(one, 'id', 'session', 'quote', 'source_hash')),

@@ -54,12 +54,14 @@ export function updateFor({ related, rule, evidence, reflection }: Lesson, headl
 /** A headline that is too long is cut, since the proposal under it may be sound. */
 export function toHeadline(text: string): string {
   const words = oneLine(text).split(' ');
-  return words.length > HEADLINE_WORDS
-    ? `${words
-        .slice(0, HEADLINE_WORDS)
-        .join(' ')
-        .replace(/[,;:.]$/, '')}…`
-    : words.join(' ');
+  const start = words.slice(0, HEADLINE_WORDS).join(' ');
+  return words.length > HEADLINE_WORDS ? `${start.replace(/[,;:.]$/, '')}…` : start;
+}
+
+/** For names such as `004-slug.md` and `rule-004`. It is one above the highest, since after a deletion a count would repeat a number. */
+export function nextNumber(names: readonly unknown[]): string {
+  const numbers = names.map((name) => Number(/(?<=^rule-)\d+|^\d+(?=-)/.exec(String(name))?.[0] ?? 0));
+  return String(Math.max(0, ...numbers) + 1).padStart(3, '0');
 }
 
 /** What keeps a text from going into a file that an agent obeys. */

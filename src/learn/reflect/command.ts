@@ -4,13 +4,11 @@ import { countBy, listSome, plural } from '../../core/text.js';
 import { nowMs } from '../../store/environment.js';
 import { AgentSession } from '../agent/session.js';
 import { planApplying } from '../apply/edit-plan.js';
-import { syncWithFiles } from '../apply/locate.js';
 import { type Preview, previewOf } from '../apply/preview.js';
-import { toStoredText } from '../checks/evidence.js';
 import { proposeAll } from '../corrections/propose-all.js';
 import { Flow } from '../flow.js';
 import { HARNESS, type ReflectionConfig, readReflectionConfig } from '../formats/harness.js';
-import { isEnforcing, type Lesson, type Reflection } from '../lessons/lesson.js';
+import { isEnforcing, type Lesson } from '../lessons/lesson.js';
 import { countProjects, ranked, recurrencesOf } from '../lessons/rank.js';
 import { isSettled, moveLesson, oppositesOf } from '../lessons/states.js';
 import { LessonStore } from '../lessons/store.js';
@@ -63,29 +61,23 @@ export async function learnReflect(options: LearnReflectOptions): Promise<LearnR
     const ids = new Set(turns.map(({ id }) => id));
     const taught = () =>
       store.lessons.filter(({ origin, evidence }) => origin === 'reflect' && evidence.some(({ id }) => ids.has(id)));
-    let open: Lesson[] = [];
     const work = async () => {
-      syncWithFiles(store);
-      await gather(flow, turns, taught(), options.reclassify);
+      await reflect(flow, turns, taught(), options.reclassify);
       for (const lesson of taught().filter((one) => !isSettled(one))) countProjects(lesson, transcripts.allProjects);
-      await flow.checks.compareWithRules(taught());
-      open = ranked(taught(), store.forks).filter(({ state }) => state === 'proposed');
+      await flow.compareWithRules(taught());
+      const open = ranked(taught(), store.forks).filter(({ state }) => state === 'proposed');
       for (const lesson of open) if (!lesson.promoted) lesson.proposals = reflectionProposals(lesson, store);
-      await proposeAll(
-        agent,
-        taught().filter((one) => recurrencesOf(one).length > 0),
-        { transcripts },
-      );
+      const failing = taught().filter((one) => recurrencesOf(one).length > 0);
+      await proposeAll(flow, failing);
+      return open;
     };
-    const paused = await flow.run(work, options.dryRun ? null : undefined);
-    if (paused) return { ...paused, ...nothing, turns: turns.length };
+    const open = await flow.run(work, options.dryRun ? null : undefined);
+    if (!open) return { ...flow.result(), ...nothing, turns: turns.length };
     const files = options.dryRun ? [] : await settle(store, open, config, options);
     const result = flow.result(taught());
     const isUnasked = !options.dryRun && !options.auto && !options.decide && open.length > 0;
-    const passed_over = countBy(
-      turns.flatMap(({ id }) => store.passedOver.get(id) ?? []),
-      String,
-    );
+    const natures = turns.flatMap(({ id }) => store.passedOver.get(id) ?? []);
+    const passed_over = countBy(natures, String);
     return { ...result, ok: result.ok && !isUnasked, enabled: true, turns: turns.length, passed_over, files };
   });
 }
@@ -122,49 +114,6 @@ async function conversationIn(
     );
   }
   return all.filter((turn) => session === undefined || rootOf(turn.session) === rootOf(session));
-}
-
-/** Each message is read once. Repetitions of a rejected rule join its lesson, so it stays rejected. */
-async function gather(
-  { agent, checks }: Flow,
-  turns: readonly Turn[],
-  taught: readonly Lesson[],
-  reclassify = false,
-): Promise<void> {
-  const { store } = agent;
-  const held = new Set(taught.flatMap(({ evidence }) => evidence.map(({ id }) => id)));
-  const unread = turns.filter(
-    ({ id }) => reclassify || store.unfinished.has(unfinishedKey(id)) || !(held.has(id) || store.passedOver.has(id)),
-  );
-  for (const { id, text } of turns) if (held.has(id)) store.keepSource(toStoredText(text));
-  const { teachings, passedOver, unfinished } = await reflect(agent.model, agent.batchesOf(unread));
-  for (const { id } of unread) {
-    store.passedOver.delete(id);
-    store.unfinished.delete(unfinishedKey(id));
-  }
-  for (const [id, nature] of passedOver) store.passedOver.set(id, nature);
-  for (const id of unfinished) store.unfinished.add(unfinishedKey(id));
-  const placed = await checks.addEvidence('reflect', teachings);
-  for (const teaching of teachings) {
-    const lesson = placed.get(teaching);
-    if (lesson) addReflection(lesson, teaching.reflection);
-  }
-}
-
-/** `corrections` keeps its own messages in the same list. */
-function unfinishedKey(id: string): string {
-  return `reflect:${id}`;
-}
-
-/** A rule that is said again for other files, or for all, holds for those too. */
-function addReflection(lesson: Lesson, reflection: Reflection): void {
-  lesson.reflection ??= reflection;
-  if (reflection.confidence === 'high') lesson.reflection.confidence = 'high';
-  const scopes = [lesson.reflection.file_patterns, reflection.file_patterns];
-  const globs = scopes.some((scope) => scope.length === 0) ? [] : [...new Set(scopes.flat())];
-  if (isSettled(lesson) || globs.length === lesson.reflection.file_patterns.length) return;
-  lesson.reflection.file_patterns = globs;
-  lesson.compared = undefined;
 }
 
 async function settle(

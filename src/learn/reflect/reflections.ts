@@ -1,12 +1,13 @@
 import * as z from 'zod';
 import { settleAll } from '../../agents/agent.js';
 import { oneLine } from '../../core/text.js';
-import type { Model } from '../agent/model.js';
-import { evidenceFault, type Teaching, teachingOf } from '../checks/evidence.js';
-import { type MessageQuestion, MessageReader } from '../checks/message-reader.js';
+import { evidenceFault, teachingOf, toStoredText } from '../checks/evidence.js';
+import { type MessageQuestion, readMessages } from '../checks/message-reader.js';
+import type { Flow } from '../flow.js';
 import { harnessRulesPath, usesHarness } from '../formats/harness.js';
 import { HARNESS_SCOPES, type Lesson, type Proposal, type Reflection } from '../lessons/lesson.js';
 import { reachOf } from '../lessons/rank.js';
+import { isSettled } from '../lessons/states.js';
 import type { LessonStore } from '../lessons/store.js';
 import { patchFaults, placeOfTarget, toHeadline, updateFor } from '../lessons/targets.js';
 import { homesOf, inHome, toGlobs, withScope } from '../rule-files/homes.js';
@@ -42,37 +43,54 @@ const QUESTION: MessageQuestion<z.infer<typeof messageSchema>> = {
       : undefined,
 };
 
-export interface Reflected {
-  teachings: (Teaching & { reflection: Reflection })[];
-  /** The messages that teach nothing, each with what it is instead. */
-  passedOver: Map<string, string>;
-  /** The messages of which a rule was refused. */
-  unfinished: Set<string>;
+/** Each message is read once. Repetitions of a rejected rule join its lesson, so it stays rejected. */
+export async function reflect(flow: Flow, turns: readonly Turn[], taught: readonly Lesson[], reclassify = false) {
+  const { store, agent } = flow;
+  // `corrections` keeps its own unfinished messages in the same list.
+  const keyOf = (id: string) => `reflect:${id}`;
+  const held = new Set(taught.flatMap(({ evidence }) => evidence.map(({ id }) => id)));
+  const unread = turns.filter(
+    ({ id }) => reclassify || store.unfinished.has(keyOf(id)) || !(held.has(id) || store.passedOver.has(id)),
+  );
+  for (const { id, text } of turns) if (held.has(id)) store.keepSource(toStoredText(text));
+  const readings = await settleAll(agent.planBatches(unread).map((batch) => readMessages(agent, QUESTION, batch)));
+  for (const { id } of unread) {
+    store.passedOver.delete(id);
+    store.unfinished.delete(keyOf(id));
+  }
+  for (const id of readings.flatMap(({ refused }) => refused)) store.unfinished.add(keyOf(id));
+  const answers = readings.flatMap(({ taken }) => taken);
+  const teachings = answers.flatMap(({ answer, turn }) => toTeaching(answer, turn) ?? []);
+  for (const { answer } of answers) store.passedOver.set(answer.id, answer.nature);
+  for (const { evidence } of teachings) store.passedOver.delete(evidence.id);
+  for (const [{ reflection }, lesson] of await flow.addEvidence('reflect', teachings))
+    addReflection(lesson, reflection);
 }
 
 /** The model says what a message is. The confidence follows from that alone. */
-export async function reflect(model: Model, batches: readonly Turn[][]): Promise<Reflected> {
-  const reader = new MessageReader(model, QUESTION);
-  const reflected: Reflected = { teachings: [], passedOver: new Map(), unfinished: reader.unfinished };
-  const answers = await settleAll(batches.map((batch) => reader.ask(batch)));
-  for (const { answer, turn } of reader.dropFlawed(answers.flat(), batches.flat())) {
-    const { id, nature, rule } = answer;
-    if (nature !== 'correction' && nature !== 'preference') reflected.passedOver.set(id, nature);
-    else if (rule) {
-      const { title, text, quote, correct = null, incorrect = null, ...rest } = rule;
-      const reflection = {
-        ...rest,
-        file_patterns: toGlobs(rule.file_patterns),
-        title: oneLine(title) || oneLine(text),
-        confidence: CONFIDENCE[nature].level,
-        correct: unlessCopied(correct, turn),
-        incorrect: unlessCopied(incorrect, turn),
-      };
-      reflected.teachings.push({ ...teachingOf(turn, oneLine(text), quote, CONFIDENCE[nature].value), reflection });
-    }
-  }
-  for (const { evidence } of reflected.teachings) reflected.passedOver.delete(evidence.id);
-  return reflected;
+function toTeaching({ nature, rule }: z.infer<typeof messageSchema>, turn: Turn) {
+  if (!rule || (nature !== 'correction' && nature !== 'preference')) return undefined;
+  const { title, text, quote, correct = null, incorrect = null, ...rest } = rule;
+  const reflection = {
+    ...rest,
+    file_patterns: toGlobs(rule.file_patterns),
+    title: oneLine(title) || oneLine(text),
+    confidence: CONFIDENCE[nature].level,
+    correct: unlessCopied(correct, turn),
+    incorrect: unlessCopied(incorrect, turn),
+  };
+  return { ...teachingOf(turn, oneLine(text), quote, CONFIDENCE[nature].value), reflection };
+}
+
+/** A rule that is said again for other files, or for all, holds for those too. */
+function addReflection(lesson: Lesson, reflection: Reflection): void {
+  lesson.reflection ??= reflection;
+  if (reflection.confidence === 'high') lesson.reflection.confidence = 'high';
+  const scopes = [lesson.reflection.file_patterns, reflection.file_patterns];
+  const globs = scopes.some((scope) => scope.length === 0) ? [] : [...new Set(scopes.flat())];
+  if (isSettled(lesson) || globs.length === lesson.reflection.file_patterns.length) return;
+  lesson.reflection.file_patterns = globs;
+  lesson.compared = undefined;
 }
 
 /** An example may go into git, so one that repeats the whole message or the refused call is left out. */
@@ -93,15 +111,9 @@ export function reflectionProposals(lesson: Lesson, store: LessonStore): Proposa
   if (reachOf(lesson) !== 'here')
     return [{ ...item, target: 'global-claude-md', ...placeOfTarget('global-claude-md', '') }];
   const { roots } = store;
-  const forHarness: Proposal = {
-    ...common,
-    target: 'harness-rule',
-    root: 'project',
-    path: harnessRulesPath(roots),
-    patch: lesson.rule,
-  };
+  const harness = { target: 'harness-rule', root: 'project', path: harnessRulesPath(roots) } as const;
   return [
-    ...(usesHarness(store) ? [forHarness] : []),
+    ...(usesHarness(store) ? [{ ...common, ...harness, patch: lesson.rule }] : []),
     ...homesOf(roots, lesson).map((home) => inHome(item, home, lesson, roots)),
   ];
 }

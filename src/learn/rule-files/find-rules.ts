@@ -21,6 +21,7 @@ import { type MemoryFile, memoryFiles } from './memory.js';
 import {
   type ExistingRule,
   frontMatterValue,
+  placedInJson,
   rulesInHarness,
   rulesInManifest,
   rulesInMarkdown,
@@ -63,17 +64,11 @@ export function readExistingRules(
     seen.set(path, readers);
     const text = normaliseNewlines(decodeText(content));
     const imports = depth < IMPORT_DEPTH && !place.path.endsWith('.json') ? importsOf(text) : [];
+    // Codex follows no import.
+    const importers = agents.filter((agent) => agent !== 'codex');
     return [
       ...rulesIn(place, text).map((rule) => ({ ...rule, readers })),
-      ...imports
-        .flatMap((name) => importedPlace(place, name, warn))
-        .flatMap((one) =>
-          read(
-            one,
-            depth + 1,
-            agents.filter((agent) => agent !== 'codex'),
-          ),
-        ),
+      ...imports.flatMap((name) => importedPlace(place, name, warn)).flatMap((one) => read(one, depth + 1, importers)),
     ];
   };
   // Claude Code rewrites its memory as it likes, so no lesson is written there.
@@ -112,12 +107,8 @@ function placesOf(roots: Roots, warn: Warn): FilePlace[] {
     ...[...INSTRUCTION_FILES, ...SETTINGS_FILES].map((name) => prefix + name),
     ...below(root, `${prefix}rules`),
   ];
-  const tree = openTree(
-    roots.project,
-    undefined,
-    { include_vendored: false, exclude: ['.claude/', '.ruleseal/', '.worktrees/'] },
-    '',
-  );
+  const exclude = ['.claude/', '.ruleseal/', '.worktrees/'];
+  const tree = openTree(roots.project, undefined, { include_vendored: false, exclude }, '');
   const { files, skips } = walk(tree, new Set(['.md', '.mdc']));
   for (const { file, reason, detail } of skips)
     if (reason === 'unreadable')
@@ -130,16 +121,10 @@ function placesOf(roots: Roots, warn: Warn): FilePlace[] {
   const others = [CURSOR_RULES, '.github/instructions', HARNESS.pages, PROPOSALS_FOLDER].flatMap((folder) =>
     below('project', folder),
   );
+  const forClaude = [...configured('project', '.claude/'), ...hooks, HARNESS.rules];
+  const inProject = [...INSTRUCTION_FILES, ...nested, ...forClaude, ...OTHER_TOOLS_FILES, ...others];
   return [
-    ...[
-      ...INSTRUCTION_FILES,
-      ...nested,
-      ...configured('project', '.claude/'),
-      ...hooks,
-      HARNESS.rules,
-      ...OTHER_TOOLS_FILES,
-      ...others,
-    ].map((path) => ({ root: 'project' as const, path })),
+    ...inProject.map((path) => ({ root: 'project' as const, path })),
     ...(roots.config ? configured('config', '') : []).map((path) => ({ root: 'config' as const, path })),
   ];
 }
@@ -147,18 +132,12 @@ function placesOf(roots: Roots, warn: Warn): FilePlace[] {
 function rulesIn(place: FilePlace, text: string): ExistingRule[] {
   const { path } = place;
   if (text.trim() === '' || text.includes('\0')) return [];
-  if (path === HARNESS.rules) return rulesInHarness(place, parseJson(text, showPlace(place)), text);
-  // The hook says so when a manifest is damaged, and applying again mends it.
-  if (path.startsWith(`${HOOK_RULES_FOLDER}/`))
-    return rulesInManifest(
-      place,
-      collecting([], () => parseJson(text, path)),
-      text,
-    );
-  if (path.endsWith('.json'))
-    return SETTINGS_FILES.includes(posix.basename(path))
-      ? rulesInSettings(place, parseJson(text, showPlace(place)), text)
-      : [];
+  const json = () => parseJson(text, showPlace(place));
+  if (path === HARNESS.rules) return placedInJson(place, text, rulesInHarness(json()));
+  // A damaged manifest is no error here: the hook reports it, and applying its lesson again mends it.
+  if (path.startsWith(`${HOOK_RULES_FOLDER}/`)) return placedInJson(place, text, rulesInManifest(collecting([], json)));
+  if (SETTINGS_FILES.includes(posix.basename(path))) return placedInJson(place, text, rulesInSettings(json()));
+  if (path.endsWith('.json')) return [];
   const [, subfolder] = /^([^.].*)\/(?:CLAUDE|AGENTS)[.\w]+$/.exec(path) ?? [];
   const scope = scopeIn(text) ?? (subfolder && `${subfolder}/**`);
   const rules = rulesInMarkdown(place, text).map((rule) => ({ ...rule, scope }));

@@ -3,7 +3,7 @@ import { basename, dirname } from 'node:path';
 import { maskText } from '../../core/secrets.js';
 import { runGit } from '../../store/git.js';
 import { HOOK_SETTINGS } from '../hook/installed.js';
-import type { FilePlace, Lesson } from '../lessons/lesson.js';
+import { blankLesson, type FilePlace, type Lesson } from '../lessons/lesson.js';
 import type { LessonStore } from '../lessons/store.js';
 import { targetOfPlace } from '../lessons/targets.js';
 import type { ExistingRule } from './parse-rules.js';
@@ -18,34 +18,19 @@ export function writtenAt(roots: Roots, place: FilePlace & { line: number }): nu
   const changed = path && statSync(path, { throwIfNoEntry: false })?.mtimeMs;
   if (!path || !changed) return undefined;
   const git = (...args: string[]) => runGit(dirname(path), args).output;
-  const blame = git(
-    'blame',
-    '-w',
-    '--no-textconv',
-    '--porcelain',
-    `-L${place.line},${place.line}`,
-    '--',
-    basename(path),
-  );
+  const range = `-L${place.line},${place.line}`;
+  const blame = git('blame', '-w', '--no-textconv', '--porcelain', range, '--', basename(path));
   if (/^boundary$/m.test(blame) && git('rev-parse', '--is-shallow-repository').trim() === 'true') return 0;
   return Math.min(changed, 1000 * Number(/^author-time (\d+)$/m.exec(blame)?.[1] ?? Infinity));
 }
 
-/** The rules that were learned on another clone, as applied lessons. So one correction shows here too that such a rule fails. */
+/** The rules that were learned on another clone, as applied lessons. One correction then shows on this clone too that one fails. */
 export function adoptWritten(store: LessonStore, existing: readonly ExistingRule[]): Lesson[] {
   const adopted = new Map<string, Lesson>();
   for (const { lesson: id = '', text, root, path, line } of existing) {
     if (!/^lsn_[0-9a-f]{12}$/.test(id) || store.matching(id).length > 0) continue;
     const rule = maskText(text).replace(/^[-*+] /, '');
-    const lesson: Lesson = adopted.get(id) ?? {
-      id,
-      origin: 'corrections',
-      rule,
-      state: 'applied',
-      evidence: [],
-      proposals: [],
-      applications: [],
-    };
+    const lesson: Lesson = adopted.get(id) ?? { ...blankLesson(id, 'corrections', rule), state: 'applied' };
     const place = path.endsWith('.json')
       ? ({ ...HOOK_SETTINGS, target: 'settings-hook' } as const)
       : { root, path, target: targetOfPlace({ root, path }) };

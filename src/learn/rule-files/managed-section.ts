@@ -7,12 +7,6 @@ const END = '<!-- ruleseal:end -->';
 const LIST_MARKER = /^\s*(?:[-*+]|\d+[.)])\s+/;
 export const INDEX_LINE = /^\d{3,}\|[^|]+\|/;
 
-export interface Placed {
-  text: string;
-  /** What the block took the place of. */
-  previous?: string | undefined;
-}
-
 /** Words that a block takes the place of. Without a line, it is the first place where they stand. */
 export interface Replaced {
   text: string;
@@ -30,7 +24,7 @@ export function blockIn(text: string, lessonId: string): string | undefined {
 }
 
 /** The lines between a lesson's markers: the ones that ruleseal wrote, and a person's before and after them. */
-export function splitBlock(block: string, written: string): Record<'before' | 'ours' | 'after', string[]> {
+function splitBlock(block: string, written: string): Record<'before' | 'ours' | 'after', string[]> {
   // Writing can change a list marker and add backticks, and a formatter can wrap the lines anew.
   const wordsOf = (text: string) => oneLine(text.replace(LIST_MARKER, '').replaceAll('`', ''));
   const lines = block.replace(/\r?\n$/, '').split('\n');
@@ -61,15 +55,15 @@ export function updaterIn(block: string): string | undefined {
 }
 
 /**
- * Puts a lesson's words in place of `earlier`, its own, or of `replaces`, or else into the managed section. Undefined if
- * `replaces` is gone.
+ * Writes a lesson's words over its own `earlier` ones, or over `replaces`, or else into the managed section. `previous` is
+ * what stood there. Undefined if `replaces` is gone.
  */
 export function withBlock(
   original: string,
   lessonId: string,
   patch: string,
   { replaces, earlier = '' }: { replaces?: Replaced | undefined; earlier?: string | undefined } = {},
-): Placed | undefined {
+): { text: string; previous: string | undefined } | undefined {
   const [opening, closing] = markersOf(lessonId);
   let previous: string | undefined;
   const blockOf = (words: string) => `${opening}\n${withoutImports(words, importsOf(previous ?? ''))}\n${closing}`;
@@ -108,9 +102,8 @@ export function withoutBlock(
   return { text, kept };
 }
 
-/** A skill, an agent, a command or a rule for Cursor is found by its front matter. */
-export function newInstructionFile(frontMatter: readonly string[], lessonId: string): string {
-  return `---\n${frontMatter.join('\n')}\n---\n\n${markersOf(lessonId).join('\n')}\n`;
+export function toFrontMatter(lines: readonly string[]): string {
+  return ['---', ...lines, '---'].join('\n');
 }
 
 /** A new file's text without the place of its rule. */
@@ -132,7 +125,7 @@ function inSection(text: string, block: string): string {
   return text.endsWith('\n') ? `${text}\n${section}\n` : `${text}\n\n${section}`;
 }
 
-/** An opening marker whose closing one was deleted claims nothing. */
+/** If a closing marker was deleted, its opening one must not pair with that of a later copy, and take the text between. */
 function blockPattern(lessonId: string): RegExp {
   const [opening, closing] = markersOf(lessonId).map(escapeRegex);
   return new RegExp(String.raw`${opening}\r?\n((?:(?!${opening})[\s\S])*?)${closing}`);

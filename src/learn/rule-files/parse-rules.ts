@@ -21,6 +21,9 @@ export interface ExistingRule extends FilePlace {
   lesson?: string | undefined;
 }
 
+/** A rule in a JSON file. `value` is the string that tells its line, if that is not its text. */
+type JsonRule = Pick<ExistingRule, 'under' | 'text' | 'lesson'> & { isEditable?: boolean; value?: string };
+
 const LIST_ITEM = /^\s*(?:[-*+]|\d+[.)])\s/;
 const FRONT_MATTER = /^---\n([\s\S]*?)\n---[ \t]*(?:\n|$)/;
 
@@ -52,14 +55,8 @@ export function rulesInMarkdown(place: FilePlace, text: string): ExistingRule[] 
     if (/:\**$/.test(before) && before.length < 200) leadIn = before;
     if (isEditable && !LIST_ITEM.test(words)) leadIn = '';
     const under = [...headings, leadIn].filter(Boolean).join(' > ');
-    const rule = {
-      ...place,
-      line: start + 1,
-      under,
-      text: words,
-      isEditable,
-      lesson: updaterIn(lines[start - 1] ?? ''),
-    };
+    const lesson = updaterIn(lines[start - 1] ?? '');
+    const rule = { ...place, line: start + 1, under, text: words, isEditable, lesson };
     rules.push(rule);
     return rule;
   };
@@ -84,7 +81,7 @@ export function rulesInMarkdown(place: FilePlace, text: string): ExistingRule[] 
 }
 
 /** Permissions and hooks. The rest of a settings file is no rule, and may hold keys. */
-export function rulesInSettings(place: FilePlace, settings: unknown, text: string): ExistingRule[] {
+export function rulesInSettings(settings: unknown): JsonRule[] {
   const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
   const { permissions, hooks } = objectOf(settings);
   const granted = Object.entries(objectOf(permissions)).flatMap(([key, list]) =>
@@ -96,38 +93,31 @@ export function rulesInSettings(place: FilePlace, settings: unknown, text: strin
     ),
   );
   return [...granted, ...hooked].flatMap(([under, entry]) =>
-    typeof entry === 'string'
-      ? { ...place, line: lineOf(text, entry), under: String(under), text: entry, isEditable: false }
-      : [],
+    typeof entry === 'string' ? { under: String(under), text: entry } : [],
   );
 }
 
-export function rulesInHarness(place: FilePlace, file: unknown, text: string): ExistingRule[] {
+export function rulesInHarness(file: unknown): JsonRule[] {
   return objectsOf(objectOf(file).rules).flatMap(({ title, description, active }) => {
     const words = description ?? title;
     if (active === false || typeof words !== 'string') return [];
-    return {
-      ...place,
-      line: lineOf(text, words),
-      under: String(title ?? ''),
-      text: words,
-      isEditable: words === description,
-    };
+    return { under: String(title ?? ''), text: words, isEditable: words === description };
   });
 }
 
 /** What the hook enforces. */
-export function rulesInManifest(place: FilePlace, manifest: unknown, text: string): ExistingRule[] {
+export function rulesInManifest(manifest: unknown): JsonRule[] {
   return objectsOf(objectOf(manifest).rules).map(({ id, name, description, verification_hint }) => ({
-    ...place,
     lesson: String(id),
-    line: lineOf(text, String(name)),
+    value: String(name),
     under: `a hook that blocks: ${description}`,
     text: [name, verification_hint].filter(Boolean).join(' '),
-    isEditable: false,
   }));
 }
 
-function lineOf(json: string, value: string): number {
-  return json.slice(0, Math.max(0, json.indexOf(JSON.stringify(value)))).split('\n').length;
+export function placedInJson(place: FilePlace, json: string, rules: readonly JsonRule[]): ExistingRule[] {
+  return rules.map(({ value, ...rule }) => {
+    const offset = Math.max(0, json.indexOf(JSON.stringify(value ?? rule.text)));
+    return { ...place, line: json.slice(0, offset).split('\n').length, isEditable: false, ...rule };
+  });
 }

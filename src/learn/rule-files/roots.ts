@@ -103,11 +103,8 @@ export class Roots implements Files {
     const path = this.pathOf(place);
     if (text === undefined) {
       rmSync(path, { force: true });
-      for (
-        let folder = dirname(path);
-        folder !== this.project && folder !== this.config && readdirSync(folder).length === 0;
-        folder = dirname(folder)
-      )
+      const isRoot = (folder: string) => folder === this.project || folder === this.config;
+      for (let folder = dirname(path); !isRoot(folder) && readdirSync(folder).length === 0; folder = dirname(folder))
         rmdirSync(folder);
       return;
     }

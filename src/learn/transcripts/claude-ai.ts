@@ -1,11 +1,5 @@
-import { type JsonObject, objectOf, objectsOf } from '../../core/json.js';
-import { streamJson } from './json-streams.js';
+import { type JsonObject, objectsOf } from '../../core/json.js';
 import { textBlocksOf, textOf, timeOf, toBefore, toSaid, type Utterance } from './utterance.js';
-
-/** Streams the conversations of a claude.ai export, which is one array however large. False if it breaks off. */
-export function readExport(path: string, onConversation: (conversation: JsonObject) => void): Promise<boolean> {
-  return streamJson(path, ['$.*'], false, ({ value }) => onConversation(objectOf(value)));
-}
 
 export function isConversation(value: JsonObject): boolean {
   return Array.isArray(value.chat_messages);

@@ -126,7 +126,7 @@ export class ClaudeCodeReader implements RecordReader {
   }
 
   #readQueued(record: JsonObject, form: unknown, content: unknown): void {
-    // A bare command takes another form once it is delivered.
+    // A slash command's name is no speech, and the delivered message has only its arguments.
     const blocks = textBlocksOf(content).map((block) => block.replace(/^\/[\w:-]+(?:\s+|$)/, ''));
     if (isForm(form) && record.isSidechain !== true && isByPerson(record)) this.#say(record, form, 'queued', blocks);
   }
@@ -186,14 +186,14 @@ function remember<Value>(map: Map<unknown, Value>, key: unknown, value: Value, m
 const FORMS = ['message', 'attachment', 'enqueue', 'remove', 'popAll'] as const;
 type QueuedForm = (typeof FORMS)[number];
 
-export interface Recorded {
+interface Recorded {
   form: QueuedForm;
   utterance: Utterance;
   /** Taken out of the queue to be edited. If it then comes back longer, it is one message. */
   isTakenBack?: boolean;
 }
 
-/** A queued message waits for as long as the agent works. */
+/** The records of one queued message can lie this far apart, since it waits for as long as the agent works. */
 const NEARBY_MS = 60 * 60_000;
 
 function isForm(name: unknown): name is QueuedForm {

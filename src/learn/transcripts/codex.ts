@@ -98,16 +98,13 @@ export class CodexReader implements RecordReader {
   #readItem(item: JsonObject, at: number | null): void {
     if (item.type === 'message' && item.role === 'user') this.#say('item', item.content, at);
     else if (item.type === 'message' && item.role === 'assistant') this.#hear(item.content);
-    else if (item.type === 'local_shell_call' || (item.type === 'function_call' && SHELL_TOOL.test(String(item.name))))
-      this.#listener.call(
-        textOf(item.call_id),
-        this.#header.id,
-        'Bash',
-        {
-          command: commandOf(item.action ?? item.arguments),
-        },
-        this.#cwd,
-      );
+    else if (
+      item.type === 'local_shell_call' ||
+      (item.type === 'function_call' && SHELL_TOOL.test(String(item.name)))
+    ) {
+      const command = commandOf(item.action ?? item.arguments);
+      this.#listener.call(textOf(item.call_id), this.#header.id, 'Bash', { command }, this.#cwd);
+    }
   }
 
   #hear(content: unknown): void {

@@ -13,7 +13,7 @@ export class Copies {
   count = 0;
   readonly #forks: Forks;
   readonly #sessions = new Map<number, string>();
-  /** How many each session has had. */
+  /** How many turns each session has had. */
   readonly #turns = new Map<string, number>();
   readonly #imported = new Map<string, Turn[]>();
   readonly #importedIds = new Set<string>();
@@ -55,7 +55,7 @@ export class Copies {
         this.count++;
         return [];
       }
-      // A list of turns has no message ids, so it knows this one by its time.
+      // A list of turns has no message ids, so a copy there can be recognised only by its time and its text.
       if (key !== undefined) this.#sessions.set(fingerprintOf(`turn\0${moment}`), session);
       const imported = this.#imported.get(openingOf(utterance))?.shift();
       return {

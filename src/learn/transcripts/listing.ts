@@ -1,5 +1,6 @@
-import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from 'node:fs';
+import { createReadStream, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { failOn, messageOf, type Problem, problem, systemCodeOf } from '../../core/problems.js';
 import { compareText } from '../../core/text.js';
 import { ANALYSIS_FILES } from '../formats/chat-arch/index.js';
@@ -72,15 +73,9 @@ export function listTranscripts(paths: readonly string[], except: string): Listi
 export const LAYOUTS = ['object', 'array', 'lines', 'list'] as const;
 
 /** An export is one array, and a `.json` file one object. Anything else has a record on each line. */
-export function layoutOf(path: string): (typeof LAYOUTS)[number] {
-  const start = Buffer.alloc(4096);
-  const descriptor = openSync(path, 'r');
-  try {
-    const text = start.toString('utf8', 0, readSync(descriptor, start)).trimStart();
-    if (text.startsWith('[') && !/\.(?:jsonl|ndjson)$/i.test(path)) return 'array';
-    if (/\.json$/i.test(path) && !/^\{.*\}\r?\n\{/.test(text)) return 'object';
-    return /^(?!.*"type":).*"(?:checkpoint|session)":/.test(text) ? 'list' : 'lines';
-  } finally {
-    closeSync(descriptor);
-  }
+export async function layoutOf(path: string): Promise<(typeof LAYOUTS)[number]> {
+  const start = (await buffer(createReadStream(path, { end: 4095 }))).toString().trimStart();
+  if (start.startsWith('[') && !/\.(?:jsonl|ndjson)$/i.test(path)) return 'array';
+  if (/\.json$/i.test(path) && !/^\{.*\}\r?\n\{/.test(start)) return 'object';
+  return /^(?!.*"type":).*"(?:checkpoint|session)":/.test(start) ? 'list' : 'lines';
 }

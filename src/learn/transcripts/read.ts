@@ -2,17 +2,17 @@ import { parse } from 'node:path';
 import { objectOf } from '../../core/json.js';
 import { messageOf, RulesealError, systemCodeOf } from '../../core/problems.js';
 import { readCandidatesFile, turnsOfCandidates } from '../formats/chat-arch/index.js';
-import { isConversation, readExport, utterancesOf } from './claude-ai.js';
+import { isConversation, utterancesOf } from './claude-ai.js';
 import { ClaudeCodeReader } from './claude-code.js';
 import { CodexReader, isCodexRecord } from './codex.js';
 import { Copies } from './copies.js';
-import { readJsonLines } from './json-streams.js';
+import { readJsonLines, streamJson } from './json-streams.js';
 import { LAYOUTS, type Listing, layoutOf, type TranscriptFile } from './listing.js';
 import type { Forks, Turn } from './turn.js';
 import { isListedTurn, TurnListReader } from './turn-list.js';
 import type { Listener, Utterance } from './utterance.js';
 
-export interface TranscriptOptions {
+interface ReadOptions {
   /** Learns here which sessions are one. */
   forks: Forks;
   /** Given the new turns of a file or a conversation, in their order. */
@@ -23,7 +23,7 @@ export interface TranscriptOptions {
   isNamed(path: string): boolean;
 }
 
-export interface ReadStats extends Omit<Listing, 'files'> {
+interface ReadStats extends Omit<Listing, 'files'> {
   files: number;
   /** Messages that another file had already. */
   copies: number;
@@ -35,118 +35,77 @@ export interface ReadStats extends Omit<Listing, 'files'> {
 }
 
 /** Streams every file, holding no more than one conversation's turns at a time. */
-export async function readTranscripts(listing: Listing, options: TranscriptOptions): Promise<ReadStats> {
-  const reading = new Reading(listing, options);
-  const layouts = listing.files.flatMap((file) => ({ file, layout: reading.layoutOf(file) }));
-  const ordered = LAYOUTS.flatMap((wanted) => layouts.filter(({ layout }) => layout === wanted));
-  for (const [done, { file, layout }] of ordered.entries()) {
-    options.onFile?.(done, ordered.length);
-    if (layout) await reading.read(file, layout);
-  }
-  return reading.end();
-}
-
-class Reading {
-  readonly #options: TranscriptOptions;
-  readonly #copies: Copies;
-  readonly #listener: Listener;
-  readonly #stats: ReadStats;
-
-  constructor({ others, unread }: Listing, options: TranscriptOptions) {
-    this.#options = options;
-    this.#copies = new Copies(options.forks);
-    this.#stats = {
-      files: 0,
-      others,
-      unread: [...unread],
-      copies: 0,
-      damaged: new Map(),
-      unknown_records: 0,
-      foreign: [],
-    };
-    this.#listener = {
-      call: options.onCall ?? (() => {}),
-      message: this.#copies.meet,
-      sameSession: (one, other) => options.forks.join(one, other),
-    };
-  }
-
-  layoutOf({ path }: TranscriptFile) {
-    try {
-      return layoutOf(path);
-    } catch (error) {
-      return void this.#noteUnread(path, error);
-    }
-  }
-
-  async read({ path, isNamed }: TranscriptFile, layout: ReturnType<typeof layoutOf>): Promise<void> {
-    try {
-      const isKnown = await {
-        array: this.#readArray,
-        object: this.#readObject,
-        lines: this.#readLines,
-        list: this.#readLines,
-      }[layout](path, isNamed);
-      if (isKnown) this.#stats.files++;
-      else this.#stats.foreign.push(path);
-    } catch (error) {
-      this.#noteUnread(path, error);
-    }
-  }
-
-  end(): ReadStats {
-    this.#options.onTurns?.(this.#copies.release());
-    return { ...this.#stats, copies: this.#copies.count };
-  }
-
-  readonly #readLines = async (path: string): Promise<boolean> => {
-    const { name } = parse(path);
-    const [claude, codex] = [new ClaudeCodeReader(this.#listener, name), new CodexReader(this.#listener, name)];
-    const list = new TurnListReader();
-    let [known, unknown] = [0, 0];
-    const damaged = await readJsonLines(path, (record) => {
-      const reader = isCodexRecord(record) ? codex : isListedTurn(record) ? list : claude;
-      if (reader.read(record)) known++;
-      else unknown++;
-      this.#emit(reader.take(false));
-    });
-    this.#emit([claude, codex, list].flatMap((reader) => reader.take(true)));
-    const isKnown = known > 0 || unknown + damaged === 0 || (unknown === 0 && /\.jsonl$/i.test(path) && damaged === 1);
-    if (isKnown && damaged > 0) this.#stats.damaged.set(path, damaged);
-    if (isKnown) this.#stats.unknown_records += unknown;
-    return isKnown;
+export async function readTranscripts({ files, others, unread }: Listing, options: ReadOptions): Promise<ReadStats> {
+  const { forks, onTurns, onCall = () => {} } = options;
+  const counts = { files: 0, others, copies: 0, unknown_records: 0 };
+  const stats: ReadStats = { ...counts, unread: [...unread], damaged: new Map(), foreign: [] };
+  const copies = new Copies(forks);
+  const listener: Listener = {
+    call: onCall,
+    message: copies.meet,
+    sameSession: (one, other) => forks.join(one, other),
   };
-
-  readonly #readArray = async (path: string): Promise<boolean> => {
-    let [known, unknown] = [0, 0];
-    const isWhole = await readExport(path, (conversation) => {
-      if (isConversation(conversation)) known++;
-      else unknown++;
-      this.#emit(utterancesOf(conversation, `${parse(path).name}:${known}`));
-    });
-    if (!isWhole)
-      this.#stats.unread.push({
-        file: path,
-        reason: `its JSON breaks off after conversation ${known}; export it again`,
-      });
-    return known > 0 || unknown === 0;
+  const emit: Emit = (utterances) => {
+    if (utterances.length > 0) onTurns?.(copies.admit(utterances));
   };
-
-  /** Our own candidates are read only when they are named: in a folder, they would come back as a source. */
-  readonly #readObject = async (path: string, isNamed: boolean): Promise<boolean> => {
+  // Our own candidates are read only when they are named: in a folder, they would come back as a source.
+  const readObject = async ({ path, isNamed }: TranscriptFile) => {
     const value = objectOf(await readCandidatesFile(path, isNamed));
-    if (isConversation(value)) this.#emit(utterancesOf(value, parse(path).name));
-    else if (Array.isArray(value.corrections)) this.#copies.hold(turnsOfCandidates(value, path, this.#options.isNamed));
+    if (isConversation(value)) emit(utterancesOf(value, parse(path).name));
+    else if (Array.isArray(value.corrections)) copies.hold(turnsOfCandidates(value, path, options.isNamed));
     else return false;
     return true;
   };
-
-  #emit(utterances: readonly Utterance[]): void {
-    if (utterances.length > 0) this.#options.onTurns?.(this.#copies.admit(utterances));
-  }
-
-  #noteUnread(file: string, error: unknown): void {
+  const noteUnread = (file: string) => (error: unknown) => {
     if (error instanceof RulesealError || !systemCodeOf(error)) throw error;
-    this.#stats.unread.push({ file, reason: messageOf(error) });
+    stats.unread.push({ file, reason: messageOf(error) });
+  };
+
+  const layouts = new Map<TranscriptFile, unknown>();
+  for (const file of files) layouts.set(file, await layoutOf(file.path).catch(noteUnread(file.path)));
+  const ordered = LAYOUTS.flatMap((layout) => files.filter((file) => layouts.get(file) === layout));
+  for (const [done, file] of ordered.entries()) {
+    options.onFile?.(done, ordered.length);
+    const read = layouts.get(file) === 'array' ? readExport : readRecords;
+    const reading = layouts.get(file) === 'object' ? readObject(file) : read(file.path, stats, emit, listener);
+    const isKnown = await reading.catch(noteUnread(file.path));
+    if (isKnown) stats.files++;
+    else if (isKnown === false) stats.foreign.push(file.path);
   }
+  onTurns?.(copies.release());
+  return { ...stats, copies: copies.count };
+}
+
+type Emit = (utterances: readonly Utterance[]) => void;
+
+/** A file with a record on each line. False if none is of a known format. */
+async function readRecords(path: string, stats: ReadStats, emit: Emit, listener: Listener): Promise<boolean> {
+  const { name } = parse(path);
+  const [claude, codex] = [new ClaudeCodeReader(listener, name), new CodexReader(listener, name)];
+  const list = new TurnListReader();
+  let [known, unknown] = [0, 0];
+  const damaged = await readJsonLines(path, (record) => {
+    const reader = isCodexRecord(record) ? codex : isListedTurn(record) ? list : claude;
+    if (reader.read(record)) known++;
+    else unknown++;
+    emit(reader.take(false));
+  });
+  emit([claude, codex, list].flatMap((reader) => reader.take(true)));
+  const isKnown = known > 0 || unknown + damaged === 0 || (unknown === 0 && /\.jsonl$/i.test(path) && damaged === 1);
+  if (isKnown && damaged > 0) stats.damaged.set(path, damaged);
+  if (isKnown) stats.unknown_records += unknown;
+  return isKnown;
+}
+
+/** A claude.ai export, which is one array however large. False if the array holds only other things. */
+async function readExport(path: string, stats: ReadStats, emit: Emit): Promise<boolean> {
+  let [known, unknown] = [0, 0];
+  const isWhole = await streamJson(path, ['$.*'], false, ({ value }) => {
+    if (isConversation(objectOf(value))) known++;
+    else unknown++;
+    emit(utterancesOf(objectOf(value), `${parse(path).name}:${known}`));
+  });
+  const reason = `its JSON breaks off after conversation ${known}; export it again`;
+  if (!isWhole) stats.unread.push({ file: path, reason });
+  return known > 0 || unknown === 0;
 }

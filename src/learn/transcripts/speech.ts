@@ -24,7 +24,7 @@ const ADDED = String.raw`system-reminder|ide_\w+|uploaded_files|user-prompt-subm
 const LEADING_ELEMENT = new RegExp(String.raw`^<(${ADDED})(?: [^>]*)?>[\s\S]*?(?:</\1>|$)\s*`);
 const LATER_ELEMENT = new RegExp(String.raw`(?:\n|(?=<system-reminder>))<(${ADDED})>[\s\S]*?</\1>`, 'g');
 
-export interface Speech {
+interface Speech {
   text: string;
   isCommandArguments: boolean;
 }

@@ -74,11 +74,8 @@ export class Transcripts {
       },
     });
     const { files, copies, unknown_records, damaged, foreign, unread } = stats;
-    const show = (list: readonly string[]) =>
-      listSome(
-        list.map((path) => store.shown(path)),
-        3,
-      );
+    const shown = (path: string) => store.shown(path);
+    const show = (paths: readonly string[]) => listSome(paths.map(shown), 3);
     if (files === 0) {
       if (unread[0]) fail('READ_FAILED', `${show([unread[0].file])} could not be read: ${unread[0].reason}.`);
       fail(

@@ -35,6 +35,9 @@ export function changeOf(
   return { root, path, before, after: edit(before) };
 }
 
+export const withoutUnchanged = (all: FileChange[]): FileChange[] =>
+  all.filter(({ before, after }) => before !== after);
+
 export function outdated(edit: FilePlace): never {
   const cause = `the rule that this updates no longer stands in ${showPlace(edit)} as it did`;
   return fail('PROPOSAL_OUTDATED', `${cause}. Run learn on the same input again.`);

@@ -1,42 +1,23 @@
 import { basename } from 'node:path';
 import { oneLine } from '../../../core/text.js';
 import { now } from '../../../store/environment.js';
-import { HARNESS, nextRuleId, rulesIn, toHarnessPage, toHarnessRule, withRules } from '../../formats/harness.js';
-import type { FilePlace, Lesson } from '../../lessons/lesson.js';
+import { HARNESS, rulesIn, toHarnessPage, toHarnessRule, withRules } from '../../formats/harness.js';
+import type { FilePlace } from '../../lessons/lesson.js';
+import { nextNumber } from '../../lessons/targets.js';
 import { withLine, withoutLine } from '../../rule-files/edit-lines.js';
 import { blockIn, frameOf, withBlock } from '../../rule-files/managed-section.js';
 import { frontMatterValue } from '../../rule-files/parse-rules.js';
 import { changeOf, type Editor, editedSince, inFolder, outdated } from './editor.js';
 import { holds, undone } from './section.js';
 
-function reflected(lesson: Lesson) {
-  if (!lesson.reflection) throw new Error(`${lesson.id} did not come from reflect`);
-  return { ...lesson, reflection: lesson.reflection };
-}
-
 /** `rules.json` with one description in place of another, or undefined if that is gone. The rule lists who has updated it. */
-function reworded(
-  text: string | undefined,
-  from: string,
-  to: string,
-  relist: (ids: string[]) => string[],
-): string | undefined {
-  const rules = rulesIn(text, HARNESS.rules);
-  const position = rules.findIndex(({ description, active }) => description === from && active !== false);
-  const ids = relist(rules[position]?.ruleseal_updates ?? []);
-  return position < 0
-    ? undefined
-    : withRules(
-        text,
-        HARNESS.rules,
-        rules.with(position, {
-          ...rules[position],
-          description: to,
-          updatedAt: now(),
-          ruleseal_updates: ids.length > 0 ? ids : undefined,
-        }),
-        now(),
-      );
+function reworded(text: string | undefined, from: string, to: string, relist: (ids: string[]) => string[]) {
+  const rules = rulesIn(text);
+  const rule = rules.find(({ description, active }) => description === from && active !== false);
+  if (!rule) return undefined;
+  const ids = relist(rule.ruleseal_updates ?? []);
+  Object.assign(rule, { description: to, updatedAt: now(), ruleseal_updates: ids.length > 0 ? ids : undefined });
+  return withRules(text, rules);
 }
 
 export const harnessList: Editor = {
@@ -44,27 +25,25 @@ export const harnessList: Editor = {
     const change = changeOf(files, edit, (before) => {
       if (edit.replaces !== undefined)
         return reworded(before, edit.replaces, edit.patch, (ids) => [...ids, lesson.id]) ?? outdated(edit);
-      const rules = rulesIn(before, edit.path).filter(({ ruleseal }) => ruleseal?.lesson !== lesson.id);
-      const rule = toHarnessRule(nextRuleId(rules.map(({ id }) => id)), reflected(lesson), edit.patch, now());
-      return withRules(before, edit.path, [...rules, rule], now());
+      const rules = rulesIn(before).filter(({ ruleseal }) => ruleseal?.lesson !== lesson.id);
+      const id = `rule-${nextNumber(rules.map((rule) => rule.id))}`;
+      return withRules(before, [...rules, toHarnessRule(id, lesson, edit.patch)]);
     });
     return { changes: [change], previous: edit.replaces };
   },
   undo: (lesson, applied, files) => [
     changeOf(files, applied, (before) => {
+      const unlist = (ids: string[]) => ids.filter((id) => id !== lesson.id);
       if (applied.previous !== undefined)
-        return (
-          reworded(before, applied.patch, applied.previous, (ids) => ids.filter((id) => id !== lesson.id)) ??
-          editedSince(lesson, applied)
-        );
-      const own = rulesIn(before, applied.path).find(({ ruleseal }) => ruleseal?.lesson === lesson.id);
+        return reworded(before, applied.patch, applied.previous, unlist) ?? editedSince(lesson, applied);
+      const own = rulesIn(before).find(({ ruleseal }) => ruleseal?.lesson === lesson.id);
       if (own && own.description !== applied.patch) editedSince(lesson, applied);
-      const rules = rulesIn(before, applied.path).filter(({ ruleseal }) => ruleseal?.lesson !== lesson.id);
-      return applied.created && rules.length === 0 ? undefined : withRules(before, applied.path, rules, now());
+      const rules = rulesIn(before).filter(({ ruleseal }) => ruleseal?.lesson !== lesson.id);
+      return applied.created && rules.length === 0 ? undefined : withRules(before, rules);
     }),
   ],
   stands: (lesson, applied, files) =>
-    rulesIn(files.read(applied), applied.path).some(
+    rulesIn(files.read(applied)).some(
       ({ active, description, ruleseal, ruleseal_updates }) =>
         active !== false &&
         (ruleseal?.lesson === lesson.id || ruleseal_updates?.includes(lesson.id) || description === applied.patch),
@@ -79,7 +58,7 @@ export const harnessPage: Editor = {
     const names = files.list(PAGES).filter((name) => name.endsWith('.md'));
     const own = names.find((name) => blockIn(files.read(inFolder(PAGES, name)) ?? '', lesson.id) !== undefined);
     if (own) return { changes: [], path: inFolder(PAGES, own).path };
-    const { name, text, link } = toHarnessPage(nextRuleId(names), reflected(lesson), now());
+    const { name, text, link } = toHarnessPage(`rule-${nextNumber(names)}`, lesson);
     const page = changeOf(files, inFolder(PAGES, name), () => withBlock(text, lesson.id, edit.patch)?.text);
     const index = changeOf(files, PAGE_INDEX, (before = '# Rules\n') => withLine(before, link, /^[-*] \[/));
     return { changes: [page, index], path: page.path, frame: frameOf(text, lesson.id) };

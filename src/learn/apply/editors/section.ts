@@ -1,4 +1,5 @@
 import { basename, posix } from 'node:path';
+import { paragraphs } from '../../../core/markdown-output.js';
 import { fail } from '../../../core/problems.js';
 import { maskText } from '../../../core/secrets.js';
 import { normaliseNewlines, oneLine, withoutComments } from '../../../core/text.js';
@@ -7,8 +8,9 @@ import { cursorFrontMatter } from '../../rule-files/homes.js';
 import {
   blockIn,
   frameOf,
-  newInstructionFile,
+  markersOf,
   type Replaced,
+  toFrontMatter,
   updaterIn,
   withBlock,
   withoutBlock,
@@ -32,7 +34,7 @@ function replacedIn(text: string, { id, related }: Lesson, edit: Edit): Replaced
   return rules.find((rule) => rule.text === related.text && maskText(rule.under) === related.under) ?? outdated(edit);
 }
 
-/** The front matter of a file that is found by it. */
+/** A skill, a subagent, a command or a rule for Cursor needs front matter to be found. Undefined for any other file. */
 function frontMatterFor({ target, path, headline: description, globs = [] }: Edit): string[] | undefined {
   if (path.endsWith('.mdc')) return cursorFrontMatter(description, globs);
   const name = target === 'skill' ? basename(posix.dirname(path)) : basename(path, '.md');
@@ -43,7 +45,7 @@ function frontMatterFor({ target, path, headline: description, globs = [] }: Edi
   );
 }
 
-/** Front matter as ruleseal writes it. It stands in where the frame was not recorded, or was another lesson's. */
+/** Front matter as ruleseal writes it. An undo uses this to tell an unused file, if the lesson has no `frame` on record. */
 const OUR_FRONT_MATTER = /^(?:--- (?:name: "[\w-]*" )?description: "(?:[^"\\]|\\.)*" ---)?$/;
 
 /** The file without the lesson's rule. */
@@ -73,7 +75,8 @@ export const section: Editor = {
       holds(before, lesson, edit.patch);
     if (isPasted) return { changes: [] };
     const frontMatter = frontMatterFor(edit);
-    const start = before ?? (frontMatter ? newInstructionFile(frontMatter, lesson.id) : '');
+    const start =
+      before ?? (frontMatter ? paragraphs(toFrontMatter(frontMatter), markersOf(lesson.id).join('\n')) : '');
     const earlier = activeApplications(lesson).findLast((one) => one.root === root && one.path === path)?.patch;
     const { text, previous } =
       withBlock(start, lesson.id, edit.patch, { replaces: replacedIn(start, lesson, edit), earlier }) ?? outdated(edit);

@@ -1,8 +1,7 @@
 import { isAbsolute, relative } from 'node:path';
-import { sha256 } from '../../../core/hash.js';
 import { maskText } from '../../../core/secrets.js';
 import { isInside, withSlashes } from '../../../store/paths.js';
-import { toStoredText } from '../../checks/evidence.js';
+import { teachingOf } from '../../checks/evidence.js';
 import { type Application, type Lesson, type LessonEvidence, newLesson, TARGETS } from '../../lessons/lesson.js';
 import { moveLesson } from '../../lessons/states.js';
 import type { LessonStore } from '../../lessons/store.js';
@@ -51,17 +50,10 @@ function toLesson(
     const { excerpt = '', sessionId = '', classification, ruleseal } = corrections.get(instance) ?? {};
     const quote = maskText(excerpt).trim();
     if (!/[\p{L}\d]/u.test(quote)) return [];
-    store.keepSource(toStoredText(quote));
     const { at = null, cwd = null } = ruleseal ?? {};
-    const adopted = {
-      id: instance,
-      source_hash: sha256(toStoredText(quote)),
-      quote,
-      session: sessionId,
-      at,
-      cwd,
-      confidence: classification?.confidence ?? 0,
-    };
+    const said = { id: instance, text: quote, session: sessionId, at, cwd };
+    const { source, evidence: adopted } = teachingOf(said, '', quote, classification?.confidence ?? 0);
+    store.keepSource(source);
     store.place(adopted);
     return adopted;
   });

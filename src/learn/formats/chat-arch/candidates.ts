@@ -1,15 +1,18 @@
 import { createHash } from 'node:crypto';
-import { closeSync, existsSync, fsyncSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, fsyncSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isObject, objectOf, objectsOf, omit } from '../../../core/json.js';
-import { LIMITS, mebibytes } from '../../../core/limits.js';
-import { parseJson } from '../../../core/parse-json.js';
-import { fail } from '../../../core/problems.js';
 import { maskText } from '../../../core/secrets.js';
 import { FORMAT_VERSION, parseShape } from '../../../core/shape.js';
-import { decodeText } from '../../../store/decode.js';
 import { nowMs } from '../../../store/environment.js';
-import { failToWrite, makeFolder, moveIntoPlace, writeTarget } from '../../../store/files.js';
+import {
+  failToWrite,
+  makeFolder,
+  moveIntoPlace,
+  parseJsonBytes,
+  readRequired,
+  writeTarget,
+} from '../../../store/files.js';
 import type { ConfirmLock } from '../../../store/lock.js';
 import type { Candidate } from '../../corrections/cues.js';
 import { streamJson } from '../../transcripts/json-streams.js';
@@ -26,16 +29,12 @@ export async function readCandidatesFile(path: string, withOurs: boolean): Promi
     if (!Array.isArray(parent)) file = value;
     else if (!withOurs && objectOf(value).ruleseal) parent.pop();
   });
-  // The other parser says what is wrong, and where.
+  // Damaged JSON is parsed again as a whole, which fails with the line and the column.
   return isWhole && file !== undefined ? file : readJsonFile(path);
 }
 
 function readJsonFile(path: string): unknown {
-  if (statSync(path).size > LIMITS.jsonBytes) {
-    const cause = `${path} is larger than ${mebibytes(LIMITS.jsonBytes)}`;
-    fail('LIMIT_EXCEEDED', `${cause}. Move it away, or name the transcripts themselves.`);
-  }
-  return parseJson(decodeText(readFileSync(path)), path);
+  return parseJsonBytes(readRequired(path, 'file'), path);
 }
 
 /** chat-arch's candidates keep their ids. They have no time, so the manifest of a data directory that was named gives it. */
@@ -69,16 +68,11 @@ export function turnsOfCandidates(value: unknown, path: string, isNamed: (path: 
   );
 }
 
-interface Scanned {
-  sessions: readonly string[];
-  stats: object;
-}
-
 /**
  * Writes the candidates as `scan` finds them, one to a line, so that their number costs no memory. Our own earlier
  * ones give way, and those of another tool stay. If nothing is new, the file stays as it is.
  */
-export async function writeCandidates<Result extends Scanned>(
+export async function writeCandidates<Result extends { sessions: readonly string[]; stats: object }>(
   path: string,
   confirmLock: ConfirmLock,
   scan: (add: (found: readonly Candidate[]) => void) => Promise<Result>,

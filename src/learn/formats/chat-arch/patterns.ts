@@ -44,10 +44,7 @@ export function mergeCorrections(present: readonly Correction[], found: readonly
 
 /** Ours in order of rank, then the others as they were. A lesson that contradicts a rule is no pattern, so no viewer offers it. */
 export function mergePatterns(present: readonly CorrectionPattern[], lessons: readonly Lesson[], forks: Forks) {
-  const own = ranked(
-    lessons.filter(({ origin }) => origin === 'corrections'),
-    forks,
-  );
+  const own = ranked(lessons, forks).filter(({ origin }) => origin === 'corrections');
   const idOf = (lesson: Lesson) => lesson.pattern_id ?? patternIdOf(lesson.rule);
   const byId = new Map(present.map((pattern) => [pattern.id, pattern]));
   const shown = own.filter((lesson) => isPattern(lesson) && !isOnlyWatched(lesson, byId.get(idOf(lesson))));
@@ -89,10 +86,8 @@ function isOnlyWatched({ state, evidence }: Lesson, present: CorrectionPattern |
 /** Without a directory, as from claude.ai, nothing ties a rule to a project. */
 function scopeOf(lesson: Lesson, present: CorrectionPattern | undefined): unknown {
   if (reachOf(lesson) === 'several') return { kind: 'global' };
-  const folders = (reachOf(lesson) === 'here' ? countedEvidence(lesson) : lesson.evidence).flatMap(
-    ({ cwd }) => cwd ?? [],
-  );
-  const [projectId] = projectsAmong(folders);
+  const evidence = reachOf(lesson) === 'here' ? countedEvidence(lesson) : lesson.evidence;
+  const [projectId] = projectsAmong(evidence.flatMap(({ cwd }) => cwd ?? []));
   return projectId === undefined ? (present?.scope ?? { kind: 'global' }) : { kind: 'project', projectId };
 }
 

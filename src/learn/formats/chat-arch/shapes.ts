@@ -71,7 +71,7 @@ export const appliedFileSchema = z.looseObject({
 });
 export type AppliedEntry = z.infer<typeof appliedFileSchema>['entries'][number];
 
-/** It changes with the wording, so it names a pattern to the viewer and identifies nothing here. */
+/** The id by which chat-arch's viewer knows a rule. It changes with the wording, so a lesson has an id of its own. */
 export function patternIdOf(rule: string): string {
   return `pat_${sha256(oneLine(rule.toLowerCase()).replace(/[.,;:!?]+$/, '')).slice(0, 12)}`;
 }

@@ -39,9 +39,12 @@ export class StatusFile {
     this.note(`${phase}: ${message}`);
   }
 
-  advance(current: number): void {
-    this.#progress.current = current;
+  /** Counts a task of the stage once it is done. */
+  async counting<Done>(task: Promise<Done>): Promise<Done> {
+    const done = await task;
+    this.#progress.current++;
     this.#write(this.#progress.phase);
+    return done;
   }
 
   note(message: string): void {
@@ -64,16 +67,8 @@ export class StatusFile {
   }
 
   #write(status: Stage | 'complete' | 'error', rest: JsonObject = {}): void {
+    const head = { schema_version: FORMAT_VERSION, requestId: this.#requestId, status, progress: this.#progress };
     const times = { startedAt: this.#startedAt, updatedAt: nowMs() };
-    const file = {
-      schema_version: FORMAT_VERSION,
-      requestId: this.#requestId,
-      status,
-      progress: this.#progress,
-      ...times,
-      log: this.#log,
-      ...rest,
-    };
-    writeIfChanged(this.path, toJsonText(file));
+    writeIfChanged(this.path, toJsonText({ ...head, ...times, log: this.#log, ...rest }));
   }
 }
