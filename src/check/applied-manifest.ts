@@ -6,6 +6,7 @@ import { fail, failOn } from '../core/problems.js';
 import { replacementOf } from '../core/rules/rule.js';
 import { maskKeys, maskUrls } from '../core/secrets.js';
 import { clip, oneLine } from '../core/text.js';
+import { classifyImpact } from '../core/work.js';
 import { type ApplicableRule, checkSignature, type OpenedManifest, openManifest } from '../run/stored-seal.js';
 import type { CommonOptions } from '../store/environment.js';
 import { readKey } from '../store/keys.js';
@@ -55,6 +56,7 @@ export function toCheckedRule(rule: ApplicableRule, { seal }: OpenedManifest): C
     id: rule.id,
     name: rule.name ?? rule.id,
     severity: rule.severity ?? null,
+    impact: classifyImpact({ category: rule.category, severity: rule.severity }),
     precision: measured?.value ?? null,
     wilson_95: typeof measured?.value === 'number' ? measured.wilson_95 : null,
     judged: measured?.judged ?? 0,

@@ -1,5 +1,5 @@
 import { objectOf } from '../core/json.js';
-import { RESOLVER_JUDGE } from '../core/precision/vouching.js';
+import { arePatternsTrusted } from '../core/precision/vouching.js';
 import { fail } from '../core/problems.js';
 import { listSome } from '../core/text.js';
 import type { Api } from '../languages/resolver.js';
@@ -44,9 +44,8 @@ export function rulesToApply(
     .map(({ rule, manifest }): AppliedRule => {
       const checked = toCheckedRule(rule, manifest);
       const isFromVersions = citesVersions(rule, manifest);
-      // Hits that a resolver proved say nothing of those that it cannot decide, and nobody has seen these patterns.
-      const isPassed = checked.status === 'PASS' && (!isFromVersions || wasJudgedByReader(rule));
-      const measured = isPassed || checked.status === 'OVERRIDDEN' ? 'trusted' : 'unmeasured';
+      const verdictsByJudge = objectOf(rule.pattern_precision?.judged_by);
+      const measured = arePatternsTrusted(checked.status, verdictsByJudge, isFromVersions) ? 'trusted' : 'unmeasured';
       return {
         rule,
         manifest,
@@ -69,9 +68,4 @@ export function rulesToApply(
 function citesVersions({ evidence_text }: ApplicableRule, { seal }: AppliedManifest): boolean {
   const cites = (label: string) => [evidence_text].flat().some((one) => objectOf(one).source_label === label);
   return seal?.statement.predicate.sources.some(({ label, versions }) => versions && cites(label)) ?? false;
-}
-
-/** Whether a model or a person gave a verdict on one of its hits. */
-function wasJudgedByReader({ pattern_precision }: ApplicableRule): boolean {
-  return Object.keys(objectOf(pattern_precision?.judged_by)).some((judge) => judge !== RESOLVER_JUDGE);
 }

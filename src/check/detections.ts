@@ -1,8 +1,10 @@
-import { remember } from '../core/maps.js';
+import { lastNameOf } from '../core/evidence/check.js';
+import { groupBy, remember } from '../core/maps.js';
 import type { JudgedLine } from '../core/precision/judged-lines.js';
 import { followsFromVersions, isProvedByName, RESOLVER_JUDGE } from '../core/precision/vouching.js';
 import type { Replacement } from '../core/rules/rule.js';
 import { oneLine } from '../core/text.js';
+import { trackImports } from '../languages/imported-uses.js';
 import { isConfirmed, type Occurrence } from '../languages/occurrence.js';
 import { linesOfHit, type Uses } from '../languages/uses.js';
 import type { Hit } from '../scan/hits.js';
@@ -82,6 +84,11 @@ export function detectionsOf(
   });
   const taken = new Set(confirmed.map(({ finding }) => finding.line));
   if (replacement) for (const { finding } of confirmed) finding.advice = adviceAt(replacement, finding.uses);
+  const findImport = uses && confirmed.length > 1 ? trackImports(rule, uses) : undefined;
+  for (const { finding } of confirmed) {
+    const imported = finding.cell ? undefined : findImport?.(finding);
+    if (imported) finding.import_line = imported.line;
+  }
   const reported = new Set([...taken, ...hits.map(({ line }) => line)]);
   const possible = usesHere
     .filter((one) => !isConfirmed(one) && !hitsOn.has(one) && !reported.has(one.line))
@@ -102,6 +109,27 @@ export function trackBrokenCalls(): (rule: AppliedRule, detection: Detection) =>
     said.add(key);
     return isNew;
   };
+}
+
+/**
+ * Two rules may be about one name, such as a prop of two components. Where a resolver has said which of them a line
+ * uses, that line is no possible use of the other. The detections are those of one file.
+ */
+export function dropSettledDoubts(detected: readonly (readonly [AppliedRule, Detection])[]): Detection[] {
+  if (!detected.some(([, { isPossible }]) => isPossible)) return detected.map(([, detection]) => detection);
+  const confirmed = groupBy(
+    detected.filter(([, { finding }]) => finding.basis === 'confirmed'),
+    ([, { finding }]) => finding.line,
+  );
+  const listNames = ({ symbols }: AppliedRule) => symbols.map((symbol) => symbol.keyword ?? lastNameOf(symbol));
+  const isSettled = (rule: AppliedRule, { line, column }: SpannedFinding) =>
+    confirmed
+      .get(line)
+      ?.some(
+        ([other, { finding }]) =>
+          finding.column === column || listNames(other).some((name) => listNames(rule).includes(name)),
+      );
+  return detected.flatMap(([rule, one]) => (one.isPossible && isSettled(rule, one.finding) ? [] : one));
 }
 
 function areStray(names: readonly Occurrence[]): boolean {

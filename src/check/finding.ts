@@ -3,6 +3,7 @@ import type { Status } from '../core/gate/decision.js';
 import { own } from '../core/json.js';
 import type { Replacement, SEVERITIES } from '../core/rules/rule.js';
 import { maskSecrets } from '../core/secrets.js';
+import type { Impact } from '../core/work.js';
 import type { Proposed } from '../detect/edits.js';
 import type { Occurrence } from '../languages/occurrence.js';
 import type { MatchEnd } from '../scan/hits.js';
@@ -23,6 +24,8 @@ export interface Finding {
   cell?: number;
   /** The source's words on what to use instead. */
   advice?: string;
+  /** It needs no edit of its own: mending the import on that line mends it too. */
+  import_line?: number;
 }
 
 /** A finding with what only `check` itself needs. */
@@ -37,6 +40,8 @@ export interface SpannedFinding extends Finding {
   usesInFile: number;
   /** If its rule says how to rewrite it. The proposals are worked out only with `unsafeFixes`. */
   rewrite?: Proposed;
+  /** It is only the way to a retired name, as `utils` is in `utils.hash`, and goes when that name is replaced. */
+  isQualifier?: boolean;
   /** With `since`: it was there before the change. */
   isUnchanged?: boolean;
 }
@@ -51,11 +56,13 @@ export function toFinding({
   confirmed_by,
   cell,
   advice,
+  import_line,
 }: SpannedFinding): Finding {
   const finding: Finding = { rule_id, file, line, column, text: maskSecrets(text), basis };
   if (confirmed_by) finding.confirmed_by = confirmed_by;
   if (cell) finding.cell = cell;
   if (advice) finding.advice = advice;
+  if (import_line) finding.import_line = import_line;
   return finding;
 }
 
@@ -77,6 +84,7 @@ export interface CheckedRule {
   manifest?: string;
   name: string;
   severity: string | null;
+  impact: Impact;
   /** Null unless the seal vouches for a measurement. */
   precision: number | null;
   wilson_95: [number, number] | null;

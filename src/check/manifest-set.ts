@@ -1,9 +1,10 @@
-import { basename, dirname, sep } from 'node:path';
+import { basename, dirname, resolve, sep } from 'node:path';
 import { FILES } from '../core/artifact-names.js';
 import { groupBy } from '../core/maps.js';
 import { collecting, fail, failOn, type Problem } from '../core/problems.js';
 import { type AppliedManifest, type ManifestOptions, openApplied } from './applied-manifest.js';
 import { listManifests } from './manifest-paths.js';
+import { explainWaitingRun } from './waiting-run.js';
 
 /** The manifests of one `check` or `export`. No two of them have a rule with the same id. */
 export interface ManifestSet {
@@ -44,15 +45,23 @@ export function openManifests(options: ManifestOptions): ManifestSet {
 function openEach(paths: readonly string[], options: ManifestOptions): AppliedManifest[] {
   const problems: Problem[] = [];
   const opened = paths.flatMap((manifest) => {
-    if (paths.length === 1) return openApplied({ ...options, manifest });
+    if (paths.length === 1) return openOne(manifest, options);
     const own: Problem[] = [];
-    const one = collecting(own, () => openApplied({ ...options, manifest }));
+    const one = collecting(own, () => openOne(manifest, options));
     for (const { code, message } of own)
       problems.push({ code, message: message.includes(manifest) ? message : `${manifest}: ${message}` });
     return one ?? [];
   });
   failOn(problems);
   return opened;
+}
+
+function openOne(manifest: string, options: ManifestOptions): AppliedManifest {
+  try {
+    return openApplied({ ...options, manifest });
+  } catch (error) {
+    throw explainWaitingRun(error, resolve(options.cwd ?? '.', manifest), manifest);
+  }
 }
 
 function idsIn({ rules, withheld }: AppliedManifest): string[] {

@@ -7,7 +7,7 @@ import { checkWithFixes } from './fix-requests.js';
 import type { CheckOptions } from './options.js';
 import type { CheckOutcome, CheckResult } from './result.js';
 
-export interface PlannedFinding extends Finding {
+export interface PlannedFinding extends Finding, Pick<SpannedFinding, 'isQualifier'> {
   /** `--fix` mends it. */
   isFixable: boolean;
   /** `--unsafe-fixes` would try it. */
@@ -49,6 +49,7 @@ export async function planOf(options: CheckOptions): Promise<Plan> {
   return {
     findings: found.map((finding) => ({
       ...toFinding(finding),
+      ...(finding.isQualifier && { isQualifier: true }),
       isFixable: fixable.has(finding),
       hasUnsafeFix: unsafe.has(finding),
       notFixed: whyLeft(finding),

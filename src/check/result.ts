@@ -1,6 +1,7 @@
 import type { Coverage } from '../core/evidence/coverage.js';
 import type { Result, Warning } from '../core/problems.js';
 import type { ResolverRecord } from '../core/resolver-record.js';
+import type { WorkLeft } from '../core/work.js';
 import type { FixResult } from '../fix/index.js';
 import type { PackedByFile } from '../store/packed.js';
 import type { AppliedManifest } from './applied-manifest.js';
@@ -13,6 +14,8 @@ export interface CheckResult extends Result {
   possible: Finding[];
   /** For each rule in `rules`: its findings by basis, and its possible uses. */
   counts: Record<string, RuleCounts>;
+  /** The lines that the findings need edited, and how. */
+  work: WorkLeft;
   /** Rules whose patterns failed the gate. */
   withheld: { id: string; applied_by_symbols: boolean }[];
   /** How many entries of the sources were read, by source and heading. Null if no seal says. */

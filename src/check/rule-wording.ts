@@ -1,6 +1,6 @@
 import { placeOfWords } from '../core/evidence/citation.js';
 import { showInterval, showShare } from '../core/precision/wilson.js';
-import { oneLine, plural, withCommas } from '../core/text.js';
+import { listSome, oneLine, plural, withCommas } from '../core/text.js';
 import { adviceFor } from './advice.js';
 import type { CheckedRule, Finding } from './finding.js';
 
@@ -41,6 +41,12 @@ export function citedSentences({ evidence, replacement }: CheckedRule, basis: Ba
     ...(evidence ? [`${placeOfWords(evidence)}: "${quote}"`] : []),
     ...(advice && !(evidence && quote?.includes(advice)) ? [`Instead: "${advice}"`] : []),
   ];
+}
+
+/** What an import says of the uses that need no edit once it is mended. */
+export function describeFolded(uses: readonly Pick<Finding, 'line'>[]): string {
+  const lines = listSome(uses.map(({ line }) => String(line)));
+  return `Mending this import also mends ${plural(uses.length, 'use')}, on ${uses.length === 1 ? 'line' : 'lines'} ${lines}.`;
 }
 
 /** All that a reader of one finding needs: what it is, how far to trust it, who says so, and what to do. */

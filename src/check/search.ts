@@ -13,7 +13,7 @@ import type { Tree } from '../scan/walk.js';
 import type { CommonOptions } from '../store/environment.js';
 import type { AppliedManifest } from './applied-manifest.js';
 import type { AppliedRule } from './applied-rules.js';
-import { type Detection, detectionsOf, trackBrokenCalls } from './detections.js';
+import { type Detection, detectionsOf, dropSettledDoubts, trackBrokenCalls } from './detections.js';
 import { judgedLinesIn } from './judged-lines.js';
 import type { CheckOptions } from './options.js';
 import { prepareProposing } from './proposals.js';
@@ -73,21 +73,18 @@ export async function search(
     const { ids, usesOf } = resolvers.usesIn(file);
     const indexes = new Set([...hits.keys(), ...ids.flatMap((id) => byApi.get(id) ?? [])]);
     const isNew = trackBrokenCalls();
-    onFile(
-      [...indexes]
-        .sort((a, b) => a - b)
-        .flatMap((index) => {
-          const [one, isFalse] = [rules[index], judgedFalse[index]];
-          if (!one || !isFalse) return [];
-          const uses = one.symbols.length > 0 ? usesOf(one.symbols) : undefined;
-          refuted.note(one, hits.get(index) ?? [], uses);
-          const detections = detectionsOf(one, hits.get(index) ?? [], uses, isFalse).filter((found) =>
-            isNew(one, found),
-          );
-          proposers[index]?.(file, detections, hits.get(index) ?? [], uses);
-          return detections;
-        }),
-    );
+    const detected = [...indexes]
+      .sort((a, b) => a - b)
+      .flatMap((index) => {
+        const [one, isFalse] = [rules[index], judgedFalse[index]];
+        if (!one || !isFalse) return [];
+        const uses = one.symbols.length > 0 ? usesOf(one.symbols) : undefined;
+        refuted.note(one, hits.get(index) ?? [], uses);
+        const detections = detectionsOf(one, hits.get(index) ?? [], uses, isFalse).filter((found) => isNew(one, found));
+        proposers[index]?.(file, detections, hits.get(index) ?? [], uses);
+        return detections.map((found) => [one, found] as const);
+      });
+    onFile(dropSettledDoubts(detected));
   };
   const searches = rules.map(({ rule, symbols }) => ({
     rule,

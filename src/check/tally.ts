@@ -5,8 +5,9 @@ import type { Found } from './excuses.js';
 import { rankOf, type SpannedFinding, toFinding } from './finding.js';
 import type { CheckOptions } from './options.js';
 import type { CheckStart, CheckTotals, RuleCounts } from './result.js';
+import { WorkCount } from './work-count.js';
 
-type Counted = Pick<CheckTotals, 'counts' | 'possible' | 'ignored' | 'unchanged' | 'baseline' | 'warnings'>;
+type Counted = Pick<CheckTotals, 'counts' | 'work' | 'possible' | 'ignored' | 'unchanged' | 'baseline' | 'warnings'>;
 
 /** Decides, file by file, which findings count, and keeps what the totals need of the rest. */
 export class Tally {
@@ -20,6 +21,7 @@ export class Tally {
     warnings: [],
   };
   readonly #accepted: Entry[] = [];
+  readonly #work: WorkCount;
   #unchanged = 0;
   #known = 0;
 
@@ -27,6 +29,7 @@ export class Tally {
     this.#options = options;
     this.#ruleOf = ruleOf;
     this.#baseline = baseline;
+    this.#work = new WorkCount(ruleOf);
   }
 
   count({ findings, possible, ignored, warnings }: Found): SpannedFinding[] {
@@ -53,13 +56,15 @@ export class Tally {
     this.#unchanged += findings.length - changed.length;
     this.#known += changed.length - fresh.length;
     for (const one of fresh) this.#countsOf(one)[one.basis]++;
+    unfoldOrphans(fresh);
+    this.#work.add(fresh);
     return fresh;
   }
 
   /** Writes the baseline that was asked for, unless findings may be missing from it. */
   finish(isComplete: boolean, wasSeen: (file: string) => boolean): Counted {
     const { writeBaseline: path } = this.#options;
-    const counted: Counted = { ...this.#kept, counts: Object.fromEntries(this.#counts) };
+    const counted: Counted = { ...this.#kept, counts: Object.fromEntries(this.#counts), work: this.#work.total };
     if (this.#options.since !== undefined) counted.unchanged = this.#unchanged;
     if (this.#baseline) counted.baseline = { known: this.#known, gone: this.#baseline.unused(wasSeen) };
     if (path !== undefined && isComplete) {
@@ -75,4 +80,11 @@ export class Tally {
   #countsOf({ rule_id }: SpannedFinding): RuleCounts {
     return remember(this.#counts, rule_id, () => ({ confirmed: 0, pattern: 0, possible: 0 }));
   }
+}
+
+/** A use stands for itself if its import is not reported, as when a baseline covers that. */
+function unfoldOrphans(findings: readonly SpannedFinding[]): void {
+  const imports = new Set(findings.flatMap(({ isImport, rule_id, line }) => (isImport ? `${line} ${rule_id}` : [])));
+  for (const one of findings)
+    if (one.import_line && !imports.has(`${one.import_line} ${one.rule_id}`)) delete one.import_line;
 }

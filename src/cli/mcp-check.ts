@@ -54,6 +54,7 @@ export async function checkForAgent(request: CheckRequest, options: ConfigOption
       .filter(({ id }) => shown.has(id))
       .map(({ id, name, severity, description, evidence }) => ({ id, name, severity, description, evidence })),
     counts: totals.counts,
+    work: totals.work,
     ...(totals.trial && { trial: totals.trial, unexplained: totals.unexplained?.slice(0, MOST_FINDINGS) }),
     left_out: [...leftOutOf(totals), ...possibleOf(totals)],
     warnings: totals.warnings,

@@ -10,8 +10,13 @@ const IS_NUMERIC = [false, true, true, true, false, true, true, true, false];
 /** A long list has dozens of withheld rules that the code does not use. They would bury the others. */
 const MOST_IDLE_ROWS = 5;
 
-/** The rules that have something to show, most uses first, and then a count of all. */
+/** The gate's figures, and then a count of all rules. */
 export function ruleTable(rules: readonly RuleSummary[]): string[] {
+  return [...gateRows(rules), totals(rules)];
+}
+
+/** The rules that have something to show, most uses first. */
+export function gateRows(rules: readonly RuleSummary[]): string[] {
   const isUnmeasured = ({ status }: RuleSummary) => status === 'NO_POPULATION' || status === 'NOT_MEASURED';
   const isIdle = ({ withheld, confirmable, uses }: RuleSummary) =>
     withheld && confirmable && !uses?.confirmed && !uses?.possible;
@@ -32,7 +37,7 @@ export function ruleTable(rules: readonly RuleSummary[]): string[] {
     ...[rule.uses?.confirmed, rule.uses?.possible].map((count) => (count === undefined ? '-' : withCommas(count))),
     resultOf(rule),
   ]);
-  return [...(rows.length > 0 ? [...aligned([HEADER, ...rows]), ''] : []), totals(rules)];
+  return rows.length > 0 ? [...aligned([HEADER, ...rows]), ''] : [];
 }
 
 function showRecall({ recall }: RuleSummary): string {
@@ -41,7 +46,7 @@ function showRecall({ recall }: RuleSummary): string {
 }
 
 function resultOf({ status, next_action, reason, withheld, confirmable }: RuleSummary): string {
-  if (withheld && confirmable) return `${status} (withheld; symbols apply)`;
+  if (withheld && confirmable) return `${status} (only confirmed uses count)`;
   if (status === 'PASS') return reason === 'CENSUS' ? 'PASS (all hits judged)' : 'PASS';
   return next_action === 'NONE' ? status : `${status}: ${next_action}${withheld ? ' (withheld)' : ''}`;
 }
@@ -51,7 +56,7 @@ function totals(rules: readonly RuleSummary[]): string {
     ['passed', ({ status }) => status === 'PASS'],
     ['overridden', ({ status }) => status === 'OVERRIDDEN'],
     ['withheld', ({ withheld, confirmable }) => withheld && !confirmable],
-    ['withheld and applied by symbols', ({ withheld, confirmable }) => withheld && confirmable],
+    ['for confirmed uses only', ({ withheld, confirmable }) => withheld && confirmable],
     ['blocked', ({ next_action, withheld }) => next_action !== 'NONE' && !withheld],
     ['unmeasured (NO_POPULATION: no hits in this code)', ({ status }) => status === 'NO_POPULATION'],
     ['unmeasured (UNJUDGED: only a model or a person can judge a shape)', ({ status }) => status === 'UNJUDGED'],

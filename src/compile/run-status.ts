@@ -1,13 +1,17 @@
 import { coverageOf } from '../core/evidence/evidence-map.js';
+import type { SourceEntry } from '../core/evidence/source.js';
 import { policyChange } from '../core/ledger/ledger.js';
+import type { Report } from '../core/precision/report.js';
 import { collecting, type Problem } from '../core/problems.js';
 import type { Statement } from '../core/seal/statement.js';
 import { hasRules, mustReadOn, readEvidenceMap } from '../run/coverage.js';
 import { hasNewRulesInput, readDraft } from '../run/draft.js';
 import { inspect } from '../run/inspect.js';
 import { rulesJudgedByName } from '../run/judged-by-name.js';
+import { countMeasuredWork } from '../run/measured-work.js';
 import { type DerivedPhase, derivePhase } from '../run/phase.js';
 import type { ConfigOptions } from '../run/place.js';
+import { readReport } from '../run/report.js';
 import { placeOfConfig } from '../run/run-view.js';
 import { sourceEntries, wasRead } from '../run/sources.js';
 import { summariseReport, summariseSeal, summariseSource } from '../run/summaries.js';
@@ -24,7 +28,7 @@ export async function readStatus(run: Run, derived?: DerivedPhase): Promise<Stat
   // An override that was written by hand counts before a command has recorded it.
   syncOverrides(run);
   const { errors, ...summary } = summariseRun(run, derived ?? (await readPhase(run)));
-  const status = toStatus(run.place, summary, errors);
+  const status = toStatus(run.place, run.workspacePath, summary, errors);
   for (const { code, message } of status.warnings) run.warn(code, message);
   return { ...status, warnings: run.warnings };
 }
@@ -61,10 +65,18 @@ export function summariseRun(
     state: run.state.state ?? null,
     sources: entries.map(summariseSource),
     rules,
+    work: countWork(run, statement?.predicate.summary ? readReport(run) : report, entries),
     coverage: (map && coverageOf(map)) ?? null,
     judged_by_name: statement ? rulesJudgedByName(statement.predicate, readDraft(run).draft.rules) : [],
     needs: needs(),
     awaits_reading: !statement && map && mustReadOn(run, map) ? { can_withhold: hasRules(map) } : null,
     errors,
   };
+}
+
+function countWork(run: Run, report: Report | undefined, sources: readonly SourceEntry[]): Summary['work'] {
+  if (!report) return null;
+  const { rules } = readDraft(run).draft;
+  if (rules.some(({ patterns }) => patterns.some(({ target_tools }) => target_tools))) return null;
+  return countMeasuredWork(rules, report, new Set(sources.flatMap((one) => (one.versions ? one.source_label : []))));
 }

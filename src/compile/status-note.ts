@@ -1,12 +1,15 @@
 import { join, resolve } from 'node:path';
-import { FILES } from '../core/artifact-names.js';
+import { DEFAULT_ARTIFACTS, FILES } from '../core/artifact-names.js';
 import type { Coverage } from '../core/evidence/coverage.js';
 import type { Problem, Result } from '../core/problems.js';
 import type { Phase } from '../core/run-state.js';
+import { shellWord } from '../core/text.js';
+import type { WorkLeft } from '../core/work.js';
 import { judgedByNameWarnings } from '../run/judged-by-name-warning.js';
-import { type ConfigOptions, commandOn, type Place, pathIn, placeAround } from '../run/place.js';
+import { type ConfigOptions, commandOn, locate, type Place, pathIn, placeAround } from '../run/place.js';
 import type { RuleSummary, SourceSummary } from '../run/summaries.js';
 import { VERSION } from '../store/environment.js';
+import { shown } from '../store/paths.js';
 
 // Importing these would load every part that they export, which takes longer than reading the note.
 const { hash } = process.getBuiltinModule('node:crypto');
@@ -21,6 +24,8 @@ export interface Summary {
   sources: SourceSummary[];
   /** Empty until every rule is scored. */
   rules: RuleSummary[];
+  /** What the rules found when they were measured. Null until then, with the gate off, and for rules about tool calls. */
+  work: WorkLeft | null;
   /** The entries of each source, counted by heading. Null until they have been found, and for a run in format 1. */
   coverage: Coverage | null;
   /** Rules without `every_use` whose hits an earlier release called true because a name resolved. */
@@ -35,9 +40,11 @@ export interface StatusResult extends Result, Summary {
   errors: Problem[];
   /** What to do next. Null once sealed. */
   next: string | null;
+  /** Each is for this run, and ready to paste. */
+  commands: Record<'check' | 'review' | 'run', string>;
 }
 
-export function toStatus(place: Place, summary: Summary, errors: Problem[]): StatusResult {
+export function toStatus(place: Place, workspace: string, summary: Summary, errors: Problem[]): StatusResult {
   const handoff = pathIn(place, FILES.awaitingAgent);
   const advice = {
     source: `Mend a source (see ${pathIn(place, FILES.fetchErrors)}) or name another, then run`,
@@ -49,7 +56,19 @@ export function toStatus(place: Place, summary: Summary, errors: Problem[]): Sta
   }[summary.needs ?? 'nothing'];
   const next = summary.phase === 'SEALED' ? null : `${advice}: ${commandOn(place, 'run')}`;
   const warnings = judgedByNameWarnings(summary.judged_by_name, commandOn(place, 'run', ['--remeasure']));
-  return { ok: summary.needs === null && errors.length === 0, ...summary, errors, next, warnings };
+  const commands = {
+    check: writeCheckCommand(place, workspace),
+    review: commandOn(place, 'review'),
+    run: commandOn(place, 'run'),
+  };
+  return { ok: summary.needs === null && errors.length === 0, ...summary, errors, next, commands, warnings };
+}
+
+function writeCheckCommand(place: Place, workspace: string): string {
+  const isDefault = place.dir === resolve(place.cwd, DEFAULT_ARTIFACTS);
+  const asPath = (path: string) => shellWord(path.startsWith('-') ? `./${path}` : path);
+  const manifest = isDefault ? '' : ` --manifest ${asPath(pathIn(place, FILES.manifest))}`;
+  return `ruleseal check ${asPath(shown(place, workspace))}${manifest}`;
 }
 
 function waysToRead(handoff: string, canWithhold: boolean): string {
@@ -59,7 +78,7 @@ function waysToRead(handoff: string, canWithhold: boolean): string {
 }
 
 /** A note of another version has other fields, and is worked out anew. */
-const NOTE_VERSION = 4;
+const NOTE_VERSION = 5;
 
 interface Files {
   names: readonly string[];
@@ -78,14 +97,15 @@ export function toStatusNote(summary: Summary, files: Files, config: Buffer | un
 export function readStatusNote(options: ConfigOptions): StatusResult | undefined {
   try {
     const config = readFileSync(resolve(options.cwd ?? '.', options.runConfig));
-    const place = placeAround(options, JSON.parse(config.toString()).artifacts_path);
+    const settings = JSON.parse(config.toString());
+    const place = placeAround(options, settings.artifacts_path);
     const files = { names: readdirSync(place.dir), read: (name: string) => readFileSync(join(place.dir, name)) };
     const { fingerprint, summary }: { fingerprint: string; summary: Summary } = JSON.parse(
       files.read(FILES.status).toString(),
     );
     const isSettled = !files.names.includes('.ruleseal-stage');
     return isSettled && fingerprint === fingerprintOf(summary, files, config)
-      ? toStatus(place, summary, [])
+      ? toStatus(place, locate(place, settings, settings.workspace_path ?? 'workspace'), summary, [])
       : undefined;
   } catch {
     return undefined;

@@ -19,6 +19,8 @@ export interface Occurrence extends Omit<Sighting, 'length' | 'binds' | 'exports
   /** Its line, cut if it is long. Empty for what is neither confirmed nor plausible, as that is never shown. */
   text: string;
   ignores?: IgnoreComment[] | undefined;
+  /** If it is confirmed: the name that an import gives the API in its file, or that a use spells with nothing before it. */
+  localName?: string | undefined;
 }
 
 export function isConfirmed({ resolution }: Pick<Sighting, 'resolution'>): boolean {
@@ -46,8 +48,15 @@ export function toOccurrence(code: CodeFile, sighting: Sighting): Occurrence {
     inCode: cell ? { line: sighting.line, first, last } : undefined,
     text: shown ? excerptAt(shown, sighting) : '',
     ignores: shown ? code.ignoreCommentsAt(lineStart) : undefined,
+    localName: isConfirmed(sighting) ? readLocalName(code, start, sighting) : undefined,
     ...{ role, isTheApi, isPlausible, isStray, resolution, by, wants, overload, excuse },
   };
+}
+
+function readLocalName({ text }: CodeFile, start: number, { role, binds, length }: Sighting): string | undefined {
+  const spelled = text.slice(start, start + length);
+  if (role === 'import') return binds ?? spelled;
+  return /[.'"`]/.test(text.charAt(start - 1)) ? undefined : spelled;
 }
 
 /** Whether a confirmed use outside a notebook still stands where it was found, in a file that has been read again. */

@@ -1,8 +1,6 @@
-import { resolve } from 'node:path';
 import { checkForPlan, type Plan } from '../check/index.js';
 import { FILES } from '../core/artifact-names.js';
 import { collecting, messageOf, problem, RulesealError, type Warning } from '../core/problems.js';
-import { shellWord } from '../core/text.js';
 import { listRuleTargets } from '../detect/table.js';
 import type { RunView } from '../run/run-view.js';
 import { walk } from '../scan/walk.js';
@@ -38,14 +36,6 @@ export async function readPlan(
     const problems = error instanceof RulesealError ? [...error.problems] : [problem('INTERNAL', messageOf(error))];
     return samplesOnly('check failed', problems);
   }
-}
-
-/** The `check` that the plan stands for, ready to paste. */
-export function checkCommandOf(run: RunView): string {
-  const isDefault = run.place.dir === resolve(run.place.cwd, 'artifacts');
-  const asPath = (path: string) => shellWord(path.startsWith('-') ? `./${path}` : path);
-  const manifest = isDefault ? '' : ` --manifest ${asPath(run.pathOf(FILES.manifest))}`;
-  return `ruleseal check ${asPath(shown(run.place, run.workspacePath))}${manifest}`;
 }
 
 export function skippedOfPlan({ skipped, skips }: Plan): Skipped[] {

@@ -24,7 +24,7 @@ import { VERSION } from '../store/environment.js';
 import { countPlan } from './counted-plan.js';
 import { maskAll, maskPlan, maskRemarks, maskRule, maskWords } from './masking.js';
 import { projectNameOf, sourceNameOf } from './names.js';
-import { checkCommandOf, readPlan, skippedOfPlan, skippedOfSamples } from './read-plan.js';
+import { readPlan, skippedOfPlan, skippedOfSamples } from './read-plan.js';
 import type { ReportView, Revision, RuleView, SourceView } from './view.js';
 
 /** Reads the run's files and, for a plan, its workspace. Likely secrets are masked in all of it. */
@@ -33,6 +33,7 @@ export async function readReportView(run: Run, wantsPlan: boolean): Promise<Repo
   const stored = readDraft(run);
   const derived = await readPhase(run);
   const { errors, ...summary } = summariseRun(run, derived);
+  const status = toStatus(run.place, run.workspacePath, summary, errors);
   const textOf = sourceTextsOf(run);
   const { rules, report, problems: tampering } = readRuleViews(run, stored, textOf);
   const problems = [...new Map([...errors, ...tampering].map((one) => [one.message, one])).values()];
@@ -74,16 +75,15 @@ export async function readReportView(run: Run, wantsPlan: boolean): Promise<Repo
     rules,
     plan: plan && countPlan(maskPlan(plan)),
     commands: {
-      check: checkCommandOf(run),
-      review: run.command('review'),
+      ...status.commands,
       override: run.command('override'),
-      run: run.command('run'),
+      verify: run.command('verify', '--skip-workspace'),
     },
     skipped: plan ? skippedOfPlan(plan) : skippedOfSamples(run, rules, wantsPlan),
     unreadFiles: plan
       ? plan.gaps.flatMap(({ code, message }) => (code.startsWith('FILE_') ? message : []))
       : unreadFilesOf(rules),
-    next: toStatus(run.place, summary, errors).next,
+    next: status.next,
   };
 }
 

@@ -33,7 +33,7 @@ export interface ReportView {
   plan: CountedPlan | undefined;
   noPlan: NoPlan | undefined;
   /** Each is for this run, and ready to paste. */
-  commands: Record<'check' | 'review' | 'override' | 'run', string>;
+  commands: Record<'check' | 'review' | 'override' | 'run' | 'verify', string>;
   skipped: Skipped[];
   /** Files that should have been scanned and could not be. */
   unreadFiles: string[];

@@ -158,7 +158,7 @@ export class RunView {
   }
 
   #readState(): RunState {
-    const fix = 'Restore it from version control, or delete it if no orchestrator keeps its own state there.';
+    const fix = 'Restore it from version control, or delete it if no other program keeps its own state there.';
     try {
       const stored = this.artifacts.readJson(FILES.state);
       if (isObject(stored)) refuseNewerFormat(stored.ruleseal, FILES.state);

@@ -76,7 +76,7 @@ test('every format says what vouches for a finding, and what was left out', asyn
   expect(text).toContain('a.js:3:3: HIGH SPIN: SPIN is removed (confirmed by typescript)');
   expect(text).toContain('b.js:1:13: HIGH SPIN: SPIN is removed (precision 1.00 on 10 judged, interval 0.72 to 1.00)');
   expect(text).toMatch(
-    / 2 +1 +0 +SPIN\n.*5 findings in 2 scanned files, and 1 possible use \(--possible lists them\)\.\n$/s,
+    / 3 +SPIN is removed \(SPIN, 1 by pattern\)\n.*5 findings in 2 scanned files, and 1 possible use \(--possible lists them\)\./s,
   );
   expect([text, await printed('--possible')].map((one) => one.includes('b.js:1:31: possible HIGH FLASH'))).toEqual([
     false,
@@ -84,7 +84,7 @@ test('every format says what vouches for a finding, and what was left out', asyn
   ]);
   for (const format of ['text', 'github', 'sarif'])
     expect(await printed('--format', format)).toMatch(
-      /symbols alone \(1\): FLASH.*cannot be read \(1\): page\.astro.*1 possible use/s,
+      /only confirmed uses.* withheld \(1\): FLASH.*cannot be read \(1\): page\.astro.*1 possible use/s,
     );
   const { results } = JSON.parse(await printed('--format', 'sarif')).runs[0];
   expect(results.map(({ properties, message }) => [properties.basis, message.text.includes('Precision')])).toEqual([

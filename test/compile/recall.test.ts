@@ -123,7 +123,6 @@ test('recall counts uses and not imports, and the table gives the unresolved bes
   };
   const project = await Project.fetched({ files });
   project.write(TMP, [project.spin({ symbols, every_use: true, patterns: [pattern('widget\\.spin|\\{ spin')] })]);
-  expect((await done(project.on('run', '--agent', 'builtin'))).stdout).toMatch(
-    /SPIN .* 1 of 2 \(1 unresolved\) +2 +0 +PASS/,
-  );
+  await done(project.on('run', '--agent', 'builtin'));
+  expect((await done(project.on('status', '--gate'))).stdout).toMatch(/SPIN .* 1 of 2 \(1 unresolved\) +2 +0 +PASS/);
 });

@@ -47,7 +47,10 @@ describe('with the builtin agent', () => {
   test('one command goes from a guide to a seal, and every file fits its published schema', async () => {
     const project = unconfigured();
     const { stdout, stderr } = await done(project.binary(START));
-    expect(stdout).toMatch(/WIDGET_SPIN_REMOVED +40 +20 +1\.00 +0\.84 to 1\.00 +40 of 40 +40 +0 +PASS/);
+    expect(stdout).toMatch(/^Breaks: .*\n +40 .*WIDGET_SPIN_REMOVED/);
+    expect((await project.on('status', '--gate')).stdout).toMatch(
+      /WIDGET_SPIN_REMOVED +40 +20 +1\.00 +0\.84 to 1\.00 +40 of 40 +40 +0 +PASS/,
+    );
     expect(stderr).toContain('Judged');
     expect(phasesOf(project)).toEqual(['INIT', 'SOURCES_READY', 'MANIFEST_READY', 'PRECISION_GATE_READY', 'SEALED']);
     expect(project.json(CONFIG).precision_gate).toMatchObject({

@@ -26,7 +26,7 @@ inTerminal("the README's commands work in an empty folder, and exit as it says",
     printed.push(stdout);
   }
   expect(printed.join('')).toMatch(
-    /symbols apply.*app\.js:1:.*confirmed by typescript.*plugin\.js:1:\d+: possible.*PASS.*plugin\.js:1:.*precision 1\.00 on 2 judged.*src\/new\.js:1:.*Renamed to `rotate`.*\+import \{ rotate \}.*Fixed 2 findings.*\n0 findings/s,
+    /only confirmed uses count.*app\.js:1:.*confirmed by typescript.*plugin\.js:1:\d+: possible.*PASS.*plugin\.js:1:.*precision 1\.00 on 2 judged.*src\/new\.js:1:.*Renamed to `rotate`.*\+import \{ rotate \}.*Fixed 2 findings.*\n0 findings/s,
   );
   expect(folder.read('src/new.js')).toBe("import { rotate } from 'widget'; rotate(2);\n");
   expect(folder.read('artifacts/report.html')).toContain('person:tester');

@@ -2,7 +2,7 @@ import { fixAndApply } from '../check.js';
 import { type Finding, toFinding } from '../finding.js';
 import type { CheckOptions } from '../options.js';
 import { type CheckResult, type CheckTotals, toResult } from '../result.js';
-import type { Format, Output } from './format.js';
+import type { Format, Output, PrintOptions } from './format.js';
 
 export type CheckFormat = 'sarif' | 'github';
 
@@ -16,7 +16,7 @@ const FORMATS = {
 /** `check`, printed as it goes. */
 export async function printCheck(
   format: keyof typeof FORMATS,
-  options: CheckOptions & { possible?: boolean | undefined },
+  options: PrintOptions,
   output: Output,
   onFinding?: (finding: Finding) => void,
 ): Promise<CheckTotals> {

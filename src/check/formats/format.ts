@@ -12,10 +12,17 @@ export interface Output {
   write(text: string): void;
 }
 
+export interface PrintOptions extends CheckOptions {
+  /** Also prints the possible uses. */
+  possible?: boolean | undefined;
+  /** This check as the user typed it, without the flags that say what to do. The next step adds its own. */
+  command?: string | undefined;
+}
+
 /** Prints one check. `end` may add to the warnings of the totals. */
 export type Format = (
   start: CheckStart,
-  options: CheckOptions & { possible?: boolean | undefined },
+  options: PrintOptions,
   output: Output,
 ) => { findings(findings: readonly SpannedFinding[]): void; end(outcome: CheckOutcome): void | Promise<void> };
 

@@ -9,8 +9,8 @@ export function leftOutOf(result: CheckTotals): Warning[] {
   const { withheld, unsupported_files, binary_files, bundled_files, patterns_only } = result;
   const ids = (isApplied: boolean) =>
     withheld.flatMap(({ id, applied_by_symbols }) => (applied_by_symbols === isApplied ? id : []));
-  const listed = (code: string, title: string, items: string[]) =>
-    items.length > 0 ? [{ code, message: `${title} (${withCommas(items.length)}): ${listSome(items)}.` }] : [];
+  const listed = (code: string, title: string, items: string[], most?: number) =>
+    items.length > 0 ? [{ code, message: `${title} (${withCommas(items.length)}): ${listSome(items, most)}.` }] : [];
   const unresolved = {
     code: 'PATTERNS_ONLY',
     message: 'Patterns only: no resolver was asked, so uses are neither confirmed nor refuted.',
@@ -18,8 +18,13 @@ export function leftOutOf(result: CheckTotals): Warning[] {
   return [
     ...(patterns_only ? [unresolved] : []),
     ...unreadOf(result.coverage ?? []),
-    ...listed('RULES_WITHHELD', 'Withheld rules, which give no findings', ids(false)),
-    ...listed('PATTERNS_WITHHELD', 'Withheld rules, applied by their symbols alone', ids(true)),
+    ...listed('RULES_WITHHELD', 'Withheld rules, which give no findings, so look for their uses yourself', ids(false)),
+    ...listed(
+      'PATTERNS_WITHHELD',
+      'Rules that count only confirmed uses, as their search by text is withheld',
+      ids(true),
+      2,
+    ),
     ...listed(
       'FILES_UNSUPPORTED',
       'Files that spell a name of the rules, in a language that cannot be read',

@@ -1,15 +1,18 @@
 import { groupBy } from '../../core/maps.js';
 import { listSome, plural, withCommas } from '../../core/text.js';
-import { type CheckedRule, type Finding, toFinding } from '../finding.js';
-import type { CheckTotals, TrialCounts } from '../result.js';
-import { basisLabel, citedSentences } from '../rule-wording.js';
-import type { Format } from './format.js';
+import { describeImpacts, describeWays } from '../../core/work.js';
+import { type CheckedRule, type Finding, type SpannedFinding, toFinding } from '../finding.js';
+import type { CheckStart, CheckTotals, TrialCounts } from '../result.js';
+import { basisLabel, citedSentences, describeFolded } from '../rule-wording.js';
+import type { Format, PrintOptions } from './format.js';
 import { leftOutOf } from './left-out.js';
+import { chooseNextStep } from './next-step.js';
 
-export const asText: Format = ({ ruleOf }, { possible: showsPossible = false, diff, onProgress }, output) => ({
-  findings: (findings) =>
-    output.lines(diff ? [] : findings.flatMap((one) => linesOf(toFinding(one), ruleOf(one.rule_id), false))),
-  end({ totals }) {
+export const asText: Format = ({ ruleOf }, options, output) => ({
+  findings: (findings) => output.lines(options.diff ? [] : findingLines(findings, ruleOf)),
+  end(outcome) {
+    const { totals } = outcome;
+    const { possible: showsPossible = false, diff, onProgress } = options;
     // The patch stands alone, so that it can be saved and applied.
     if (diff) {
       output.write(totals.fixed?.diff ?? '');
@@ -20,25 +23,40 @@ export const asText: Format = ({ ruleOf }, { possible: showsPossible = false, di
     for (const file of files)
       output.lines(totals.possible.in(file).flatMap((one) => linesOf(one, ruleOf(one.rule_id), true)));
     const { unexplained = [] } = totals;
+    const next = chooseNextStep(outcome, options);
     output.lines(unexplained.map((one) => `${formatPlace(one)}: unexplained: ${one.message}`));
     output.lines([
       ...(countFindings(totals) + files.length + unexplained.length > 0 ? [''] : []),
-      ...countLines(totals),
+      ...workLines(totals, options),
       ...leftOutOf(totals).map(({ message }) => message),
       ...fixLines(totals),
       ...totalsOf(totals, showsPossible),
+      ...(next ? [`Next: ${next}`] : []),
     ]);
   },
 });
 
-export function fixLines({ fixed, rules, counts }: CheckTotals): string[] {
-  if (!fixed) {
-    const mayBeFixed = rules.some(
-      ({ id, replacement }) =>
-        counts[id]?.confirmed && [replacement, ...(replacement?.overloads ?? [])].some((one) => one?.symbol),
-    );
-    return mayBeFixed ? ['Some findings have a replacement. --diff shows what --fix would change.'] : [];
-  }
+/** The findings of one file. A use that needs no edit of its own is only named under its import. */
+function findingLines(findings: readonly SpannedFinding[], ruleOf: CheckStart['ruleOf']): string[] {
+  const folded = groupBy(
+    findings.filter(({ import_line }) => import_line),
+    ({ import_line, rule_id }) => `${import_line} ${rule_id}`,
+  );
+  return findings.flatMap((one) => {
+    if (one.import_line) return [];
+    const uses = folded.get(`${one.line} ${one.rule_id}`);
+    return [...linesOf(toFinding(one), ruleOf(one.rule_id), false), ...(uses ? [`  = ${describeFolded(uses)}`] : [])];
+  });
+}
+
+function workLines({ work, fixed }: CheckTotals, { unsealed, patternsOnly }: PrintOptions): string[] {
+  if (work.lines.total === 0) return [];
+  const offersFixes = !fixed && !unsealed && !patternsOnly;
+  return [...describeImpacts(work), ...(offersFixes ? [`To mend: ${describeWays(work.lines, 'up to ')}.`] : []), ''];
+}
+
+export function fixLines({ fixed }: CheckTotals): string[] {
+  if (!fixed) return [];
   const { files, left, unsafe, waiting = [], diff } = fixed;
   const mended = plural(
     files.reduce((sum, { findings }) => sum + findings, 0),
@@ -50,7 +68,7 @@ export function fixLines({ fixed, rules, counts }: CheckTotals): string[] {
     // A reason is given once for all lines of a file, or for all files of a group.
     ...Array.from(groupBy(left, (one) => (one.line ? `${one.file} ${one.reason}` : one.reason)).values(), (same) => {
       const places = same.map(({ file, line }) => `${file}${line ? `:${line}` : ''}`);
-      return `Not fixed: ${listSome(places)}: ${same[0].reason}.`;
+      return `Not fixed: ${listSome(places)}: ${same[0].reason.replace(/\.$/, '')}.`;
     }),
     `${diff === undefined ? 'Fixed' : 'Would fix'} ${mended} in ${plural(files.length, 'file')}.${later.join('')}${more}`,
   ];
@@ -81,17 +99,6 @@ function countFindings({ counts }: CheckTotals): number {
   return Object.values(counts).reduce((sum, { confirmed, pattern }) => sum + confirmed + pattern, 0);
 }
 
-/** By rule, most findings first. */
-function countLines({ counts }: CheckTotals): string[] {
-  const rows = Object.entries(counts)
-    .sort(([, a], [, b]) => b.confirmed + b.pattern - a.confirmed - a.pattern || b.possible - a.possible)
-    .map(([id, { confirmed, pattern, possible }]) => [...[confirmed, pattern, possible].map(withCommas), id]);
-  const header = ['Confirmed', 'By pattern', 'Possible', 'Rule'];
-  const aligned = (row: string[]) =>
-    row.map((cell, column) => (column < 3 ? cell.padStart(header[column]?.length ?? 0) : cell)).join('  ');
-  return rows.length > 0 ? [...[header, ...rows].map(aligned), ''] : [];
-}
-
 export function totalsOf(checked: CheckTotals, showsPossible = false): string[] {
   const findings = countFindings(checked);
   const { possible, skipped, incomplete, files_scanned, failing, ignored, unchanged = 0, baseline } = checked;
@@ -115,6 +122,8 @@ export function totalsOf(checked: CheckTotals, showsPossible = false): string[] 
     possible.length > 0
       ? `, and ${plural(possible.length, 'possible use')}${showsPossible ? '' : ' (--possible lists them)'}`
       : '';
+  const { total } = checked.work.lines;
+  const toEdit = total < findings ? ` They need edits on ${plural(total, 'line')}.` : '';
   return [
     ...(failing < findings ? [`At or above --fail-on: ${withCommas(failing)}.`] : []),
     ...(baseline?.written ? [`Wrote ${baseline.written}, with ${plural(baseline.known, 'finding')}.`] : []),
@@ -122,7 +131,7 @@ export function totalsOf(checked: CheckTotals, showsPossible = false): string[] 
       ? [`Gone from the code: ${plural(baseline.gone, 'finding')} of the baseline. Shorten it with --write-baseline.`]
       : []),
     ...(incomplete.length > 0 ? [`Incomplete: ${listSome(incomplete)}.`] : []),
-    `${plural(findings, 'finding')} in ${plural(files_scanned, 'scanned file')}${maybe}.${notCounted}${left}`,
+    `${plural(findings, 'finding')} in ${plural(files_scanned, 'scanned file')}${maybe}.${toEdit}${notCounted}${left}`,
     ...(checked.trial ? [describeTrial(checked.trial)] : []),
   ];
 }

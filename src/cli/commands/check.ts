@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { ExportOptions } from '../../check/export/export-rules.js';
 import type { CheckOptions } from '../../check/options.js';
 import { fail } from '../../core/problems.js';
-import { plural } from '../../core/text.js';
+import { plural, shellWord } from '../../core/text.js';
 import {
   type Command,
   includeVendoredOption,
@@ -16,6 +16,14 @@ import {
 
 const FORMATS = ['text', 'json', 'sarif', 'github'] as const;
 type CheckFlags = CheckOptions & { format: (typeof FORMATS)[number]; json?: boolean; possible?: boolean };
+
+const STEP_FLAGS = ['--fix', '--unsafe-fixes', '--trial', '--possible'];
+
+/** Flags can be added to it, so it is undefined after `--`, where they would be taken for paths. */
+function repeatCommand(argv: readonly string[]): string | undefined {
+  const kept = argv.filter((word) => !STEP_FLAGS.includes(word));
+  return kept.includes('--') ? undefined : ['ruleseal', ...kept].map(shellWord).join(' ');
+}
 
 export function addCheckCommands(program: Command, session: Session): void {
   program
@@ -58,7 +66,7 @@ export function addCheckCommands(program: Command, session: Session): void {
       const [dir = '.', second] = paths;
       const code =
         second === undefined && isFolder(resolve(session.common.cwd ?? '.', dir)) ? { dir } : { files: paths };
-      const options = { ...flags, ...session.common, ...code };
+      const options = { ...flags, ...session.common, ...code, command: repeatCommand(session.argv) };
       session.finish(await printCheck(json ? 'json' : format, options, session.output), () => [], false);
     });
 

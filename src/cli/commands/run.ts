@@ -1,9 +1,7 @@
-import type { RunResult } from '../../compile/commands/run.js';
-import type { StatusResult } from '../../compile/status-note.js';
 import type { ConfigOptions } from '../../run/place.js';
 import { type Command, runConfigOption, type Session } from '../command.js';
-import { coverageLines, ruleTable, sourceLines } from '../rule-table.js';
 import { type RunFlags, toRunOptions, withAgentFlags, withRunFlags } from '../run-flags.js';
+import { statusLines } from '../status-lines.js';
 
 export function addRunCommands(program: Command, session: Session): void {
   withAgentFlags(withRunFlags(program.command('run')), 'builtin, for a new run')
@@ -15,17 +13,20 @@ export function addRunCommands(program: Command, session: Session): void {
     )
     .action(async (flags: RunFlags) => {
       const { run } = await import('../../compile/commands/run.js');
-      session.finish(await run({ ...toRunOptions(flags), ...session.common }), runLines);
+      session.finish(await run({ ...toRunOptions(flags), ...session.common }), (result) =>
+        statusLines(result, { manifest: result.manifest }),
+      );
     });
 
   program
     .command('status')
     .description('say where a run stands and what to do next')
     .addOption(runConfigOption())
+    .option('--gate', "give the gate's figures for every rule, also where no finding rests on them")
     .example('ruleseal status --run-config rules/00-run-config.json')
-    .action(async (flags: ConfigOptions) => {
+    .action(async ({ gate, ...flags }: ConfigOptions & { gate?: boolean }) => {
       const { status } = await import('../../compile/commands/status.js');
-      session.finish(await status({ ...flags, ...session.common }), (result) => statusLines(result, []));
+      session.finish(await status({ ...flags, ...session.common }), (result) => statusLines(result, { gate }));
     });
 
   withRunFlags(
@@ -36,20 +37,4 @@ export function addRunCommands(program: Command, session: Session): void {
       const { serveMcp } = await import('../mcp-server.js');
       await serveMcp({ ...toRunOptions(flags), ...session.common });
     });
-}
-
-function runLines(result: RunResult): string[] {
-  return statusLines(result, result.manifest ? [`Sealed: ${result.manifest}`] : []);
-}
-
-function statusLines(result: StatusResult, notes: readonly string[]): string[] {
-  const { run_id, phase, state, sources, rules, coverage, next } = result;
-  return [
-    ...sources.filter(({ fetch_status }) => fetch_status === 'error').flatMap(sourceLines),
-    ...(rules.length > 0 || phase === 'SEALED' ? ruleTable(rules) : []),
-    ...coverageLines(coverage),
-    `Run ${run_id} is at ${phase}${state?.startsWith('AWAITING_') ? `, ${state}` : ''}.`,
-    ...notes,
-    ...(next ? [next] : []),
-  ];
 }

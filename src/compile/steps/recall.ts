@@ -2,13 +2,15 @@ import { h16 } from '../../core/hash.js';
 import type { Recall, Sample } from '../../core/precision/sample.js';
 import { judgedHitsOf } from '../../core/precision/score.js';
 import type { JudgedSample, Verdict } from '../../core/precision/verdicts.js';
-import { verdictByName } from '../../core/precision/vouching.js';
+import { followsFromVersions, verdictByName } from '../../core/precision/vouching.js';
 import { round4 } from '../../core/precision/wilson.js';
 import { fail } from '../../core/problems.js';
 import type { DraftRule } from '../../core/rules/rule.js';
 import { maskSecrets } from '../../core/secrets.js';
 import { clip } from '../../core/text.js';
 import { findHits } from '../../detect/search.js';
+import { trackImports } from '../../languages/imported-uses.js';
+import type { Occurrence } from '../../languages/occurrence.js';
 import { isResolvable } from '../../languages/table.js';
 import type { Uses } from '../../languages/uses.js';
 import { type Drawn, toSearches } from '../../run/sampler.js';
@@ -18,7 +20,8 @@ import type { Hit } from '../../scan/hits.js';
 import type { Run } from '../run.js';
 import { usesIn } from './resolve.js';
 
-export type Misses = Pick<Sample, 'recall' | 'uses' | 'lost_true_hits'>;
+const MISSES = ['recall', 'uses', 'lines_to_edit', 'named_hits', 'lost_true_hits'] as const;
+export type Misses = Pick<Sample, (typeof MISSES)[number]>;
 
 const MOST_EXAMPLES = 10;
 
@@ -94,12 +97,19 @@ function countUses(
   hits: readonly Hit[],
   examplesOf: (places: readonly Line[]) => Recall['examples'],
 ): Misses {
-  const verdicts = hits.map((hit) => verdictByName(rule, uses.judgeHit(hit)).verdict);
-  const possible = verdicts.filter((verdict) => verdict === 'UNDECIDABLE').length;
+  const onNames = hits.map((hit) => uses.judgeHit(hit));
+  const possible = onNames.filter((one) => verdictByName(rule, one).verdict === 'UNDECIDABLE').length;
+  if (followsFromVersions(rule) && possible > 0) {
+    const named_hits = onNames.filter(({ verdict }) => verdict === 'TRUE_POSITIVE').length;
+    return { uses: { confirmed: 0, possible }, named_hits };
+  }
   if (!hasRecall(rule)) return { uses: { confirmed: 0, possible } };
   const [confirmed, open] = [uses.linesThatAre('TRUE_POSITIVE'), uses.linesThatAre('UNDECIDABLE')];
   const found = new Set(uses.foundBy(hits, confirmed));
   const missed = confirmed.filter((one) => !found.has(one));
+  const findImport = trackImports(rule, uses);
+  const isExcused = ({ excuse }: Occurrence) => excuse && rule.category === 'DEPRECATION';
+  const edits = uses.confirmed.filter((one) => !isExcused(one) && !findImport(one)).length;
   return {
     recall: {
       value: confirmed.length > 0 ? round4(found.size / confirmed.length) : null,
@@ -109,18 +119,19 @@ function countUses(
       examples: examplesOf(missed),
     },
     uses: { confirmed: confirmed.length, possible },
+    ...(edits !== confirmed.length && { lines_to_edit: edits }),
   };
 }
 
 /** Resolving a large tree takes long, and a run that is handed off resumes many times. */
 function keptMisses(run: Run, { present, population }: Drawn & { present: Sample | undefined }): Misses | undefined {
   if (present?.population.population_signature !== population.population_signature) return undefined;
-  const { recall, uses, lost_true_hits } = present;
+  const { recall, lost_true_hits } = present;
   const isDecisive =
     run.policy.min_recall !== null || (population.total_hits === 0 && (recall?.missed || lost_true_hits));
   return isDecisive
     ? undefined
-    : { ...(recall && { recall }), ...(uses && { uses }), ...(lost_true_hits && { lost_true_hits }) };
+    : Object.fromEntries(MISSES.flatMap((key) => (key in present ? [[key, present[key]]] : [])));
 }
 
 /** Where the lines stand now that an earlier revision, with the same description, found and a judge called true. */

@@ -215,7 +215,10 @@ export function applyPlan(run: Run, plan: RulesPlan): StoredDraft & { wasCurrent
   archiveUnreadableMap(run);
   run.artifacts.write(FILES.evidenceMap, toJsonText(plan.evidenceMap));
   if (plan.rules.length === 0)
-    run.warn('NO_RULES', 'the manifest has no rules. That is a valid result, but a host may refuse an empty manifest.');
+    run.warn(
+      'NO_RULES',
+      `the manifest has no rules. That is a valid result${run.isHosted ? ', but the orchestrator refuses an empty manifest' : ''}.`,
+    );
   const { schema_version, run_id, ...rest } = plan.header;
   const generated_at = run.ledger.last('rules')?.ts ?? '';
   const draft: Draft = { schema_version, run_id, generated_at, ...rest, rules: plan.rules.map(({ rule }) => rule) };

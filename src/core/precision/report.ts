@@ -47,6 +47,8 @@ export const ruleScoreSchema = z.strictObject({
   counterexamples: z.array(counterexampleSchema),
   recall: recallSchema.optional(),
   uses: usesSchema.optional(),
+  lines_to_edit: count.optional(),
+  named_hits: count.optional(),
   /** The resolvers can apply the rule without its patterns. */
   confirmable: z.literal(true).optional(),
   lost_true_hits: lostHitsSchema.optional(),

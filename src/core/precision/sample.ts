@@ -101,6 +101,10 @@ export const sampleSchema = z.strictObject({
   population: populationSchema,
   recall: recallSchema.optional(),
   uses: usesSchema.optional(),
+  /** Where that differs from the confirmed uses: with their imports, and without the uses that an import mends. */
+  lines_to_edit: count.optional(),
+  /** For shapes that follow from two versions: the hits whose name a resolver confirms. They count even unjudged. */
+  named_hits: count.optional(),
   lost_true_hits: lostHitsSchema.optional(),
   /** How many of the false hits for which the rule was rejected still stand in the code, in files that git now ignores. */
   hidden_false_hits: count.optional(),

@@ -80,7 +80,8 @@ export function scoreRule(input: ScoreInput, policy: Policy): RuleScore {
   const perPattern = measuredEntries(rule).map((_, index) => hits.filter((hit) => hit.pattern_index === index));
 
   const falseHits = hits.filter((hit) => hit.verdict === 'FALSE_POSITIVE');
-  const { status, sampling, population, recall, uses, lost_true_hits, hidden_false_hits } = measured?.sample ?? {};
+  const { status, sampling, population, recall, uses, lines_to_edit, named_hits, lost_true_hits, hidden_false_hits } =
+    measured?.sample ?? {};
   const decision = decide(
     {
       ...tally,
@@ -126,6 +127,8 @@ export function scoreRule(input: ScoreInput, policy: Policy): RuleScore {
     counterexamples: falseHits.slice(0, MOST_COUNTEREXAMPLES).map(toCounterexample),
     ...(recall && { recall }),
     ...(uses && { uses }),
+    ...(lines_to_edit !== undefined && { lines_to_edit }),
+    ...(named_hits !== undefined && { named_hits }),
     ...(isConfirmable(rule) && { confirmable: true }),
     ...(lost_true_hits && { lost_true_hits }),
     ...(override && { override }),

@@ -30,6 +30,15 @@ export function followsFromVersions(rule: Pick<Rule, 'every_use'> & Record<strin
   return rule.extracted_by === RESOLVER_JUDGE && rule.detector_kind === 'shapes' && !isProvedByName(rule);
 }
 
+/**
+ * Whether a hit that no resolver can decide is a finding. Hits that a resolver proved say nothing of such a one, and
+ * nobody has seen the patterns that two versions give, so those need the verdict of a model or a person.
+ */
+export function arePatternsTrusted(status: string, verdictsByJudge: object, isFromVersions: boolean): boolean {
+  const wasJudgedByReader = Object.keys(verdictsByJudge).some((judge) => judge !== RESOLVER_JUDGE);
+  return status === 'OVERRIDDEN' || (status === 'PASS' && (!isFromVersions || wasJudgedByReader));
+}
+
 /** False for a true verdict that a resolver gave on a rule which a name does not prove. */
 export function isWarranted(rule: Pick<Rule, 'every_use'>, { verdict, judged_by }: Verdict): boolean {
   return verdict !== 'TRUE_POSITIVE' || judged_by !== RESOLVER_JUDGE || isProvedByName(rule);

@@ -198,7 +198,7 @@ function findPrefixIds(ids: readonly string[]): Warning[] {
   return ids.toSorted().flatMap((id, index, sorted) => {
     const next = sorted[index + 1];
     if (!next?.startsWith(id) || next === id) return [];
-    const message = `rule ${id}: its id is the start of ${next}. A host that finds its flags by substring will confuse the two; rename one.`;
+    const message = `rule ${id}: its id is the start of ${next}. A search for the one, in comments or in logs, also finds the other; rename one.`;
     return { code: 'RULE_ID_PREFIX', message };
   });
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { lastNameOf } from '../../core/evidence/check.js';
 import { SHOWN_TO_BE_THE_SAME } from '../../core/rules/relation.js';
 import { type ApiSymbol, symbolSchema } from '../../core/rules/rule.js';
-import { clip, oneLine, printable } from '../../core/text.js';
+import { clip, oneLine, plural, printable } from '../../core/text.js';
 import type { ApiItem } from '../../languages/package-api.js';
 import { type BrokenCalls, brokenCallsSchema } from './broken-calls.js';
 import type { Change } from './change.js';
@@ -94,8 +94,10 @@ function writeEntry(change: DescribedChange): string {
     ...(defaults.length > 0 && { defaults: Object.fromEntries(defaults) }),
     ...(isSpelled && { spelled: true }),
   };
+  const takers = first.keyword === undefined ? 0 : new Set(others.map(lastNameOf)).add(lastNameOf(first)).size - 1;
+  const alsoOf = takers > 0 ? `, and of ${plural(takers, 'other function')},` : '';
   return [
-    ENTRY_START + asLine(`${spell(first)} ${SECTIONS[fate].verb}.`),
+    ENTRY_START + asLine(`${spell(first)}${alsoOf} ${SECTIONS[fate].verb}.`),
     `  Old: ${declare(old)}`,
     `  New: ${now ? declare(now) : 'none'}`,
     ...(otherNames.size > 0 ? [`  Also named: ${asLine([...otherNames].join(', '))}`] : []),

@@ -1,0 +1,54 @@
+import { groupBy, remember } from '../core/maps.js';
+import { addLines, type Edit, noLines, type RuleWork, toWorkLeft, type Way, type WorkLeft } from '../core/work.js';
+import { adviceFor } from './advice.js';
+import type { CheckedRule, Finding, SpannedFinding } from './finding.js';
+
+/** The findings that need an edit of their own, with those of one line together. A notebook has each line in many cells. */
+export function groupEditsByLine<One extends Finding>(findings: readonly One[]): One[][] {
+  const edits = findings.filter(({ import_line }) => import_line === undefined);
+  return [...groupBy(edits, ({ file, line, cell }) => `${line} ${cell ?? ''} ${file}`).values()];
+}
+
+/** Counts the work file by file, as the findings come. It asks no fixer, and so costs next to nothing. */
+export class WorkCount {
+  readonly #ruleOf: (id: string) => CheckedRule;
+  readonly #lines = noLines();
+  readonly #rules = new Map<string, RuleWork>();
+
+  constructor(ruleOf: (id: string) => CheckedRule) {
+    this.#ruleOf = ruleOf;
+  }
+
+  add(findings: readonly SpannedFinding[]): void {
+    for (const onLine of groupEditsByLine(findings)) {
+      for (const one of onLine) if (onLine.some((next) => this.#qualifies(one, next))) one.isQualifier = true;
+      const edits = onLine.map((finding, index): Edit => {
+        const rule = this.#ruleOf(finding.rule_id);
+        const { id, name, impact } = rule;
+        if (onLine.findIndex(({ rule_id }) => rule_id === id) === index) {
+          const own = remember(this.#rules, id, () => ({ id, name, impact, lines: 0, by_pattern: 0 }));
+          own.lines++;
+          if (finding.basis === 'pattern') own.by_pattern++;
+        }
+        return { impact, way: finding.isQualifier ? undefined : expectWay(finding, rule) };
+      });
+      addLines(this.#lines, edits);
+    }
+  }
+
+  #qualifies({ end }: SpannedFinding, next: SpannedFinding): boolean {
+    const successor = this.#ruleOf(next.rule_id).replacement?.symbol;
+    return end?.column === next.column - 1 && successor !== undefined && !successor.name?.includes('.');
+  }
+
+  get total(): WorkLeft {
+    return toWorkLeft(this.#lines, [...this.#rules.values()]);
+  }
+}
+
+/** The best that the rule offers for a finding. */
+function expectWay({ uses, rewrite }: SpannedFinding, { replacement }: CheckedRule): Way {
+  const advised = replacement ? uses.map(({ overload }) => adviceFor(replacement, overload)) : [];
+  if (advised.length === 0 || advised.some(({ symbol }) => !symbol)) return rewrite ? 'unsafe_fix' : 'by_hand';
+  return advised.some(({ relation }) => relation === 'successor') ? 'unsafe_fix' : 'fix';
+}
