@@ -38,7 +38,8 @@ export class ApiTypes {
   readonly #properties = new Map<string, TsSymbol | undefined>();
   // Each question is a round trip to the checker's process, and rules that share a name ask the same ones.
   readonly global = askedOnce((name: string) => this.checker.resolveName(name, ANY_MEANING));
-  readonly typeOf = askedOnce((symbol: TsSymbol) => this.checker.getTypeOfSymbol(symbol));
+  readonly #typesOfSymbols = new Map<TsSymbol, Type>();
+  readonly typeOf = askedOnce((symbol: TsSymbol) => this.checker.getTypeOfSymbol(symbol), this.#typesOfSymbols);
   readonly declaredType = askedOnce((symbol: TsSymbol) => this.checker.getDeclaredTypeOfSymbol(symbol));
   readonly symbolAt = askedOnce((node: ts.Node) => this.checker.getSymbolAtLocation(node));
   readonly typeAt = askedOnce((node: ts.Node) => this.checker.getTypeAtLocation(node));
@@ -73,6 +74,14 @@ export class ApiTypes {
       },
       { ...NOWHERE, symbols: [...starts] },
     );
+  }
+
+  /** Takes one round trip for all. */
+  typesOf(symbols: readonly TsSymbol[]): Type[] {
+    const open = symbols.filter((symbol) => !this.#typesOfSymbols.has(symbol));
+    const found = open.length > 1 ? this.checker.getTypeOfSymbol(open) : [];
+    for (const [index, type] of found.entries()) this.#typesOfSymbols.set(open[index] as TsSymbol, type);
+    return symbols.map(this.typeOf);
   }
 
   /** The symbol, and each one that it stands for through imports and exports. */
@@ -183,8 +192,10 @@ export class ApiTypes {
   }
 }
 
-function askedOnce<Subject, Answer>(ask: (subject: Subject) => Answer): (subject: Subject) => Answer {
-  const answers = new Map<Subject, Answer>();
+function askedOnce<Subject, Answer>(
+  ask: (subject: Subject) => Answer,
+  answers = new Map<Subject, Answer>(),
+): (subject: Subject) => Answer {
   return (subject) => remember(answers, subject, () => ask(subject));
 }
 

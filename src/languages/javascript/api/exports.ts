@@ -1,5 +1,5 @@
 import * as ts from 'typescript/ast';
-import { SymbolFlags, type Symbol as TsSymbol } from 'typescript/sync';
+import { type API, SymbolFlags, type Symbol as TsSymbol } from 'typescript/sync';
 import { remember } from '../../../core/maps.js';
 import type { ApiTypes } from '../api-types.js';
 import { accessOf, hasModifier, isAssignmentTarget, nameOf, stringOf, textOf } from '../nodes.js';
@@ -9,11 +9,15 @@ import { resolveAll } from './declarations.js';
 /** What modules and namespaces export, and whether that is all. */
 export class Exports {
   readonly #types: ApiTypes;
+  readonly #api: API;
+  readonly #onFound: (values: TsSymbol[]) => void;
   readonly #listed = new Map<number, Map<string, TsSymbol>>();
   readonly #meant = new Map<number, TsSymbol>();
   readonly #open = new Map<number, boolean>();
 
-  constructor(types: ApiTypes) {
+  constructor(types: ApiTypes, api: API, onFound: (values: TsSymbol[]) => void) {
+    this.#api = api;
+    this.#onFound = onFound;
     this.#types = types;
   }
 
@@ -25,6 +29,14 @@ export class Exports {
         .getExportsOfModule(module)
         .filter(({ name, flags }) => !(flags & SymbolFlags.Prototype) && !/^(?:export=|__esModule)$/.test(name))
         .sort((a, b) => (a.name < b.name ? -1 : 1));
+      const aliases = listed.filter(({ flags, id }) => flags & SymbolFlags.Alias && !this.#meant.has(id));
+      const meant = this.#api.batch(...aliases.map((one) => this.#types.checker.getAliasedSymbol.gen(one)));
+      for (const [index, alias] of aliases.entries()) this.#meant.set(alias.id, meant[index] as TsSymbol);
+      this.#onFound(
+        listed
+          .map((one) => this.meantBy(one))
+          .filter(({ flags }) => flags & (SymbolFlags.Variable | SymbolFlags.Function)),
+      );
       return new Map([
         ...(assigned ? [['default', assigned] as const] : []),
         ...listed.map((one) => [one.name, one] as const),
@@ -39,10 +51,8 @@ export class Exports {
   /** What an export stands for. That is the export itself, if it comes from a module that is not there. */
   meantBy(symbol: TsSymbol): TsSymbol {
     if (!(symbol.flags & SymbolFlags.Alias)) return symbol;
-    return remember(this.#meant, symbol.id, () => {
-      const meant = this.#types.checker.getAliasedSymbol(symbol);
-      return meant.declarations.length > 0 ? meant : symbol;
-    });
+    const meant = remember(this.#meant, symbol.id, () => this.#types.checker.getAliasedSymbol(symbol));
+    return meant.declarations.length > 0 ? meant : symbol;
   }
 
   /** Whether it may export more than it shows: all of a module that is not there, or what a script computes. */

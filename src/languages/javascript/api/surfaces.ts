@@ -11,10 +11,12 @@ import {
 import { remember } from '../../../core/maps.js';
 import { type ApiTypes, isUnknownType } from '../api-types.js';
 import { listBases } from '../nodes.js';
+import { hasPlainType } from './declarations.js';
 import { MemberTables } from './member-tables.js';
 
 const DEEPEST_WRAPPING = 3;
 const SHAPED = TypeFlags.Object | TypeFlags.Intersection;
+const PRIMITIVE = TypeFlags.StringLike | TypeFlags.NumberLike;
 const ABSENT = TypeFlags.Null | TypeFlags.Undefined | TypeFlags.Void;
 
 /** What types offer to code: members and signatures. Each question is a round trip to the checker, so all are remembered. */
@@ -29,15 +31,42 @@ export class Surfaces {
   /** The declared types of which one instance has no signatures, and so none has. */
   readonly #uncallable = new Set<number>();
   readonly #signatures = new Map<number, Signature[]>();
+  readonly #askedAhead = new Set<ts.Node>();
   readonly #open = new Map<number, boolean>();
   readonly #unknownBases = new Map<ts.Node, boolean>();
 
   constructor(types: ApiTypes, api: API, isOwn: (path: string) => boolean) {
     this.#api = api;
-    this.#members = new MemberTables(types, api, isOwn, (type) => this.alternatives(type));
+    this.#members = new MemberTables(
+      types,
+      api,
+      isOwn,
+      (type) => this.alternatives(type),
+      (found) => this.askAhead(found),
+    );
     this.#types = types;
     this.#checker = types.checker;
     this.#isOwn = isOwn;
+  }
+
+  /** Asks in three round trips what would else take three for each value: its type, the alternatives and their signatures. */
+  askAhead(values: readonly TsSymbol[]): void {
+    const isNew = ({ declarations: [first] }: TsSymbol) => {
+      const node = first && this.#isOwn(first.path) ? first.resolve() : undefined;
+      return node && !this.#askedAhead.has(node) && this.#askedAhead.add(node) && !hasPlainType(node);
+    };
+    const types = this.#types.typesOf(values.filter(isNew));
+    this.#askForParts(types);
+    const shaped = new Set(types.flatMap((type) => this.alternatives(type)).filter((type) => this.#mayBeCalled(type)));
+    this.#api.batch(
+      ...[...shaped].flatMap((type) => [type.getCallSignatures.gen(), type.getConstructSignatures.gen()]),
+    );
+  }
+
+  #askForParts(types: readonly Type[]): void {
+    this.#api.batch(
+      ...types.flatMap((one) => (one.isUnionType() || one.isIntersectionType() ? one.getTypes.gen() : [])),
+    );
   }
 
   /** The types that a value may have. A type parameter stands for its constraint. */
@@ -45,7 +74,13 @@ export class Surfaces {
     return remember(this.#alternatives, type.id, () => {
       if (type.flags & ABSENT) return [];
       if (type.flags & (TypeFlags.Boolean | TypeFlags.EnumLike)) return [type];
-      if (type.isUnionType()) return type.getTypes().flatMap((one) => this.alternatives(one));
+      if (type.isUnionType()) {
+        this.#askForParts(type.getTypes());
+        return [...new Set(type.getTypes().flatMap((one) => this.alternatives(one)))];
+      }
+      // `Tag & 'div'` is a string, and a union of tags has hundreds of those.
+      const primitive = type.isIntersectionType() && type.getTypes().find(({ flags }) => flags & PRIMITIVE);
+      if (primitive) return [primitive];
       const apparent = type.flags & TypeFlags.Instantiable ? this.#checker.getBaseConstraintOfType(type) : undefined;
       return apparent && apparent.id !== type.id ? this.alternatives(apparent) : [type];
     });
@@ -90,6 +125,10 @@ export class Surfaces {
       const isFunction = calls.length > 0 && !type.isTypeReference() && calls.every(isOfFunction);
       return [...calls, ...(isFunction ? [] : constructors)];
     });
+  }
+
+  #mayBeCalled(type: Type): boolean {
+    return type.isObjectType() && !type.isMappedType() && !type.isTypeReference() && !this.#signatures.has(type.id);
   }
 
   /** Whether it may have members that it does not show. */

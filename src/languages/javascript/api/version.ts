@@ -38,7 +38,7 @@ export class Version {
     this.types = types;
     this.packages = packages;
     this.surfaces = new Surfaces(types, api, (path) => packages.isOwn(path));
-    this.exports = new Exports(types);
+    this.exports = new Exports(types, api, (values) => this.surfaces.askAhead(values));
   }
 
   /** A script may set any global, and so may a module that is not there. */
