@@ -6,7 +6,7 @@ import { scannerOf } from '../core/seal/statement.js';
 import { listRuleTargets } from '../detect/table.js';
 import { isResolvable } from '../languages/table.js';
 import { locate } from '../run/place.js';
-import { openTree, type Tree } from '../scan/walk.js';
+import { keepFolders, openTree, type Tree } from '../scan/walk.js';
 import { isFolder, isInside, repositoryAround, withoutLinks, withSlashes } from '../store/paths.js';
 import type { AppliedManifest } from './applied-manifest.js';
 import type { CheckOptions } from './options.js';
@@ -22,7 +22,7 @@ export function treeOf(manifest: AppliedManifest, options: CheckOptions): Tree {
   };
   const folder = dirname(manifest.path);
   const artifactsDir = existsSync(join(folder, FILES.ledger)) ? folder : undefined;
-  const opened = openTree(resolve(cwd, dir), artifactsDir, settings, 'Name the folder to check.');
+  const opened = keepFolders(openTree(resolve(cwd, dir), artifactsDir, settings, 'Name the folder to check.'));
   const project = projectAround(opened.root, manifest, options);
   const globPrefix = findGlobPrefix(opened.root, manifest, options);
   const tree = { ...opened, ...(project !== opened.root && { project }), ...(globPrefix && { globPrefix }) };

@@ -21,10 +21,12 @@ export class ProjectFiles {
   /** By path, which of these words each file has in its code. By default the files are those of the language. */
   spelling(words: readonly string[], extensions = this.#row.extensions): Map<string, string[]> {
     if (words.length === 0) return new Map();
-    const { root, project, settings, scanner, excludeFrom = root } = this.#tree;
+    const { root, project, settings, scanner, listing, excludeFrom = root } = this.#tree;
     const { near, around } = remember(this.#lists, extensions, () => ({
       near: new CodeFiles({ ...this.#tree, part: undefined }, extensions),
-      around: project ? new CodeFiles({ root: project, settings, scanner, excludeFrom }, extensions) : undefined,
+      around: project
+        ? new CodeFiles({ root: project, settings, scanner, listing, excludeFrom }, extensions)
+        : undefined,
     }));
     const found = near.spelling(words);
     for (const [path, own] of around?.spelling(words) ?? []) {

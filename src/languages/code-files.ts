@@ -113,11 +113,11 @@ export class CodeFiles {
   }
 
   #walkAround(): string[] {
-    const { project, settings, scanner, excludeFrom = this.root } = this.#tree;
+    const { project, settings, scanner, listing, excludeFrom = this.root } = this.#tree;
     if (project === undefined) return [];
     const inside = `${withSlashes(relative(project, this.root))}/`;
     const up = relative(this.root, project);
-    return this.#walk({ root: project, settings, scanner, excludeFrom })
+    return this.#walk({ root: project, settings, scanner, listing, excludeFrom })
       .files.filter((file) => !file.startsWith(inside))
       .map((file) => this.shortestPathTo(join(up, file)));
   }

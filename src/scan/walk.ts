@@ -50,6 +50,8 @@ export interface Tree {
   part?: Part | undefined;
   /** By path: texts that are read in place of those on disk. A path need not be on disk. */
   edited?: ReadonlyMap<string, string> | undefined;
+  /** Set by `keepFolders`. It is only a key, so that a tree stays plain data. */
+  listing?: object | undefined;
 }
 
 const VERSION_CONTROL = new Set(['.git', '.svn', '.hg', '.bzr', '.jj']);
@@ -61,11 +63,18 @@ interface Folder {
   ignored: Ignored | undefined;
 }
 
-const keptFolders = new WeakMap<Tree, Map<string, Folder | Skip>>();
+interface Listing {
+  /** By absolute path. */
+  entries: Map<string, Dirent[]>;
+  /** What is ignored depends on where a walk starts and on whom it asks. The inner key is the path from that start. */
+  folders: Map<string, Map<string, Folder | Skip>>;
+}
 
-/** From now on, the walks of this very object read each folder and ask git only once, and so all see the same files. */
+const listings = new WeakMap<object, Listing>();
+
+/** From now on, the walks of this tree and of all copies of it read each folder only once, and so see the same files. */
 export function keepFolders(tree: Tree): Tree {
-  remember(keptFolders, tree, () => new Map());
+  tree.listing ??= {};
   return tree;
 }
 
@@ -81,12 +90,12 @@ export function walk(
   const skippedByName = nameFilterOf(tree);
   const isInPart = filterOf(tree.part);
   const isTarget = filterByTargets(targets, tree);
-  const folders = keptFolders.get(tree);
+  const listing = remember(listings, tree.listing ?? {}, () => ({ entries: new Map(), folders: new Map() }));
+  const start = JSON.stringify([tree.root, profile.ignoredBy, tree.part?.isListedByGit || false]);
+  const folders = remember(listing.folders, start, () => new Map<string, Folder | Skip>());
 
   const visit = (prefix: string, outer: Ignored | undefined): void => {
-    const folder = folders
-      ? remember(folders, prefix, () => readFolder(tree, prefix, outer))
-      : readFolder(tree, prefix, outer);
+    const folder = remember(folders, prefix, () => readFolder(tree.root, prefix, outer, listing));
     if ('reason' in folder) return void skips.push(folder);
     const { entries, ignored } = folder;
     for (const entry of entries) {
@@ -117,10 +126,13 @@ export function walk(
   return { files, skips };
 }
 
-function readFolder({ root }: Tree, prefix: string, outer: Ignored | undefined): Folder | Skip {
+function readFolder(root: string, prefix: string, outer: Ignored | undefined, listing: Listing): Folder | Skip {
   try {
-    const entries = readdirSync(`${root}/${prefix}`, { withFileTypes: true });
-    return { entries: entries.sort((a, b) => compareText(a.name, b.name)), ignored: outer?.enter(prefix, entries) };
+    const path = `${root}/${prefix}`;
+    const entries = remember(listing.entries, path, () =>
+      readdirSync(path, { withFileTypes: true }).sort((a, b) => compareText(a.name, b.name)),
+    );
+    return { entries, ignored: outer?.enter(prefix, entries) };
   } catch (error) {
     if (error instanceof RulesealError) throw error;
     return { file: prefix || './', reason: 'unreadable', detail: systemCodeOf(error) ?? messageOf(error) };

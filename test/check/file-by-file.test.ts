@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest';
 import { check } from '../../src/index.js';
+import { CodeFiles } from '../../src/languages/code-files.js';
+import { keepFolders } from '../../src/scan/walk.js';
 import { withChanges } from '../support/fixing.js';
+import { Folder } from '../support/folder.js';
 
 const CHANGE = [['lib:old', 'lib:new']];
 
@@ -17,4 +20,13 @@ test('the scan sees the files that the resolver saw', async () => {
   const folder = await withChanges('python', CHANGE, { 'a.py': 'import lib\nlib.old()\n' });
   const onProgress = (message) => message.startsWith('Resolving') && folder.write('src/late.py', 'never_spelled\n');
   expect(await check({ cwd: folder.root, dir: 'src', onProgress })).toMatchObject({ files_scanned: 1 });
+});
+
+test('the walks of a part, of the whole tree and of the project around it read each folder once', () => {
+  const folder = new Folder({ 'src/a/one.py': '', 'src/b/two.java': '', 'other/three.py': '' });
+  const settings = { include_vendored: false, exclude: [] };
+  const tree = keepFolders({ root: `${folder.root}/src`, project: folder.root, settings, part: { paths: ['a'] } });
+  expect(new CodeFiles(tree, ['.py']).paths).toEqual(['a/one.py', '../other/three.py']);
+  for (const late of ['src/a', 'src/b', 'other']) folder.write(`${late}/late.java`, '');
+  expect(new CodeFiles(tree, ['.java']).paths).toEqual(['b/two.java']);
 });

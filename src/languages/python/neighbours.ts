@@ -36,10 +36,8 @@ export class Neighbours {
   }
 
   get #files(): CodeFiles {
-    this.#all ??= new CodeFiles({ root: projectAround(this.#tree.root), settings: this.#tree.settings }, [
-      '.py',
-      '.pyi',
-    ]);
+    const { root, settings, listing } = this.#tree;
+    this.#all ??= new CodeFiles({ root: projectAround(root), settings, listing }, ['.py', '.pyi']);
     return this.#all;
   }
 
