@@ -24,6 +24,12 @@ interface Asked {
   uses?: Uses;
 }
 
+interface UsesInFile {
+  file: string;
+  ids: number[];
+  usesOf(symbols: Api): Uses;
+}
+
 /** Name resolution for one workspace, shared by `check`, the judge and recall. */
 export class Resolvers {
   /** The resolvers that have been at work. */
@@ -38,6 +44,8 @@ export class Resolvers {
   /** Each with the id of its API. */
   readonly #found = new PackedByFile<[number, Occurrence]>();
   readonly #unparsed = new Map<string, LineRange[]>();
+  /** All rules ask about one file before the next. */
+  #unpacked: UsesInFile | undefined;
   #turn: Promise<void> = Promise.resolve();
 
   /** The `expected` APIs are all resolved at the first question, so that each resolver starts once. */
@@ -92,9 +100,12 @@ export class Resolvers {
   }
 
   /** The uses in one file, and the ids of the APIs that have some. Call `resolve` first. */
-  usesIn(file: string): { ids: number[]; usesOf(symbols: Api): Uses } {
-    const found = this.#found.in(file);
-    return { ids: found.map(([id]) => id), usesOf: this.#open(found) };
+  usesIn(file: string): UsesInFile {
+    if (this.#unpacked?.file !== file) {
+      const found = this.#found.in(file);
+      this.#unpacked = { file, ids: found.map(([id]) => id), usesOf: this.#open(found) };
+    }
+    return this.#unpacked;
   }
 
   /** Where a use of these APIs may hide in code that could not be parsed. `index` is that of the API. */
@@ -150,6 +161,7 @@ export class Resolvers {
         }
       }
       this.#found.add(code.path, found);
+      this.#unpacked = undefined;
     };
     const resolver = await row.loadResolver();
     const { unparsed, records, warnings } = await resolver(

@@ -214,3 +214,15 @@ connection.listen();`,
   const places = await ty.ask('definition', { path: folder.path('b.py'), lines: new Lines('x') }, 0);
   expect(places).toMatchObject([{ line: 3, column: 1 }]);
 });
+
+test.each([
+  [{}, 0],
+  [{ 'itertools.py': 'from kiln import fire\n' }, 1],
+  [{ 'lib/itertools/__init__.py': 'from kiln import fire\n' }, 1],
+])('a standard module passes a name on only if the project has one of that name: %j', async (files, uses) => {
+  const folder = new Folder({ ...files, 'app/a.py': 'from itertools import fire\n' });
+  const resolvers = resolversIn(folder, {}, [], { wantsOnlyUses: true });
+  expect((await resolvers.usesOf([{ language: 'python', module: 'kiln', name: 'fire' }])).confirmedIn('app/a.py')).toBe(
+    uses,
+  );
+});

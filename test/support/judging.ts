@@ -4,9 +4,12 @@ import { Resolvers } from '../../src/languages/resolvers.js';
 export const [TRUE, FALSE, OPEN] = ['TRUE_POSITIVE', 'FALSE_POSITIVE', 'UNDECIDABLE'];
 
 /** `apis` are resolved together, at the first question. */
-export function resolversIn({ root }, config = {}, apis = []) {
+export function resolversIn({ root }, config = {}, apis = [], settings = {}) {
   const tree = { root, settings: { include_vendored: false, exclude: [] } };
-  return new Resolvers({ tree, aliases: moduleAliasesOf(config), javaClasspath: [], progress: () => {} }, apis);
+  return new Resolvers(
+    { tree, aliases: moduleAliasesOf(config), javaClasspath: [], progress: () => {}, ...settings },
+    apis,
+  );
 }
 
 /** The verdict on a hit on the last line of the code. */

@@ -71,13 +71,16 @@ function searchByNames(apis: readonly Api[], files: CodeFiles, workspace: Worksp
   const names = apis.map((api) => api.map(lastNameOf).map((name) => ({ name, word: name })));
   const isUnimported = (symbol: ApiSymbol) => isMemberSymbol(symbol) || pathOf(symbol)[0] === 'builtins';
   const unimported = new Set(apis.flat().filter(isUnimported).map(lastNameOf));
-  const heads = new Set([...packages, ...workspace.aliases.keys()]);
+  const isLibrary = (head: string) => packages.has(head) || workspace.aliases.has(head);
   function* mayHoldUses(candidates: Iterable<[CodeFile, string[]]>) {
     for (const [code, words] of candidates)
       if (
         !workspace.wantsOnlyUses ||
         words.some((word) => unimported.has(word)) ||
-        mayBeImported(code.text, words, heads)
+        mayBeImported(code.text, words, {
+          isLibrary,
+          isUnrelated: (head) => !isLibrary(head) && values.isStandard(code.path, head),
+        })
       )
         yield code;
   }

@@ -26,7 +26,10 @@ interface Defined {
 /** So many files with classes stay parsed. */
 const MOST_MODULES = 200;
 
-/** Judges members by the types that ty infers for what they are taken from. */
+/**
+ * Judges members by the types that ty infers for what they are taken from. It asks one question at a time, because the
+ * answers to questions that ty works on in parallel can differ from run to run.
+ */
 export class TypedMembers {
   readonly #ask: AskTy;
   readonly #root: string;
@@ -36,7 +39,12 @@ export class TypedMembers {
   readonly #lineages = new Map<string, Promise<(Defined | undefined)[]>>();
 
   constructor(ask: AskTy, files: CodeFiles) {
-    this.#ask = ask;
+    const answers = new WeakMap<Lines, Map<string, Promise<Location[]>>>();
+    // Several rules may be about members of one name, and many classes have one base.
+    this.#ask = (question, document, offset) => {
+      const known = remember(answers, document.lines, () => new Map());
+      return remember(known, `${question} ${offset}`, () => ask(question, document, offset));
+    };
     this.#root = files.root;
     this.#files = files;
   }

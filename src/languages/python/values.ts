@@ -13,6 +13,7 @@ import {
   partsOf,
   spanOf,
 } from '../syntax.js';
+import { STANDARD_MODULES } from './builtins.js';
 import { argumentsOf, calleeNameOf, dottedNameIn, loadedBy } from './calls.js';
 import { basesOf, decoratorsOf, Module, type PythonOrigin } from './module.js';
 import { type Located, ModuleFiles } from './module-files.js';
@@ -161,6 +162,15 @@ export class PythonValues {
 
   isOwn(from: Module, path: readonly string[]): boolean {
     return this.#files.locate(from.path, path) !== undefined;
+  }
+
+  /** Whether an import of that name in that file can only give the standard module. */
+  isStandard(from: string, head: string): boolean {
+    return (
+      STANDARD_MODULES.includes(head) &&
+      !this.#files.locate(from, [head]) &&
+      this.#files.locateElsewhere([head]).length === 0
+    );
   }
 
   /** Projects have loaders of their own, for lazy and optional imports. They show by their name, or by being given a package's. */
