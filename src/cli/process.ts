@@ -41,4 +41,6 @@ export async function runProcess(argv: readonly string[]): Promise<void> {
     keyboard: () =>
       process.stderr.isTTY && process.stdin.isTTY ? { input: process.stdin, output: process.stderr } : undefined,
   });
+  // Left to itself, Node would first free every syntax tree, node by node.
+  process.once('beforeExit', () => process.exit());
 }

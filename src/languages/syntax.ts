@@ -1,12 +1,12 @@
-import type { SgNode } from '@ast-grep/napi';
+import type { SgRoot } from '@ast-grep/napi';
 import type { LineRange } from '../core/evidence/citation.js';
 import { once, remember } from '../core/maps.js';
-import { countWhile } from '../core/sorted.js';
 import { escapeRegex, type Span } from '../core/text.js';
 import { requirePackage } from '../store/environment.js';
 import type { CodeFile, CodeFiles } from './code-files.js';
+import { type Node, openRoot } from './syntax-node.js';
 
-export type Node = SgNode;
+export type { Node };
 
 export type GrammarName = 'java' | 'python' | 'Tsx' | 'TypeScript';
 
@@ -21,7 +21,7 @@ const astGrep = once((): typeof import('@ast-grep/napi') => {
 });
 
 export function parseAs(grammar: GrammarName, text: string): Node {
-  return astGrep().parse(grammar, text).root();
+  return openRoot(astGrep().parse(grammar, text), text);
 }
 
 const PARSED_AHEAD = 24;
@@ -31,20 +31,24 @@ export async function* parseEach(
   language: 'java' | 'python',
   files: Iterable<CodeFile>,
 ): AsyncIterable<[CodeFile, Node]> {
-  const parsing: Promise<[CodeFile, Node]>[] = [];
+  const parsing: Promise<[CodeFile, SgRoot]>[] = [];
+  // A root that was made while its file waited would count as old, and keep all its nodes until a full collection.
+  async function* take(count: number): AsyncIterable<[CodeFile, Node]> {
+    for await (const [code, tree] of parsing.splice(0, count)) yield [code, openRoot(tree, code.text)];
+  }
   for (const code of files) {
     parsing.push(
       astGrep()
         .parseAsync(language, code.text)
-        .then((tree) => [code, tree.root()]),
+        .then((tree) => [code, tree]),
     );
-    if (parsing.length > PARSED_AHEAD) yield* parsing.splice(0, 1);
+    if (parsing.length > PARSED_AHEAD) yield* take(1);
   }
-  yield* parsing;
+  while (parsing.length > 0) yield* take(1);
 }
 
 export function kindOf(node: Node | null | undefined): string {
-  return node ? String(node.kind()) : '';
+  return node?.kind() ?? '';
 }
 
 export function fieldOf(node: Node | null | undefined, name: string): Node | undefined {
@@ -61,7 +65,8 @@ export function partsOf(node: Node | null | undefined): Node[] {
 }
 
 export function nearest(node: Node, kinds: RegExp): Node | undefined {
-  return node.ancestors().find((outer) => kinds.test(kindOf(outer)));
+  for (let outer = node.parent(); outer; outer = outer.parent()) if (kinds.test(outer.kind())) return outer;
+  return undefined;
 }
 
 export function lineOf(node: Node): number {
@@ -77,55 +82,6 @@ export function spelled(root: Node, name: string, kinds: readonly string[]): Nod
   return root.findAll({ rule: { any: kinds.map((kind) => ({ kind })), regex: `^${escapeRegex(name)}$` } });
 }
 
-export type Barrier = (outer: Branch, inner: Branch) => boolean;
-
-/** A node, with what has been asked about it. Each question to the parser takes a microsecond or more. */
-export class Branch {
-  readonly node: Node;
-  #kind: string | undefined;
-  #start: number | undefined;
-  #children: Branch[] | undefined;
-  #hasErrorChild: boolean | undefined;
-  #holdsError: boolean | undefined;
-
-  constructor(node: Node) {
-    this.node = node;
-  }
-
-  get kind(): string {
-    this.#kind ??= kindOf(this.node);
-    return this.#kind;
-  }
-
-  get start(): number {
-    this.#start ??= offsetOf(this.node);
-    return this.#start;
-  }
-
-  get hasErrorChild(): boolean {
-    this.#hasErrorChild ??= this.#branches.some(({ kind }) => kind === 'ERROR');
-    return this.#hasErrorChild;
-  }
-
-  get holdsError(): boolean {
-    this.#holdsError ??= this.node.find({ rule: { kind: 'ERROR' } }) !== null;
-    return this.#holdsError;
-  }
-
-  get #branches(): Branch[] {
-    this.#children ??= this.node.children().map((node) => new Branch(node));
-    return this.#children;
-  }
-
-  /** The token that an offset lies in, or the last before it. Undefined if the way there `isBarred`. */
-  leafAt(offset: number, isBarred?: Barrier): Branch | undefined {
-    const children = this.#branches;
-    if (children.length === 0) return this;
-    const inner = children[countWhile(children, ({ start }) => start <= offset) - 1];
-    return inner && !isBarred?.(this, inner) ? inner.leafAt(offset, isBarred) : undefined;
-  }
-}
-
 export function offsetOf(node: Node): number {
   return node.range().start.index;
 }
@@ -136,7 +92,7 @@ export function spanOf(node: Node): Span {
 
 /** The smallest node that holds the span. */
 export function nodeAround(root: Node, { start, end }: Span): Node {
-  const leaf = new Branch(root).leafAt(start)?.node ?? root;
+  const leaf = root.leafAt(start) ?? root;
   return [leaf, ...leaf.ancestors()].find((node) => spanOf(node).end >= end) ?? root;
 }
 

@@ -49,7 +49,7 @@ export function compileShape(
       const rule = toPlainRule(shape.rule, grammar, ignored, 'rule');
       const constraints = toPlainRule(shape.constraints ?? {}, grammar, ignored, 'constraints');
       const config = { rule, constraints } as NapiConfig;
-      parseAs(grammar.name, '').find(config);
+      parseAs(grammar.name, '').findAll(config);
       return { grammar, ignored, config };
     } catch (error) {
       const words = oneLine(messageOf(error).replaceAll('|->', '')).replace(/\.$/, '');

@@ -59,7 +59,7 @@ function stepBack(node: Node, grammar: Grammar): Way {
 
 /** A variable has a value that is sure only if the nearest scope which binds it does so once. */
 function findValue(variable: Node, grammar: Grammar): Way {
-  const root = variable.getRoot().root();
+  const root = variable.ancestors().at(-1) ?? variable;
   const isScope = (kind: string) => FUNCTION.test(kind) || (grammar.name !== 'python' && BLOCK.test(kind));
   const bound = spelled(root, variable.text(), ['identifier', ...(isScript(grammar) ? [SHORTHAND] : [])])
     .filter(isBinding)

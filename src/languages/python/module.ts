@@ -1,18 +1,8 @@
 import { groupBy, remember } from '../../core/maps.js';
 import { countWhile } from '../../core/sorted.js';
 import { escapeRegex } from '../../core/text.js';
-import {
-  type Barrier,
-  Branch,
-  fieldOf,
-  isField,
-  kindOf,
-  lineOf,
-  type Node,
-  nearest,
-  partsOf,
-  spanOf,
-} from '../syntax.js';
+import { fieldOf, isField, kindOf, lineOf, type Node, nearest, offsetOf, partsOf, spanOf } from '../syntax.js';
+import type { Barrier } from '../syntax-node.js';
 
 /** Where a name gets its value from. An import's `path` begins with one empty part for each leading dot. */
 export type PythonOrigin =
@@ -40,7 +30,6 @@ export class Module {
   readonly #assignedMembers = new Map<string, Map<number | undefined, { origin: PythonOrigin }[]>>();
   #starImports: string[][] | undefined;
   readonly #text: string;
-  readonly #top: Branch;
   readonly #places = new Map<string, number[]>();
   readonly #occurrences = new Map<string, Node[]>();
   readonly #bindings = new Map<string, Map<number, PythonOrigin[]>>();
@@ -53,7 +42,6 @@ export class Module {
     this.path = path;
     this.root = root;
     this.#text = text;
-    this.#top = new Branch(root);
     this.#declaredElsewhere = new Set(
       text
         .match(DECLARATION)
@@ -69,17 +57,17 @@ export class Module {
 
   /** Whether a statement that spells the name has a syntax error, or stands beside one. That is quicker than listing all errors. */
   isNearError(name: string): boolean {
-    const isFaulty = (outer: Branch, inner: Branch) =>
-      outer.kind === 'ERROR' ||
-      (COMPOUND.test(outer.kind) && (outer.hasErrorChild || (!COMPOUND.test(inner.kind) && inner.holdsError)));
-    return this.#placesOf(name).some((at) => at >= this.#top.start && !this.#top.leafAt(at, isFaulty));
+    const isFaulty = (outer: Node, inner: Node) =>
+      outer.kind() === 'ERROR' ||
+      (COMPOUND.test(outer.kind()) && (outer.hasErrorChild() || (!COMPOUND.test(inner.kind()) && inner.holdsError())));
+    return this.#placesOf(name).some((at) => at >= offsetOf(this.root) && !this.root.leafAt(at, isFaulty));
   }
 
   /** The places where a string spells the name. */
   stringsWith(name: string): { string: Node; at: number }[] {
     return this.#placesOf(name).flatMap((at) => {
-      const leaf = this.#top.leafAt(at);
-      const string = leaf?.kind === 'string_content' ? leaf.node.parent() : undefined;
+      const leaf = this.root.leafAt(at);
+      const string = leaf?.kind() === 'string_content' ? leaf.parent() : undefined;
       return string ? { string, at } : [];
     });
   }
@@ -132,8 +120,8 @@ export class Module {
   /** Searching the text and going down to each place is many times faster than a walk over the tree. */
   #identifiers(name: string, places: readonly number[], isBarred?: Barrier): Node[] {
     return places.flatMap((place) => {
-      const leaf = this.#top.leafAt(place, isBarred);
-      return leaf?.kind === 'identifier' && leaf.node.text() === name ? leaf.node : [];
+      const leaf = this.root.leafAt(place, isBarred);
+      return leaf?.kind() === 'identifier' && leaf.text() === name ? leaf : [];
     });
   }
 
@@ -150,8 +138,10 @@ export class Module {
     const { start, end } = spanOf(scope);
     const all = this.#placesOf(name);
     const before = (offset: number) => countWhile(all, (place) => place < offset);
-    const isNested = (outer: Branch, inner: Branch) =>
-      (isModule || outer.start > start) && outer.kind.endsWith('_definition') && this.#innerParts.includes(inner.kind);
+    const isNested = (outer: Node, inner: Node) =>
+      (isModule || offsetOf(outer) > start) &&
+      outer.kind().endsWith('_definition') &&
+      this.#innerParts.includes(inner.kind());
     return this.#mayBind(name, all.slice(before(start), before(end)), isNested);
   }
 

@@ -1,5 +1,5 @@
 import { remember } from '../../../core/maps.js';
-import { Branch, fieldOf, kindOf, type Node, nearest, offsetOf, partsOf } from '../../syntax.js';
+import { fieldOf, kindOf, type Node, nearest, offsetOf, partsOf } from '../../syntax.js';
 import { argumentsOf, calleeNameOf, dottedNameIn, keywordOf } from '../calls.js';
 import { basesOf, importedFrom, importItems, Module, originAt } from '../module.js';
 import type { Binding, Bindings, Outline, Term } from './bindings.js';
@@ -28,7 +28,7 @@ const EXPORTS_BY_DECORATOR = /^@(?:\w+\.)*_?(?:export|public)\w*/m;
 
 export function outlineFile(text: string, root: Node): Outline {
   const module = new Module('', text, root);
-  const top = new Scope(module, new Branch(root), text, false);
+  const top = new Scope(module, root, text, false);
   top.read(root, ALWAYS);
   const { names, declared, stars, declaredStars, warnings, getattr } = top;
   const computed = [readNamespaceWrites(module, text), ...(getattr ? [readGetattr(module, getattr, text)] : [])];
@@ -43,7 +43,7 @@ export function outlineFile(text: string, root: Node): Outline {
   if (names.has('__all__') && (EXPORTS_BY_DECORATOR.test(text) || module.occurrencesOf('__all__').some(isAddedTo)))
     top.extendAll([undefined]);
   const isComputed = computed.some(({ isOpen }) => isOpen) || (names.has('__getattr__') && !getattr);
-  const openBy = root.find({ rule: { kind: 'ERROR' } }) ? 'syntax' : isComputed ? 'computed' : undefined;
+  const openBy = root.holdsError() ? 'syntax' : isComputed ? 'computed' : undefined;
   return { text, names, declared, stars, declaredStars, warnings, openBy };
 }
 
@@ -59,11 +59,11 @@ class Scope {
   readonly #order = new Map<Binding, number>();
   #count = 0;
   readonly #module: Module;
-  readonly #top: Branch;
+  readonly #top: Node;
   readonly #text: string;
   readonly #isClass: boolean;
 
-  constructor(module: Module, top: Branch, text: string, isClass: boolean) {
+  constructor(module: Module, top: Node, text: string, isClass: boolean) {
     this.#top = top;
     this.#module = module;
     this.#text = text;
@@ -195,7 +195,7 @@ class Scope {
 
   /** Whether the attribute at that offset is assigned to, in that class and in none inside it. */
   #isAssigned(offset: number, type: Node): boolean {
-    const attribute = this.#top.leafAt(offset)?.node.parent();
+    const attribute = this.#top.leafAt(offset)?.parent();
     if (!attribute || kindOf(attribute) !== 'attribute' || !originAt(attribute)) return false;
     return nearest(attribute, /^class_definition$/)?.id() === type.id();
   }
