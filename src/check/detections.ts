@@ -1,7 +1,6 @@
-import { lastNameOf } from '../core/evidence/check.js';
-import { groupBy, remember } from '../core/maps.js';
+import { remember } from '../core/maps.js';
 import type { JudgedLine } from '../core/precision/judged-lines.js';
-import { followsFromVersions, isProvedByName, RESOLVER_JUDGE } from '../core/precision/vouching.js';
+import { isProvedByName, RESOLVER_JUDGE } from '../core/precision/vouching.js';
 import type { Replacement } from '../core/rules/rule.js';
 import { oneLine } from '../core/text.js';
 import { trackImports } from '../languages/imported-uses.js';
@@ -94,42 +93,6 @@ export function detectionsOf(
     .filter((one) => !isConfirmed(one) && !hitsOn.has(one) && !reported.has(one.line))
     .map((one) => detectionAt(rule.id, one, NONE, uses));
   return [...confirmed, ...detections.filter(({ finding }) => !taken.has(finding.line)), ...possible];
-}
-
-/**
- * A class may inherit one constructor by way of two bases, and two versions give each base a rule. The function that this
- * returns is asked about the detections of one file, and passes only the first that says the same of a call.
- */
-export function trackBrokenCalls(): (rule: AppliedRule, detection: Detection) => boolean {
-  const said = new Set<string>();
-  return ({ rule }, { finding, isPossible }) => {
-    if (!followsFromVersions(rule)) return true;
-    const key = JSON.stringify([finding.line, finding.column, isPossible, rule.shapes]);
-    const isNew = !said.has(key);
-    said.add(key);
-    return isNew;
-  };
-}
-
-/**
- * Two rules may be about one name, such as a prop of two components. Where a resolver has said which of them a line
- * uses, that line is no possible use of the other. The detections are those of one file.
- */
-export function dropSettledDoubts(detected: readonly (readonly [AppliedRule, Detection])[]): Detection[] {
-  if (!detected.some(([, { isPossible }]) => isPossible)) return detected.map(([, detection]) => detection);
-  const confirmed = groupBy(
-    detected.filter(([, { finding }]) => finding.basis === 'confirmed'),
-    ([, { finding }]) => finding.line,
-  );
-  const listNames = ({ symbols }: AppliedRule) => symbols.map((symbol) => symbol.keyword ?? lastNameOf(symbol));
-  const isSettled = (rule: AppliedRule, { line, column }: SpannedFinding) =>
-    confirmed
-      .get(line)
-      ?.some(
-        ([other, { finding }]) =>
-          finding.column === column || listNames(other).some((name) => listNames(rule).includes(name)),
-      );
-  return detected.flatMap(([rule, one]) => (one.isPossible && isSettled(rule, one.finding) ? [] : one));
 }
 
 function areStray(names: readonly Occurrence[]): boolean {

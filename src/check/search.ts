@@ -13,11 +13,12 @@ import type { Tree } from '../scan/walk.js';
 import type { CommonOptions } from '../store/environment.js';
 import type { AppliedManifest } from './applied-manifest.js';
 import type { AppliedRule } from './applied-rules.js';
-import { type Detection, detectionsOf, dropSettledDoubts, trackBrokenCalls } from './detections.js';
+import { type Detection, detectionsOf } from './detections.js';
 import { judgedLinesIn } from './judged-lines.js';
 import type { CheckOptions } from './options.js';
 import { prepareProposing } from './proposals.js';
 import { RefutedTruths } from './refuted-truths.js';
+import { withoutRepeats } from './repeats.js';
 import { resolveRules } from './resolve-rules.js';
 import { type Gap, resolverGaps } from './resolver-gaps.js';
 import type { CheckResult } from './result.js';
@@ -72,7 +73,6 @@ export async function search(
     const hits = new Map(found.map(({ rule, hits }) => [rule, hits]));
     const { ids, usesOf } = resolvers.usesIn(file);
     const indexes = new Set([...hits.keys(), ...ids.flatMap((id) => byApi.get(id) ?? [])]);
-    const isNew = trackBrokenCalls();
     const detected = [...indexes]
       .sort((a, b) => a - b)
       .flatMap((index) => {
@@ -80,11 +80,11 @@ export async function search(
         if (!one || !isFalse) return [];
         const uses = one.symbols.length > 0 ? usesOf(one.symbols) : undefined;
         refuted.note(one, hits.get(index) ?? [], uses);
-        const detections = detectionsOf(one, hits.get(index) ?? [], uses, isFalse).filter((found) => isNew(one, found));
+        const detections = detectionsOf(one, hits.get(index) ?? [], uses, isFalse);
         proposers[index]?.(file, detections, hits.get(index) ?? [], uses);
-        return detections.map((found) => [one, found] as const);
+        return detections.map((found) => ({ ...found, applied: one }));
       });
-    onFile(dropSettledDoubts(detected));
+    onFile(withoutRepeats(detected));
   };
   const searches = rules.map(({ rule, symbols }) => ({
     rule,

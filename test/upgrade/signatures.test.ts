@@ -102,3 +102,35 @@ test("the old version's warning about an argument that is required now is advice
   await project.cli('check', 'src', '--fix', '--unsafe-fixes');
   expect(project.read('src/a.py')).toMatch(/import .*LOW.*\nOven\(1, heat=LOW\)\nOven\(1, 2\)\nfire\(\)\n$/s);
 });
+
+test.each([
+  ['LOOM_CUT_ARGUMENTS_CHANGED', {}, { match: ['cut(1)'] }],
+  ['CUT_WHOLE', { rewrite: '$API()' }, { rewrites: [{ before: 'cut(1)', after: 'cut()' }] }],
+])("a call that a guide's shape and the versions both find is one finding, of %s", async (id, mend, examples) => {
+  const declare = (parameters: string) => `export declare function cut(${parameters}): void;`;
+  const code = `import { cut } from 'loom';\n${'cut(1);\n'.repeat(9)}`;
+  const project = Upgrade.create(declare('at?: number'), declare(''), code, {
+    'guide.md': '# Loom 2\n\nYou can no longer say where to cut.\n',
+  });
+  const shapes = [{ language: 'javascript', rule: { pattern: '$API($A)' }, ...mend }];
+  const rule = {
+    first_line: 3,
+    category: 'API_REMOVAL',
+    name: 'cut whole',
+    symbols: [symbol('cut')],
+    shapes,
+    examples,
+  };
+  const model = await reader({
+    judge: ({ hits }) => ({
+      verdicts: judge({ hits }).verdicts.map((one, at) => ({
+        ...one,
+        rewrite: hits[at].edit && (hits[at].edit.diff.at(-1).endsWith(';') ? 'RIGHT' : 'WRONG'),
+      })),
+    }),
+    extract: ({ source }) => ({ rules: source === 'guide.md' ? [rule] : [] }),
+  });
+  await done(project.run('--source', 'guide.md', ...model.flags));
+  expect(project.rules).toHaveLength(2);
+  expect((await findingsIn(project)).map(({ rule_id }) => rule_id)).toEqual(Array(9).fill(id));
+});

@@ -1,0 +1,48 @@
+import { lastNameOf } from '../core/evidence/check.js';
+import { groupBy } from '../core/maps.js';
+import { followsFromVersions, RESOLVER_JUDGE } from '../core/precision/vouching.js';
+import type { AppliedRule } from './applied-rules.js';
+import type { Detection } from './detections.js';
+import { rankOf } from './finding.js';
+
+interface Reported extends Detection {
+  applied: AppliedRule;
+}
+
+/** Of the detections of one file, leaves out those that add nothing to another on their line. */
+export function withoutRepeats(all: readonly Reported[]): Detection[] {
+  const repeats = new Set<Reported>();
+  for (const here of groupBy(all, ({ finding }) => finding.line).values())
+    for (const one of here.toReversed()) {
+      const others = here.filter((other) => other !== one && !repeats.has(other));
+      if (others.some((other) => isSettledBy(one, other) || isSaidBy(one, other))) repeats.add(one);
+    }
+  return all.filter((one) => !repeats.has(one));
+}
+
+/**
+ * Two rules may be about one name, such as a prop of two components. Where a resolver has said which of them a line
+ * uses, that line is no possible use of the other.
+ */
+function isSettledBy(one: Reported, other: Reported): boolean {
+  if (!one.isPossible || other.finding.basis !== 'confirmed') return false;
+  const listNames = ({ applied }: Reported) => applied.symbols.map((symbol) => symbol.keyword ?? lastNameOf(symbol));
+  return one.finding.column === other.finding.column || listNames(other).some((name) => listNames(one).includes(name));
+}
+
+function isSaidBy(one: Reported, other: Reported): boolean {
+  if (one.finding.column !== other.finding.column || (other.isPossible && !one.isPossible)) return false;
+  const [own, theirs] = [one.applied, other.applied];
+  // A class may inherit one constructor by way of two bases, and two versions give each base a rule.
+  if (followsFromVersions(own.rule) && followsFromVersions(theirs.rule))
+    return JSON.stringify(own.rule.shapes) === JSON.stringify(theirs.rule.shapes);
+  // Only the code shows that a model's shape and a rule of the versions mean the same uses, so the writer cannot join them.
+  if (own.manifest !== theirs.manifest || isOfVersions(own) === isOfVersions(theirs)) return false;
+  const isAsGrave = rankOf(theirs.checked.severity) >= rankOf(own.checked.severity);
+  const mendsAsMuch = other.finding.rewrite !== undefined || (isOfVersions(theirs) && !one.finding.rewrite);
+  return isAsGrave && mendsAsMuch && !own.checked.replacement?.symbol;
+}
+
+function isOfVersions({ isFromVersions, rule }: AppliedRule): boolean {
+  return isFromVersions && rule.extracted_by === RESOLVER_JUDGE;
+}
