@@ -73,14 +73,13 @@ export function identify(site: Site, symbol: ApiSymbol, { types, targets, copies
   }
   if (typed.isPlainly(target)) return yes();
 
-  const followed = follow();
-  const paths = followed.flatMap((value) => (value.kind === 'api' && !value.isInstance ? [value.path] : []));
-  const isFollowed = paths.some((path) => isSamePath(path, wanted));
+  const paths = () => follow().flatMap((value) => (value.kind === 'api' && !value.isInstance ? [value.path] : []));
+  const isFollowed = () => paths().some((path) => isSamePath(path, wanted));
   // An instance has the path of its class, so only the types can tell its members from the static ones.
-  if (isFollowed && !(isMember && target.declarations.size > 0)) return yes();
+  if (!(isMember && target.declarations.size > 0) && isFollowed()) return yes();
   const named = (isMember && typed.takenFrom()) || typed;
   const match = named.match(target);
-  if (match === 'same' || (isFollowed && match !== 'other')) return yes();
+  if (match === 'same' || (match !== 'other' && isFollowed())) return yes();
   const inCopy = copies.map((copy) => copy.of(symbol)).find((other) => named.match(other) === 'same');
   if (inCopy) return yes(inCopy);
 
@@ -97,13 +96,13 @@ export function identify(site: Site, symbol: ApiSymbol, { types, targets, copies
   const isSettled = match === 'other' && (!isVariable || ends.some(isInstalled));
   if (isSettled && (target.declarations.size > 0 || target.member)) return no(declaredIn);
 
-  const related = paths.find((path) => mayBeTheSame(path, wanted, isMember));
+  const related = paths().find((path) => mayBeTheSame(path, wanted, isMember));
   if (related) return open(`it is ${show(related)}, which may be another way to ${api}`);
   if (isSettled)
     return ends.some((end) => isInstalled(end) && libraryHolding(end.path) === libraryNamed(home))
       ? open(`${declaredIn}, in the same library`)
       : no(declaredIn);
-  const value = followed.find(({ kind }) => kind === 'unknown') ?? followed[0];
+  const value = follow().find(({ kind }) => kind === 'unknown') ?? follow()[0];
   if (!value) return open('nothing assigns it');
   if (value.kind === 'api') return no(`it resolves to ${show(value.path)}`);
   if (value.kind === 'file') return no(`it is the module ${posix.basename(value.file.fileName)}`);
