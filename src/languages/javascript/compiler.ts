@@ -8,6 +8,7 @@ import {
   ModuleResolutionKind,
   type Program,
   ScriptTarget,
+  type Snapshot,
 } from 'typescript/sync';
 import { fail, messageOf } from '../../core/problems.js';
 import { requirePackage } from '../../store/environment.js';
@@ -42,11 +43,35 @@ export interface ProgramPlan {
   links?: CreateFileSystemOptions | undefined;
 }
 
+/** A command that fixes code or tries it opens the same files several times, one step after the other. */
+const IDLE_MS = 500;
+let idle: { compiler: Compiler; cwd: string; timer: NodeJS.Timeout } | undefined;
+
+/** The compiler that was just given back for this folder, which has its files parsed, or else a new one. */
+export function borrowCompiler(cwd: string): Compiler {
+  if (idle?.cwd !== cwd) return new Compiler(cwd);
+  const { compiler, timer } = idle;
+  clearTimeout(timer);
+  idle = undefined;
+  return compiler;
+}
+
+function closeIdle(): void {
+  clearTimeout(idle?.timer);
+  idle?.compiler.close();
+  idle = undefined;
+}
+
 /** TypeScript's own process. It only reads files: a project's plugins and content mappers are never started. */
 export class Compiler {
   readonly api: API;
+  readonly #cwd: string;
+  readonly #open = new Set<Snapshot>();
+  /** The process forgets a file's tree when no program holds it, so the largest one stays. Each program reads the disk anew. */
+  #largest: { snapshot: Snapshot; size: number } | undefined;
 
   constructor(cwd: string) {
+    this.#cwd = cwd;
     try {
       this.api = new API({ cwd, runExternalCode: false });
     } catch (error) {
@@ -67,7 +92,29 @@ export class Compiler {
         },
       ],
     });
-    return { program: snapshot.operation.createdPrograms[0], dispose: () => snapshot.dispose() };
+    this.#open.add(snapshot);
+    const earlier = this.#largest;
+    if (texts.size > (earlier?.size ?? 0)) {
+      this.#largest = { snapshot, size: texts.size };
+      if (earlier && !this.#open.has(earlier.snapshot)) earlier.snapshot.dispose();
+    }
+    return { program: snapshot.operation.createdPrograms[0], dispose: () => this.#dispose(snapshot) };
+  }
+
+  #dispose(snapshot: Snapshot): void {
+    if (this.#open.delete(snapshot) && snapshot !== this.#largest?.snapshot) snapshot.dispose();
+  }
+
+  /** Ends its programs. The process itself ends soon after, unless it is borrowed again. */
+  giveBack(): void {
+    closeIdle();
+    try {
+      for (const snapshot of this.#open) this.#dispose(snapshot);
+      idle = { compiler: this, cwd: this.#cwd, timer: setTimeout(closeIdle, IDLE_MS).unref() };
+    } catch {
+      // The process has failed, which its borrower has reported.
+      this.close();
+    }
   }
 
   close(): void {

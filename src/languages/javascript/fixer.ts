@@ -6,7 +6,7 @@ import { withSlashes } from '../../store/paths.js';
 import type { CodeFile } from '../code-files.js';
 import type { Fixer } from '../fixer.js';
 import type { Workspace } from '../resolver.js';
-import { Compiler, parsed } from './compiler.js';
+import { borrowCompiler, parsed } from './compiler.js';
 import { ScriptFile } from './editable.js';
 import { GLOBAL, membersOf } from './modules.js';
 import { Projects } from './projects.js';
@@ -63,7 +63,7 @@ async function withPrograms<Result>(
   const root = withSlashes(tree.root);
   const pathOf = ({ path, extension }: CodeFile) =>
     `${posix.join(root, path)}${path.endsWith(extension) ? '' : extension}`;
-  const compiler = new Compiler(root);
+  const compiler = borrowCompiler(root);
   try {
     const projects = new Projects(compiler.api);
     const programs = new Map<CodeFile, Program>();
@@ -75,6 +75,6 @@ async function withPrograms<Result>(
     }
     return await work((code) => programs.get(code) as Program, pathOf);
   } finally {
-    compiler.close();
+    compiler.giveBack();
   }
 }

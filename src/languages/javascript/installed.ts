@@ -44,13 +44,13 @@ function askNode(symbols: readonly ApiSymbol[]): Presence[] {
 }
 
 async function askChecker(symbols: readonly ApiSymbol[], workspace: string): Promise<Presence[]> {
-  const [{ Compiler, parsed }, { ApiTypes }, { modulesIn, probeText }] = await Promise.all([
+  const [{ borrowCompiler, parsed }, { ApiTypes }, { modulesIn, probeText }] = await Promise.all([
     import('./compiler.js'),
     import('./api-types.js'),
     import('./targets.js'),
   ]);
   const probe = withSlashes(join(workspace, 'ruleseal-probe.mts'));
-  const compiler = new Compiler(workspace);
+  const compiler = borrowCompiler(workspace);
   try {
     const texts = new Map([[probe, probeText([...new Set(symbols.map(({ module }) => module))])]]);
     const { program } = compiler.open({ texts, options: { types: [] } });
@@ -65,6 +65,6 @@ async function askChecker(symbols: readonly ApiSymbol[], workspace: string): Pro
       return has(names.slice(0, -1)) ? 'owner' : 'ownerless';
     });
   } finally {
-    compiler.close();
+    compiler.giveBack();
   }
 }

@@ -12,7 +12,7 @@ import { type CodeFile, type CodeFiles, toCodeFile } from '../code-files.js';
 import { type Examine, searchNames } from '../name-search.js';
 import type { Api, Report, Resolved, SoughtName, Workspace } from '../resolver.js';
 import { ApiTypes } from './api-types.js';
-import { Compiler, parsed, pathForCompiler, TYPESCRIPT_VERSION } from './compiler.js';
+import { borrowCompiler, type Compiler, parsed, pathForCompiler, TYPESCRIPT_VERSION } from './compiler.js';
 import { CONTENT, Examiner, SPECIFIERS, TYPESCRIPT } from './examiner.js';
 import { findFaultyLines } from './faults.js';
 import { GLOBAL, membersOf, packageOf, typesPackageOf } from './modules.js';
@@ -97,7 +97,7 @@ class Session {
 
   *open(candidates: readonly CodeFile[]): Iterable<[CodeFile, Examine]> {
     if (candidates.length === 0) return;
-    const compiler = this.#started?.compiler ?? new Compiler(this.#root);
+    const compiler = this.#started?.compiler ?? borrowCompiler(this.#root);
     this.#started ??= { compiler, projects: new Projects(compiler.api) };
     const { projects } = this.#started;
     const byProject = groupBy(candidates, (code) => projects.of(this.#pathOf(code)));
@@ -190,6 +190,6 @@ class Session {
   }
 
   close(): void {
-    this.#started?.compiler.close();
+    this.#started?.compiler.giveBack();
   }
 }

@@ -6,14 +6,14 @@ import { fail } from '../../core/problems.js';
 import { withSlashes } from '../../store/paths.js';
 import { openChosen, placeIn, type Trial } from '../trial.js';
 import { Causes } from './causes.js';
-import { Compiler, parsed, pathForCompiler } from './compiler.js';
+import { borrowCompiler, parsed, pathForCompiler } from './compiler.js';
 import { Projects } from './projects.js';
 import { linkSide } from './side.js';
 
 export const tryJavaScript: Trial = async (files, upgrade, side, report) => {
   const set = await upgrade.openUnlessInstalled('javascript', side);
   const root = withSlashes(files.root);
-  const compiler = new Compiler(root);
+  const compiler = borrowCompiler(root);
   try {
     const projects = new Projects(compiler.api);
     const byProject = groupBy(openChosen(files), (code) => projects.of(pathForCompiler(root, code)));
@@ -54,7 +54,7 @@ export const tryJavaScript: Trial = async (files, upgrade, side, report) => {
       dispose();
     }
   } finally {
-    compiler.close();
+    compiler.giveBack();
   }
 };
 
