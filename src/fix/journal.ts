@@ -3,28 +3,16 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import { sha256 } from '../core/hash.js';
 import { attempt, fail } from '../core/problems.js';
-import { parseShape, sha256Hex } from '../core/shape.js';
-import {
-  failToWrite,
-  moveIntoPlace,
-  parseJsonBytes,
-  readIfPresent,
-  syncFolder,
-  writeAtomically,
-  writeSynced,
-} from '../store/files.js';
-import { isInside, isLink, withoutLinks } from '../store/paths.js';
-
-/** A file's new content, and the bytes that it is to replace. */
-export interface Replaced {
-  file: string;
-  original: Buffer;
-  bytes: Buffer;
-}
+import { sha256Hex } from '../core/shape.js';
+import type { CommonOptions } from '../store/environment.js';
+import { moveIntoPlace, readIfPresent } from '../store/files.js';
+import { withLock } from '../store/lock.js';
+import { isInside, withoutLinks } from '../store/paths.js';
+import { finishStage, readJournal, stagedAt, writeStage } from '../store/transaction.js';
 
 const STAGE = '.ruleseal-fix';
-const JOURNAL = 'journal.json';
-/** The staged content of each lies under its position in this list. `was` is the hash of what it replaces. */
+
+/** `was` is the hash of the bytes that a staged file replaces. */
 const journalSchema = z.array(z.object({ file: z.string(), was: sha256Hex }));
 
 /** A file is replaced by another, which must be able to take its place in every way. */
@@ -40,39 +28,27 @@ export function whyUnwritable(path: string): string | undefined {
   return !user || isOwn ? undefined : 'it belongs to another user or group, which could not be kept';
 }
 
-/**
- * Replaces several files as one. All are written and synced in a staging folder first, and the journal last. Before the
- * journal exists nothing has changed; once it does, only renames remain, and the next fix does them. Hold the lock.
- */
-export function replaceTogether(root: string, files: readonly Replaced[]): void {
-  const stage = join(root, STAGE);
-  try {
-    fs.mkdirSync(stage, { mode: 0o700 });
-    for (const [position, { file, bytes }] of files.entries())
-      writeSynced(join(stage, String(position)), bytes, join(root, file));
-    writeAtomically(
-      join(stage, JOURNAL),
-      JSON.stringify(files.map(({ file, original }) => ({ file, was: sha256(original) }))),
-    );
-  } catch (error) {
-    fs.rmSync(stage, { recursive: true, force: true });
-    failToWrite(root, error);
-  }
+/** Replaces several files as one, each of which still has its `original` bytes. Hold the lock. */
+export function replaceTogether(root: string, files: readonly { file: string; original: Buffer; bytes: Buffer }[]) {
+  const staged = files.map(({ file, bytes }) => ({ content: bytes, target: join(root, file) }));
+  const journal = files.map(({ file, original }) => ({ file, was: sha256(original) }));
+  writeStage(join(root, STAGE), staged, journal, 0o700);
   finishReplacing(root);
 }
 
-export function hasStage(root: string): boolean {
-  return fs.existsSync(join(root, STAGE));
+/** Completes what a killed `--fix` had begun to write. Returns whether there was any such thing. */
+export async function finishInterruptedFix(root: string, options: CommonOptions): Promise<boolean> {
+  if (!fs.existsSync(join(root, STAGE))) return false;
+  await withLock(root, options, () => finishReplacing(root));
+  return true;
 }
 
 /** Completes a replacement that has its journal, and discards one that has none. Hold the lock. */
-export function finishReplacing(root: string): void {
+function finishReplacing(root: string): void {
   const stage = join(root, STAGE);
-  const [path, fix] = [join(stage, JOURNAL), `Look at what git shows as changed, then delete ${stage}.`];
-  const content = isLink(stage) ? undefined : readIfPresent(path);
-  const journal = content ? parseShape(journalSchema, parseJsonBytes(content, path), 'STATE_CORRUPT', path, fix) : [];
-  const pending = journal
-    .map(({ file, was }, position) => ({ file, was, staged: join(stage, String(position)), target: join(root, file) }))
+  const fix = `Look at what git shows as changed, then delete ${stage}.`;
+  const pending = (readJournal(stage, journalSchema, fix) ?? [])
+    .map(({ file, was }, position) => ({ file, was, staged: stagedAt(stage, position), target: join(root, file) }))
     .filter(({ staged }) => fs.lstatSync(staged, { throwIfNoEntry: false })?.isFile());
   // A journal may have come with a clone, so it can only replace the very bytes that it names, within this folder.
   for (const { file, was, target } of pending) {
@@ -81,18 +57,15 @@ export function finishReplacing(root: string): void {
     if (!isOurs || whyUnwritable(target) || sha256(readIfPresent(target) ?? '') !== was)
       fail('STATE_CORRUPT', `an interrupted --fix cannot be finished, because ${file} has changed since. ${fix}`);
   }
-  try {
+  const targets = pending.map(({ target }) => target);
+  finishStage(stage, targets, () => {
     for (const { staged, target } of pending) {
       const { uid, gid, mode } = fs.statSync(target);
       moveIntoPlace(keepOwner(staged, uid, gid), target);
       // A move to another file system makes a new file, and a change of owner clears the bits above the usual nine.
       fs.chmodSync(keepOwner(target, uid, gid), mode & 0o7777);
     }
-    for (const folder of new Set(pending.map(({ target }) => dirname(target)))) syncFolder(folder);
-    fs.rmSync(stage, { recursive: true, force: true });
-  } catch (error) {
-    failToWrite(root, error);
-  }
+  });
 }
 
 function keepOwner(path: string, uid: number, gid: number): string {

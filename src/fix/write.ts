@@ -4,7 +4,7 @@ import type { CommonOptions } from '../store/environment.js';
 import { readIfPresent } from '../store/files.js';
 import { withLock } from '../store/lock.js';
 import type { Unfixed } from './group.js';
-import { finishReplacing, hasStage, replaceTogether } from './journal.js';
+import { replaceTogether } from './journal.js';
 import { toPatch } from './patch.js';
 import type { Fixes } from './prepare.js';
 
@@ -22,13 +22,6 @@ export interface FixResult {
 }
 
 const countFindings = (all: readonly { finding: unknown }[]) => new Set(all.map(({ finding }) => finding)).size;
-
-/** Completes what a killed `--fix` had begun to write. Returns whether there was any such thing. */
-export async function finishInterruptedFix(root: string, options: CommonOptions): Promise<boolean> {
-  if (!hasStage(root)) return false;
-  await withLock(root, options, () => finishReplacing(root));
-  return true;
-}
 
 /** Writes all the fixes or none. With `diff` it gives them as a patch, in which each path begins with `prefix`. */
 export async function writeFixes(
