@@ -1,7 +1,7 @@
 // Prints the gate's table in docs/figures.md, computed exactly over the gate's own code.
 
-import { operatingFigures, worstFalsePass } from '../dist/core/gate/operating-figures.js';
 import { policyOf, RECOMMENDED_GATE } from '../dist/core/gate/policy.js';
+import { operatingFigures, worstFalsePass } from './operating-figures.js';
 
 const HITS = 2000;
 const PRECISIONS = [0.1, 0.69, 0.8, 0.9, 1];

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { operatingFigures, worstFalsePass } from '../../scripts/operating-figures.js';
 import { canPassBySampling, decide } from '../../src/core/gate/decide.js';
-import { operatingFigures, worstFalsePass } from '../../src/core/gate/operating-figures.js';
 import { policyOf, RECOMMENDED_GATE, weakenings } from '../../src/core/gate/policy.js';
 import { eValue } from '../../src/core/gate/sequential.js';
 import { ROOT } from '../support/folder.js';

@@ -1,19 +1,12 @@
-import { decide } from './decide.js';
-import type { Policy } from './policy.js';
-import { largestCountBelow } from './sequential.js';
-
-export interface OperatingFigures {
-  /** The chance that one revision passes, over all its looks. */
-  pass: number;
-  meanVerdicts: number;
-  mostVerdicts: number;
-}
+import { decide } from '../dist/core/gate/decide.js';
+import { largestCountBelow } from '../dist/core/gate/sequential.js';
 
 /**
  * How the gate treats a rule with `trueHits` of `population` hits true, given correct verdicts. Exact: it carries the
  * hypergeometric distribution of true verdicts through every look, and asks `decide` itself at each one.
+ * `pass` is the chance that one revision passes, over all its looks.
  */
-export function operatingFigures(policy: Policy, population: number, trueHits: number): OperatingFigures {
+export function operatingFigures(policy, population, trueHits) {
   const figures = { pass: 0, meanVerdicts: 0, mostVerdicts: 0 };
   let open = [1];
   let nextLook = Math.min(policy.sample_size, population);
@@ -39,15 +32,15 @@ export function operatingFigures(policy: Policy, population: number, trueHits: n
 }
 
 /** The chance that a rule just under the threshold passes in any of its revisions, each one drawn anew. */
-export function worstFalsePass(policy: Policy, population: number): number {
+export function worstFalsePass(policy, population) {
   const { pass } = operatingFigures(policy, population, largestCountBelow(policy.min_precision, population));
   return 1 - (1 - pass) ** (policy.max_revisions + 1);
 }
 
 /** `chances[k]` is the chance of k true verdicts so far, with the rule still unsettled. */
-function drawOne(chances: readonly number[], population: number, trueHits: number): number[] {
+function drawOne(chances, population, trueHits) {
   const left = population - (chances.length - 1);
-  const nextIsTrue = (truths: number) => (trueHits - truths) / left;
+  const nextIsTrue = (truths) => (trueHits - truths) / left;
   return [...chances, 0].map(
     (chance, truths) => chance * (1 - nextIsTrue(truths)) + (chances[truths - 1] ?? 0) * nextIsTrue(truths - 1),
   );
