@@ -1,12 +1,12 @@
 import type { Citation } from '../core/evidence/citation.js';
 import type { Status } from '../core/gate/decision.js';
 import { own } from '../core/json.js';
+import type { Position } from '../core/lines.js';
 import type { Replacement, SEVERITIES } from '../core/rules/rule.js';
 import { maskSecrets } from '../core/secrets.js';
 import type { Impact } from '../core/work.js';
 import type { Proposed } from '../detect/edits.js';
 import type { Occurrence } from '../languages/occurrence.js';
-import type { MatchEnd } from '../scan/hits.js';
 
 export interface Finding {
   rule_id: string;
@@ -30,7 +30,7 @@ export interface Finding {
 
 /** A finding with what only `check` itself needs. */
 export interface SpannedFinding extends Finding {
-  end?: MatchEnd | undefined;
+  end?: Position | undefined;
   isImport: boolean;
   /** The lines of the patterns' hits on it, by which a baseline may know it. */
   formerTexts: readonly string[];

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { applyEdits, modify } from 'jsonc-parser';
+import { NEEDS_COMMAND } from '../core/agent-names.js';
 import { DEFAULT_ARTIFACTS, FILES } from '../core/artifact-names.js';
 import { checkLabel, toLabel } from '../core/evidence/source.js';
 import { RECOMMENDED_GATE } from '../core/gate/policy.js';
@@ -12,7 +13,7 @@ import type { RunConfig, Upgrade } from '../core/run-config.js';
 import { maskText, maskUrls } from '../core/secrets.js';
 import { RESOLVER_FORMAT } from '../core/shape.js';
 import { listSome } from '../core/text.js';
-import { sourceEntries, wasRead } from '../run/sources.js';
+import { differenceEntries, sourceEntries, wasRead } from '../run/sources.js';
 import type { SourceRequest } from '../sources/read-source.js';
 import { isUrl, storedAddressOf } from '../sources/source-policy.js';
 import { isInside, shown } from '../store/paths.js';
@@ -41,13 +42,8 @@ export function configure(run: Run, settings: RunSettings, artifactsDir: string)
   const named = (settings.sources ?? []).map((url) => ({ url: url.trim() }));
   for (const { url } of named) checkRequest({ url, label: toLabel(nameOf(url)) });
   noteNamed(run, named, settings.workspace);
-  const sources =
-    named.length > 0
-      ? labelled(
-          run,
-          named.map(({ url }) => ({ url: storedAddressOf(url) })),
-        )
-      : undefined;
+  const stored = named.map(({ url }) => ({ url: storedAddressOf(url) }));
+  const sources = stored.length > 0 ? labelled(run, stored) : undefined;
   const upgrade = namedUpgrade(run, settings);
   if (run.configText === undefined) begin(run, settings, artifactsDir, sources, upgrade);
   else refuseOtherRun(run, settings, sources, upgrade);
@@ -59,11 +55,7 @@ export function configure(run: Run, settings: RunSettings, artifactsDir: string)
   set('sources', sources);
   set('upgrade', upgrade);
   const { agent, agent_options } = agentConfigOf(run.config, settings);
-  if (agent === 'command' && !agent_options?.command && run.state.phase !== 'SEALED')
-    fail(
-      'USAGE',
-      "the command agent needs a program. Give it with --agent-command '<program>', or set RULESEAL_AGENT_COMMAND.",
-    );
+  if (agent === 'command' && !agent_options?.command && run.state.phase !== 'SEALED') fail('USAGE', NEEDS_COMMAND);
   set('agent', agent);
   storeAgentOptions(run, omit(agent_options ?? {}, UNSTORED_OPTIONS));
   set('scan.include_vendored', settings.includeVendored);
@@ -165,16 +157,12 @@ function refuseOtherRun(
       `${shown(run.place, run.place.dir)} holds a run ${what}. For a new run, pass another --artifacts-dir; to change this one, edit ${config}.`,
     );
   };
-  const read = new Set(
-    sourceEntries(run)
-      .filter(wasRead)
-      .map(({ origin }) => origin),
-  );
+  const read = new Set(sourceEntries(run).flatMap((entry) => (wasRead(entry) ? entry.origin : [])));
   const left = configuredSources(run).filter(
     ({ label }) => read.has(label) && sources && !sources.some((source) => source.label === label),
   );
   if (left.length > 0) refuse(`on ${listSome(left.map(({ url }) => url))}, which this command leaves out`);
-  const wasCompared = sourceEntries(run).some(({ versions }) => versions);
+  const wasCompared = differenceEntries(run).length > 0;
   const dropped = run.config.upgrade?.to.filter((value) => upgrade && !upgrade.to.includes(value)) ?? [];
   if (wasCompared && dropped.length > 0)
     refuse(`on the upgrade to ${listSome(dropped)}, which this command leaves out`);

@@ -22,13 +22,12 @@ import { askForRules, askForVerdicts, askToMendRules, isOurInstructions } from '
 import { type Run, warnOfSettings } from './run.js';
 import type { RunAgent } from './run-agent.js';
 import { save } from './save.js';
-import { warnOfChangedSources } from './steps/changed-sources.js';
 import { restoreVersions } from './steps/compare-versions.js';
 import { extractRules } from './steps/extract.js';
 import { builtinReader, type RulesFor, readerOfGivenRules } from './steps/first-reading.js';
 import { makeSeal } from './steps/make-seal.js';
 import { sampleAndJudge } from './steps/measure.js';
-import { type FetchSettings, syncSources } from './steps/read-sources.js';
+import { type FetchSettings, syncSources, warnOfChangedSources } from './steps/read-sources.js';
 import { newEntriesFor, readUnread } from './steps/read-unread.js';
 import { dropIdleDocuments } from './steps/record-sources.js';
 import { rewriteRules } from './steps/rewrite.js';

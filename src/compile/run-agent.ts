@@ -108,19 +108,11 @@ export function agentConfigOf(config: RunConfig, settings: AgentSettings): Pick<
     fail('USAGE', `the token budget is ${tokenBudget}. Give a number above 0.`);
   const models = named && { ...config.agent_options?.models, ...named };
   const needs_base_url = (base_url ?? config.agent_options?.base_url) === undefined ? undefined : true;
-  const given = Object.entries({ command, timeout, concurrency, base_url, needs_base_url, models }).filter(
-    ([, value]) => value !== undefined,
-  );
+  const options = { command, timeout, concurrency, base_url, needs_base_url, models };
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
   if (given.length === 0) return { agent, agent_options: stored };
-  return {
-    agent,
-    agent_options: parseShape(
-      agentOptionsSchema,
-      { ...stored, ...Object.fromEntries(given) },
-      'USAGE',
-      "the agent's settings",
-    ),
-  };
+  const merged = { ...stored, ...Object.fromEntries(given) };
+  return { agent, agent_options: parseShape(agentOptionsSchema, merged, 'USAGE', "the agent's settings") };
 }
 
 /** Lends `work` the run's agent, loaded when it is first needed, and says afterwards what it used. */
@@ -132,7 +124,10 @@ export async function withAgent<T>(
 ) {
   const { agent: name = 'handoff', agent_options } = agentConfigOf(run.config, settings);
   const answers = answerStore(run.place.dir);
-  const context = { workspace: () => run.workspace(), answers, checkRule: checkerOf(run) };
+  // The sources are opened at the first check, when they have all been read.
+  const checks = once(() => ruleChecksOf(run));
+  const checkRule = (rule: unknown) => validateRule(rule, 0, checks()).problems;
+  const context = { workspace: () => run.workspace(), answers, checkRule };
   const handoff = new TaskFiles(join(run.place.dir, TASKS_FOLDER), {
     shown: (path) => run.pathOf(`${TASKS_FOLDER}/${basename(path)}`),
     warn: (code, message) => run.warn(code, message),
@@ -156,10 +151,4 @@ export async function withAgent<T>(
 export function usageLine({ requests, input_tokens, cached_input_tokens, output_tokens }: Usage): string {
   const tokens = `${withCommas(input_tokens)} tokens in, ${withCommas(cached_input_tokens)} more from the cache, ${withCommas(output_tokens)} out`;
   return `Usage: ${plural(requests, 'request')}, ${tokens}`;
-}
-
-/** The sources are opened at the first check, when they have all been read. */
-function checkerOf(run: Run): AgentContext['checkRule'] {
-  const checks = once(() => ruleChecksOf(run));
-  return (rule) => validateRule(rule, 0, checks()).problems;
 }

@@ -113,17 +113,7 @@ function nextState(run: Run, phase: Phase, halt: Halt | undefined): RunState {
 
 function addToHistory(run: Run, phase: Phase | Halt, message: string): void {
   const artifacts = run.artifacts.changed.filter((name) => !name.includes('/') && run.artifacts.read(name));
-  const line: PhaseHistoryLine = {
-    ts: now(),
-    phase,
-    status: phase === 'AWAITING_SOURCE_INPUT' ? 'ERROR' : 'OK',
-    message,
-    artifacts,
-  };
-  const before = run.artifacts.read(FILES.phaseHistory) ?? Buffer.alloc(0);
-  const separator = before.length > 0 && before.at(-1) !== 10 ? '\n' : '';
-  run.artifacts.write(
-    FILES.phaseHistory,
-    Buffer.concat([before, Buffer.from(`${separator}${JSON.stringify(line)}\n`)]),
-  );
+  const status = phase === 'AWAITING_SOURCE_INPUT' ? 'ERROR' : 'OK';
+  const line: PhaseHistoryLine = { ts: now(), phase, status, message, artifacts };
+  run.artifacts.append(FILES.phaseHistory, `${JSON.stringify(line)}\n`);
 }

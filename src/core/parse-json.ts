@@ -1,6 +1,6 @@
 import { type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { LIMITS, mebibytes } from './limits.js';
-import { fail } from './problems.js';
+import { type ErrorCode, fail, RulesealError } from './problems.js';
 import { clip } from './text.js';
 
 const FENCED = /^(\s*(`{3,}|~{3,})[\w-]*[ \t]*\r?\n)([\s\S]*)\n\s*\2\s*$/;
@@ -20,6 +20,17 @@ export function parseJson(raw: string, where: string): unknown {
     if (hasConflictMarks(text))
       fail('MERGE_CONFLICT', `${where} has a merge conflict. Keep what you want of it, and delete the marks.`, error);
     return fail('JSON_PARSE', `${where} is not valid JSON: ${describeDamage(text)}.`, error);
+  }
+}
+
+/** For JSON that nobody writes by hand: if it does not parse, the file is damaged, and the error says so by its `code`. */
+export function blameBadJson<T>(code: ErrorCode, fix: string, read: () => T): T {
+  try {
+    return read();
+  } catch (error) {
+    const [first] = error instanceof RulesealError ? error.problems : [];
+    if (first?.code === 'JSON_PARSE') fail(code, `${first.message} ${fix}`, error);
+    throw error;
   }
 }
 

@@ -160,6 +160,14 @@ export function collecting<T>(problems: Problem[], check: () => T): T | undefine
   }
 }
 
+/** Like `map`, but it tries every item, and then throws all that went wrong. */
+export function mapOrFail<Item, T>(items: readonly Item[], step: (item: Item) => T): T[] {
+  const problems: Problem[] = [];
+  const results = items.map((item) => collecting(problems, () => step(item)));
+  failOn(problems);
+  return results as T[];
+}
+
 /** Undefined if it throws. Only for a step whose failure is expected, and where the cause makes no difference. */
 export function attempt<T>(step: () => T): T | undefined {
   try {

@@ -27,6 +27,8 @@ export const sha256Hex = z.string().regex(/^[0-9a-f]{64}$/, 'must be a SHA-256 h
 export const nonBlank = z.string().regex(/\S/, 'must not be blank');
 export const count = z.int().min(0);
 export const counts = z.record(z.string(), count);
+export const share = z.number().min(0).max(1);
+export const interval = z.tuple([share, share]);
 
 export function showValue(value: unknown): string {
   return value === undefined ? 'absent' : clip(JSON.stringify(value), 80);

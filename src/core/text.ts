@@ -63,14 +63,8 @@ export function slugOf(text: string, most = 48): string {
     .replace(/['’\p{M}]/gu, '')
     .replace(/[^a-z0-9]+/g, '-')
     .replace(/^-/, '');
-  return (
-    words.length > most
-      ? words
-          .slice(0, most + 1)
-          .replace(/-[^-]*$/, '')
-          .slice(0, most)
-      : words
-  ).replace(/-$/, '');
+  const whole = words.length > most ? words.slice(0, most + 1).replace(/-[^-]*$/, '') : words;
+  return whole.slice(0, most).replace(/-$/, '');
 }
 
 export function oneLine(text: string): string {

@@ -16,7 +16,7 @@ import { parseShape } from '../core/shape.js';
 import { listSome } from '../core/text.js';
 import { recheckRewrites } from '../detect/rewrite-checks.js';
 import { listParts } from '../detect/table.js';
-import { withDerivedPatterns } from '../read/languages/derive.js';
+import { withDerivedPatterns } from '../read/languages/table.js';
 import { inspect } from './inspect.js';
 import { joinInput } from './joined-rules.js';
 import type { RunView } from './run-view.js';
@@ -62,10 +62,7 @@ function checkAgainstLedger(written: unknown, event: EntryOf<'rules'>, fix: stri
     ...event.rules.flatMap((record) => editOf(byId.get(record.id), record) ?? []),
   ];
   failOn(edits.map((edit) => problem('MANIFEST_TAMPERED', `${FILES.manifest}: ${edit} by hand. ${fix}`)));
-  const rules = event.rules.flatMap((record) => {
-    const rule = byId.get(record.id);
-    return rule ? { rule, record } : [];
-  });
+  const rules = event.rules.map((record) => ({ rule: byId.get(record.id) as DraftRule, record }));
   return { draft: { ...manifest, rules: rules.map(({ rule }) => rule) }, rules };
 }
 
@@ -75,6 +72,11 @@ function editOf(rule: DraftRule | undefined, record: RuleRecord): string | undef
     return `the ${rule.detector_kind ?? 'patterns'} of rule ${rule.id} were edited`;
   if (ruleHashOf(rule) !== record.rule_hash) return `the description or symbols of rule ${rule.id} were edited`;
   return digest(rule) === record.content_hash ? undefined : `rule ${rule.id} was edited`;
+}
+
+/** By id. There are none before the first manifest, or if that is damaged. */
+export function findWrittenRules(run: RunView): ReadonlyMap<unknown, DraftRule> {
+  return new Map(inspect(() => readDraft(run)).value?.draft.rules.map((rule) => [rule.id, rule]));
 }
 
 export function pickRules({ rules }: StoredDraft, ids: readonly string[]): TrackedRule[] {
@@ -88,14 +90,9 @@ export function pickRules({ rules }: StoredDraft, ids: readonly string[]): Track
 /** What the writer checked, checked again: the sources, the config or the policy may have changed since. */
 export function recheckDraft(run: RunView, { draft }: StoredDraft): Problem[] {
   const problems = identityProblems(run, draft, FILES.manifest);
-  if (run.artifacts.hashOf(FILES.evidenceMap) !== run.ledger.last('rules')?.evidence_map_hash) {
-    problems.push(
-      problem(
-        'MANIFEST_TAMPERED',
-        `${FILES.evidenceMap} was edited or deleted. Run write-manifest again, or: ${run.command('run')}`,
-      ),
-    );
-  }
+  const again = `Run write-manifest again, or: ${run.command('run')}`;
+  if (run.artifacts.hashOf(FILES.evidenceMap) !== run.ledger.last('rules')?.evidence_map_hash)
+    problems.push(problem('MANIFEST_TAMPERED', `${FILES.evidenceMap} was edited or deleted. ${again}`));
   const sources = sourceLookup(run);
   for (const rule of draft.rules) {
     const where = `rule ${rule.id}`;
@@ -114,7 +111,7 @@ export function recheckDraft(run: RunView, { draft }: StoredDraft): Problem[] {
     if (run.isHosted) problems.push(...refuseGlobs(rule.patterns, where));
     if (evidence && digest(evidence.citations) !== digest(rule.evidence_text)) {
       const cause = `${where}: a source that it cites has changed since the manifest was written`;
-      problems.push(problem('EVIDENCE_HASH_MISMATCH', `${cause}. Run write-manifest again, or: ${run.command('run')}`));
+      problems.push(problem('EVIDENCE_HASH_MISMATCH', `${cause}. ${again}`));
     }
   }
   return problems;

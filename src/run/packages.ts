@@ -1,5 +1,5 @@
 import type { Rule } from '../core/rules/rule.js';
-import type { PackageContext } from '../sources/packages/versions.js';
+import type { PackageContext } from '../sources/packages/ecosystem.js';
 import type { RunView } from './run-view.js';
 import { sourceEntries } from './sources.js';
 import { UpgradeSides } from './upgrade-sides.js';

@@ -25,26 +25,18 @@ export function scoreStored(run: RunView, { draft, rules }: StoredDraft): Scored
   return { inputs, report: buildReport(draft.run_id, run.policy, inputs, []) };
 }
 
+const scoreAgain = (run: RunView) => `Score again: ${run.command('score-pattern-precision')}`;
+
 export function parseReport(run: RunView, value: unknown, where: string): Report {
-  return parseShape(
-    reportSchema,
-    value,
-    'PRECISION_REPORT_MISMATCH',
-    where,
-    `Score again: ${run.command('score-pattern-precision')}`,
-  );
+  return parseShape(reportSchema, value, 'PRECISION_REPORT_MISMATCH', where, scoreAgain(run));
 }
 
 export function readReport(run: RunView): Report {
-  return (
-    run.artifacts.parsed(FILES.report, reportSchema, () =>
-      parseReport(run, run.artifacts.readJson(FILES.report), FILES.report),
-    ) ??
-    fail(
-      'PRECISION_REPORT_NOT_FOUND',
-      `${run.pathOf(FILES.report)} does not exist. Measure the rules first: ${run.command('run')}`,
-    )
-  );
+  const parse = () => parseReport(run, run.artifacts.readJson(FILES.report), FILES.report);
+  const report = run.artifacts.parsed(FILES.report, reportSchema, parse);
+  if (report) return report;
+  const cause = `${run.pathOf(FILES.report)} does not exist`;
+  return fail('PRECISION_REPORT_NOT_FOUND', `${cause}. Measure the rules first: ${run.command('run')}`);
 }
 
 /** A report that differs from the recomputed one is stale if the ledger shows that ruleseal wrote it, and else tampered. */
@@ -83,8 +75,7 @@ export function checkCoverage(run: RunView, { rules }: StoredDraft, claimed: Rep
 
 /** A report is never believed: it must equal the one that the samples and verdicts give. */
 export function reportProblems(run: RunView, claimed: Report, actual: Report, where: string): Problem[] {
-  const fix = `Score again: ${run.command('score-pattern-precision')}`;
-  const mismatch = (what: string) => problem('PRECISION_REPORT_MISMATCH', `${where}: ${what}. ${fix}`);
+  const mismatch = (what: string) => problem('PRECISION_REPORT_MISMATCH', `${where}: ${what}. ${scoreAgain(run)}`);
   const [found, expected] = [substanceOf(claimed), substanceOf(actual)];
   const inRules = Object.keys(found.rules).flatMap((id) => {
     const [was, is] = [own(claimed.rules, id), own(actual.rules, id)];

@@ -5,8 +5,8 @@ import { digest } from '../core/hash.js';
 import { isObject } from '../core/json.js';
 import { Ledger, RESTORE_LEDGER, type ReadonlyLedger } from '../core/ledger/ledger.js';
 import { once } from '../core/maps.js';
-import { parseJson } from '../core/parse-json.js';
-import { type ErrorCode, fail, RulesealError, type Warning } from '../core/problems.js';
+import { blameBadJson, parseJson } from '../core/parse-json.js';
+import { type ErrorCode, fail, type Warning } from '../core/problems.js';
 import { parseConfig, type RunConfig, scanSettingsOf } from '../core/run-config.js';
 import { type RunState, runStateSchema } from '../core/run-state.js';
 import { FORMAT_VERSION, refuseNewerFormat, VOUCHING_FORMAT } from '../core/shape.js';
@@ -21,6 +21,8 @@ import { finishInterruptedCommit, hasInterruptedCommit } from '../store/transact
 import { refuseMergeConflict } from './conflicts.js';
 import { type ConfigOptions, commandOn, locate, type Place, pathIn, placeAround } from './place.js';
 import { admit, type PathSetting } from './trust.js';
+
+type ViewClass<View> = new (place: Place, options: CommonOptions) => View;
 
 /** A stored run, opened for reading: its config, state, ledger and files. It has no way to change them. */
 export class RunView {
@@ -43,14 +45,7 @@ export class RunView {
   readonly progress: NonNullable<CommonOptions['onProgress']>;
 
   /** Takes no lock, so it works on a read-only copy, unless a commit was cut off and has to be finished first. */
-  static async open<View>(
-    this: new (
-      place: Place,
-      options: CommonOptions,
-    ) => View,
-    place: Place,
-    options: CommonOptions,
-  ): Promise<View> {
+  static async open<View>(this: ViewClass<View>, place: Place, options: CommonOptions): Promise<View> {
     const read = async () => {
       if (hasInterruptedCommit(place.dir)) await withLock(place.dir, options, () => finishInterruptedCommit(place.dir));
       return new this(place, options);
@@ -120,8 +115,7 @@ export class RunView {
 
   /** For a path that is about to be read. */
   admit(setting: PathSetting, path: string): string {
-    const isNamed = this.named[setting]?.includes(path);
-    return admit(this.place, setting, path, isNamed);
+    return admit(this.place, setting, path, this.named[setting]?.includes(path));
   }
 
   workspace(path = this.admit('workspace_path', this.workspacePath)): Tree {
@@ -159,17 +153,11 @@ export class RunView {
 
   #readState(): RunState {
     const fix = 'Restore it from version control, or delete it if no other program keeps its own state there.';
-    try {
-      const stored = this.artifacts.readJson(FILES.state);
-      if (isObject(stored)) refuseNewerFormat(stored.ruleseal, FILES.state);
-      const state = this.artifacts.readShape(FILES.state, runStateSchema, 'STATE_CORRUPT', fix);
-      // The file itself, not the parsed copy, so that the host's keys keep their order.
-      return state ? (stored as RunState) : {};
-    } catch (error) {
-      const [first] = error instanceof RulesealError ? error.problems : [];
-      if (first?.code === 'JSON_PARSE') fail('STATE_CORRUPT', `${first.message} ${fix}`, error);
-      throw error;
-    }
+    const stored = blameBadJson('STATE_CORRUPT', fix, () => this.artifacts.readJson(FILES.state));
+    if (isObject(stored)) refuseNewerFormat(stored.ruleseal, FILES.state);
+    const state = this.artifacts.readShape(FILES.state, runStateSchema, 'STATE_CORRUPT', fix);
+    // The file itself, not the parsed copy, so that the host's keys keep their order.
+    return state ? (stored as RunState) : {};
   }
 
   #readLedger(): Ledger {

@@ -1,5 +1,6 @@
 import { sampleFile } from '../core/artifact-names.js';
 import { digest } from '../core/hash.js';
+import { pick } from '../core/json.js';
 import { LIMITS } from '../core/limits.js';
 import { maskHit } from '../core/precision/masked-hit.js';
 import { hitIdOf } from '../core/precision/rank.js';
@@ -33,6 +34,8 @@ export interface Drawn extends Pick<RuleScan, 'population' | 'warnings'> {
   edits?: EditFinder | undefined;
 }
 
+const scanKey = ({ rule, seed }: Draw) => detectorHashOf(rule) + seed;
+
 /** Draws samples from the workspace. Samples are nested, so one scan serves every smaller size and context. */
 export class Sampler {
   readonly #run: RunView;
@@ -52,25 +55,17 @@ export class Sampler {
 
   /** The same draws, each with what it found. */
   async draw<Asked extends Draw>(draws: readonly Asked[]): Promise<(Asked & Drawn)[]> {
-    const keyed = draws.map((draw) => ({ draw, detectorHash: detectorHashOf(draw.rule) }));
-    const scanOf = ({ draw, detectorHash }: (typeof keyed)[number]) => this.#scans.get(detectorHash + draw.seed);
-    const missing = keyed.filter((one) => {
-      const known = scanOf(one);
-      return !known || known.size < one.draw.size || known.contextLines < one.draw.contextLines;
+    const missing = draws.filter((draw) => {
+      const known = this.#scans.get(scanKey(draw));
+      return !known || known.size < draw.size || known.contextLines < draw.contextLines;
     });
-    if (missing.length > 0) await this.#scan(missing.map(({ draw }) => draw));
+    if (missing.length > 0) await this.#scan(missing);
     await this.#prepareEdits(draws.map(({ rule }) => rule));
-    return keyed.map((one) => {
-      const found = scanOf(one);
-      if (!found) throw new Error(`the scan left out rule ${one.draw.rule.id}`);
-      const edits = this.#edits.get(hashRewrites(one.draw.rule));
-      return {
-        ...one.draw,
-        edits,
-        population: found.population,
-        warnings: found.warnings,
-        hits: sampledHits(found, one.draw, one.detectorHash, edits),
-      };
+    return draws.map((draw) => {
+      const found = this.#scans.get(scanKey(draw));
+      if (!found) throw new Error(`the scan left out rule ${draw.rule.id}`);
+      const edits = this.#edits.get(hashRewrites(draw.rule));
+      return { ...draw, ...pick(found, 'population', 'warnings'), edits, hits: sampledHits(found, draw, edits) };
     });
   }
 
@@ -87,12 +82,8 @@ export class Sampler {
     // Two rules with one detector share a scan, so it must be large enough for both.
     const size = Math.max(this.#lookAhead ? policy.max_sample_size : 0, ...draws.map((draw) => draw.size));
     const contextLines = Math.max(this.#lookAhead ? LIMITS.contextLines : 0, ...draws.map((draw) => draw.contextLines));
-    const searches = await toSearches(
-      this.#run,
-      draws.map(({ rule }) => rule),
-      this.#sealedTree,
-    );
-    const rules = searches.map((one, index) => ({
+    const asked = draws.map(({ rule }) => rule);
+    const rules = (await toSearches(this.#run, asked, this.#sealedTree)).map((one, index) => ({
       ...one,
       sample: { seed: draws[index]?.seed ?? '', size, contextLines },
     }));
@@ -106,9 +97,9 @@ export class Sampler {
         'the workspace holds no file that a rule applies to, so nothing is measured. Check its path and what is ignored.',
       );
     progress(`Scanned ${plural(result.filesScanned, 'file')} for ${plural(rules.length, 'rule')}`);
-    for (const [index, { rule, seed }] of draws.entries()) {
+    for (const [index, draw] of draws.entries()) {
       const found = result.rules[index];
-      if (found) this.#scans.set(detectorHashOf(rule) + seed, { ...found, size, contextLines });
+      if (found) this.#scans.set(scanKey(draw), { ...found, size, contextLines });
     }
   }
 }
@@ -127,12 +118,8 @@ export async function toSearches(run: RunView, rules: readonly Rule[], sealedTre
   });
 }
 
-function sampledHits(
-  { ranked }: RuleScan,
-  { rule, size, contextLines }: Draw,
-  detectorHash: string,
-  edits: EditFinder | undefined,
-): SampledHit[] {
+function sampledHits({ ranked }: RuleScan, { rule, size, contextLines }: Draw, edits?: EditFinder): SampledHit[] {
+  const detectorHash = detectorHashOf(rule);
   const describeMatch = (hit: RankedHit) => {
     const edit = hit.isPossible ? undefined : edits?.at(hit);
     return {

@@ -1,12 +1,11 @@
 import { sampleFile, verdictsFile } from '../core/artifact-names.js';
-import type { EntryOf, RuleRecord } from '../core/ledger/events.js';
-import type { ReadonlyLedger } from '../core/ledger/ledger.js';
+import type { EntryOf } from '../core/ledger/events.js';
 import type { Placement } from '../core/ledger/lineage.js';
 import { findRewriteOverride, overridesOf } from '../core/ledger/overrides.js';
 import { findOnceWrong } from '../core/ledger/rewrites.js';
 import { deriveSeed } from '../core/precision/rank.js';
-import { type Sample, type SampledHit, sampleSchema } from '../core/precision/sample.js';
-import type { JudgedDraw, ScoreInput } from '../core/precision/score.js';
+import { type SampledHit, sampleSchema } from '../core/precision/sample.js';
+import type { JudgedDraw, ScoreInput, StoredSample } from '../core/precision/score.js';
 import {
   checkJudge,
   checkVerdicts,
@@ -18,7 +17,7 @@ import {
   verdictsSchema,
 } from '../core/precision/verdicts.js';
 import { isProvedByName, isWarranted, RESOLVER_JUDGE } from '../core/precision/vouching.js';
-import { collecting, fail, failOn, type Problem } from '../core/problems.js';
+import { fail, failOn, mapOrFail } from '../core/problems.js';
 import type { Rule } from '../core/rules/rule.js';
 import { parseShape } from '../core/shape.js';
 import { listSome, plural } from '../core/text.js';
@@ -28,13 +27,6 @@ import { readDraft, type TrackedRule } from './draft.js';
 import { readOptional } from './inspect.js';
 import type { RunView } from './run-view.js';
 import { findSample, findVerdicts } from './shared-files.js';
-
-export interface StoredSample {
-  sample: Sample;
-  sampleHash: string;
-  /** The file that it lies in. */
-  sampleArtifact?: string;
-}
 
 export function sampleCommand(run: RunView, ruleId: string, ...args: (string | number)[]): string {
   return run.command('sample-pattern-hits', '--rule-id', ruleId, ...args);
@@ -83,11 +75,12 @@ export function hasRecall(rule: Rule): boolean {
 /** The verdicts given so far. They may not cover the sample yet. */
 export function readVerdicts(run: RunView, { sample, sampleHash }: StoredSample): Verdict[] {
   const found = findVerdicts(run.artifacts, sample.rule_id);
-  const file =
-    found &&
-    run.artifacts.parsed(found.name, found.name === verdictsFile(sample.rule_id) ? verdictsSchema : found, () =>
-      parseShape(verdictsSchema, found.value(), 'VERDICTS_INVALID', found.name, ''),
-    );
+  if (!found) return [];
+  const file = run.artifacts.parsed(
+    found.name,
+    found.name === verdictsFile(sample.rule_id) ? verdictsSchema : found,
+    () => parseShape(verdictsSchema, found.value(), 'VERDICTS_INVALID', found.name, ''),
+  );
   if (!file) return [];
   failOn(checkVerdicts(file, sample, sampleHash));
   return verdictsOf(file);
@@ -110,38 +103,26 @@ function readJudgedSample(run: RunView, tracked: TrackedRule): JudgedDraw {
 
 /** An overridden rule keeps its measurement if that is whole, and does without one if it is not. */
 export function readScoreInput(run: RunView, tracked: TrackedRule): ScoreInput {
-  const { rule, record } = tracked;
+  const { record } = tracked;
   const { override, lapsedOverride } = overridesOf(run.ledger, record);
   const scores = run.ledger.all('score').filter(({ rule_hash }) => rule_hash === record.rule_hash);
-  const known = {
-    rule,
+  const read = () => readJudgedSample(run, tracked);
+  const basis = override ? { override, measured: readOptional(run, read) } : { measured: read() };
+  return {
+    ...basis,
+    ...describeJudging(run, tracked, basis.measured?.verdicts ?? []),
     wasRejected: scores.some(({ status }) => status === 'REJECTED' || status === 'ABANDONED'),
     onceFalse: new Set(scores.flatMap(({ false_hits }) => false_hits)),
-    ...(lapsedOverride && { lapsedOverride }),
+    lapsedOverride,
   };
-  if (!override) {
-    const measured = readJudgedSample(run, tracked);
-    return {
-      ...known,
-      measured,
-      judges: judgesOf(run, measured.verdicts),
-      ...readRewriteHistory(run, record, measured.verdicts),
-    };
-  }
-  const measured = readOptional(run, () => readJudgedSample(run, tracked));
-  const { verdicts = [] } = measured ?? {};
-  const rewrite = readRewriteHistory(run, record, verdicts);
-  return { ...known, override, ...(measured && { measured }), judges: judgesOf(run, verdicts), ...rewrite };
 }
 
-export function readRewriteHistory(
-  run: RunView,
-  record: RuleRecord,
-  verdicts: readonly Verdict[],
-): Pick<ScoreInput, 'rewrite'> {
-  if (!record.rewrite_hash) return {};
+/** What the ledger knows of those who gave these verdicts, and of the rule's rewrite. */
+export function describeJudging(run: RunView, { rule, record }: TrackedRule, verdicts: readonly Verdict[]) {
+  const judging = { rule, judges: judgesOf(run, verdicts) };
+  if (!record.rewrite_hash) return judging;
   const [onceWrong, override] = [findOnceWrong(run.ledger, record), findRewriteOverride(run.ledger, record)];
-  return { rewrite: { onceWrong, override, failedJudges: listFailedEditJudges(run, verdicts) } };
+  return { ...judging, rewrite: { onceWrong, override, failedJudges: listFailedEditJudges(run, verdicts) } };
 }
 
 export function listFailedEditJudges(run: RunView, verdicts: readonly Verdict[]): string[] {
@@ -157,10 +138,7 @@ export function judgesOf(run: RunView, verdicts: readonly Verdict[]): ScoreInput
 }
 
 export function readScoreInputs(run: RunView, rules: readonly TrackedRule[]): ScoreInput[] {
-  const problems: Problem[] = [];
-  const inputs = rules.flatMap((tracked) => collecting(problems, () => readScoreInput(run, tracked)) ?? []);
-  failOn(problems);
-  return inputs;
+  return mapOrFail(rules, (tracked) => readScoreInput(run, tracked));
 }
 
 /** How a judge did on the known answers of the whole run. A hit that it was shown twice counts once, by its first verdict. */
@@ -193,22 +171,19 @@ export function deriveSeeds(run: RunView, { rule, record }: TrackedRule): [strin
   const first = run.ledger.all('sample').find(({ detector_hash }) => detector_hash === record.detector_hash);
   const policy = (first && run.ledger.last('policy', ({ seq }) => seq < first.seq)?.policy) ?? run.policy;
   const patterns = listParts(rule).map(({ text }) => text);
+  const findFirstId = (lineage: number) => {
+    for (const { rules } of run.ledger.all('rules'))
+      for (const one of rules) if (one.lineage === lineage) return one.id;
+    return rule.id;
+  };
   const seedOf = ({ lineage, revision }: Placement) =>
-    deriveSeed(policy.seed_scope, firstIdOf(run.ledger, lineage) ?? rule.id, revision, patterns);
+    deriveSeed(policy.seed_scope, findFirstId(lineage), revision, patterns);
   const seeds: [string, ...string[]] = [seedOf(first ?? record)];
   // Two rules with the same patterns, sampled in one pass, each got a seed of their own. That pass is the run of
   // sample entries that follows the first draw in the ledger.
   for (let at = first?.seq ?? entries.length, draw = entries[at]; draw?.type === 'sample'; draw = entries[++at])
     if (draw.lineage === record.lineage && draw.detector_hash === record.detector_hash) seeds.unshift(seedOf(draw));
   return seeds;
-}
-
-function firstIdOf(ledger: ReadonlyLedger, lineage: number): string | undefined {
-  const isOwn = (record: RuleRecord) => record.lineage === lineage;
-  return ledger
-    .all('rules')
-    .find(({ rules }) => rules.some(isOwn))
-    ?.rules.find(isOwn)?.id;
 }
 
 export interface ToJudge extends StoredSample {

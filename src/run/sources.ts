@@ -21,6 +21,15 @@ export function wasRead(entry: SourceEntry): boolean {
   return entry.fetch_status === 'success';
 }
 
+/** Those that are the difference of two versions. */
+export function differenceEntries(run: RunView): SourceEntry[] {
+  return sourceEntries(run).filter(({ versions }) => versions);
+}
+
+export function readLines(run: RunView, name: string): string[] | undefined {
+  return run.artifacts.parsed(name, splitLines, (content) => splitLines(content.toString()));
+}
+
 function fetchCommand(run: RunView, { source_url, source_label, versions }: SourceEntry): string {
   if (versions) return run.command('run', '--remeasure');
   return run.command('fetch-source', '--source-url', source_url, '--source-label', source_label);
@@ -31,12 +40,9 @@ export function checkStoredSource(run: RunView, entry: SourceEntry): Problem | u
   const { source_label: label, content_file: file } = entry;
   const damaged = (what: string) =>
     problem('EVIDENCE_SOURCE_TAMPERED', `${what}. Fetch it again: ${fetchCommand(run, entry)}`);
-  if (
-    !file ||
-    run.ledger.last('source', (event) => event.label === label)?.entry_hash !== digest(omit(entry, ['stored']))
-  ) {
+  const recorded = run.ledger.last('source', (event) => event.label === label);
+  if (!file || recorded?.entry_hash !== digest(omit(entry, ['stored'])))
     return damaged(`the entry for "${label}" in ${FILES.sourceIndex} is not the one that fetch-source wrote`);
-  }
   if (entry.stored === false) return undefined;
   const hash = run.artifacts.hashOf(file);
   return hash === entry.content_hash
@@ -93,8 +99,7 @@ function toSource(run: RunView, entry: SourceEntry): Source {
     format: entry.format ?? 'text',
     official: entry.is_official ?? false,
     module: entry.module,
-    lines:
-      run.artifacts.parsed(entry.content_file ?? '', splitLines, (content) => splitLines(content.toString())) ?? [],
+    lines: readLines(run, entry.content_file ?? '') ?? [],
   };
 }
 

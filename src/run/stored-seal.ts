@@ -6,19 +6,20 @@ import { FILES } from '../core/artifact-names.js';
 import { sha256 } from '../core/hash.js';
 import { isObject } from '../core/json.js';
 import { LIMITS } from '../core/limits.js';
-import { parseJson } from '../core/parse-json.js';
-import { fail, failOn, type Problem, problem, RulesealError, type Warning } from '../core/problems.js';
+import { blameBadJson, parseJson } from '../core/parse-json.js';
+import { isProvedByName, RESOLVER_JUDGE } from '../core/precision/vouching.js';
+import { fail, failOn, type Problem, problem, type Warning } from '../core/problems.js';
+import type { Rule } from '../core/rules/rule.js';
 import { ruleSchema } from '../core/rules/rule.js';
 import { type Envelope, envelopeSchema, isSignedBy, payloadOf } from '../core/seal/dsse.js';
 import { type Statement, statementSchema } from '../core/seal/statement.js';
-import { NEWEST_FORMAT, nonBlank, parseShape, refuseNewerFormat } from '../core/shape.js';
+import { NEWEST_FORMAT, nonBlank, parseShape, refuseNewerFormat, VOUCHING_FORMAT } from '../core/shape.js';
 import { shellWord } from '../core/text.js';
 import { patterns } from '../detect/patterns.js';
 import { chooseKind } from '../detect/table.js';
 import { Artifacts, type ReadonlyArtifacts } from '../store/artifacts.js';
 import { parseJsonBytes, readRequired } from '../store/files.js';
 import { refuseMergeConflict } from './conflicts.js';
-import { rulesJudgedByName } from './judged-by-name.js';
 import { judgedByNameWarnings } from './judged-by-name-warning.js';
 
 const RESTORE_SEAL = 'Restore it from version control, or seal the run again.';
@@ -30,41 +31,30 @@ export interface StoredSeal {
 
 /** The seal as it is written. Nothing that it says has been checked yet. */
 export function readSeal(artifacts: ReadonlyArtifacts): StoredSeal | undefined {
-  return artifacts.parsed(FILES.seal, readSeal, () => {
-    try {
-      const envelope = parseShape(
-        envelopeSchema,
-        artifacts.readJson(FILES.seal),
-        'SEAL_INVALID',
-        FILES.seal,
-        RESTORE_SEAL,
-      );
-      const where = `the payload of ${FILES.seal}`;
-      const payload = parseJson(payloadOf(envelope).toString(), where);
-      if (isObject(payload)) refuseNewerFormat(payload.predicate, where, NEWEST_FORMAT);
-      return { envelope, statement: parseShape(statementSchema, payload, 'SEAL_INVALID', where, RESTORE_SEAL) };
-    } catch (error) {
-      const [first] = error instanceof RulesealError ? error.problems : [];
-      if (first?.code === 'JSON_PARSE') fail('SEAL_INVALID', `${first.message} ${RESTORE_SEAL}`, error);
-      throw error;
-    }
-  });
+  const parse = <T>(schema: z.ZodType<T>, value: unknown, where: string) =>
+    parseShape(schema, value, 'SEAL_INVALID', where, RESTORE_SEAL);
+  const read = () => {
+    const envelope = parse(envelopeSchema, artifacts.readJson(FILES.seal), FILES.seal);
+    const where = `the payload of ${FILES.seal}`;
+    const payload = parseJson(payloadOf(envelope).toString(), where);
+    if (isObject(payload)) refuseNewerFormat(payload.predicate, where, NEWEST_FORMAT);
+    return { envelope, statement: parse(statementSchema, payload, where) };
+  };
+  return artifacts.parsed(FILES.seal, readSeal, () => blameBadJson('SEAL_INVALID', RESTORE_SEAL, read));
 }
 
 /** Without a key there is nothing to check. */
 export function checkSignature(envelope: Envelope, key: KeyObject | undefined): Problem[] {
   if (!key || isSignedBy(envelope, key)) return [];
-  return [
-    envelope.signatures.length === 0
-      ? problem(
-          'SIGNATURE_MISSING',
-          `${FILES.seal} is not signed. Have the key's holder run: ruleseal seal --key <file>`,
-        )
-      : problem(
-          'SIGNATURE_INVALID',
-          `${FILES.seal} was not signed with this key, or was changed since. Check the key, or restore the seal.`,
-        ),
-  ];
+  if (envelope.signatures.length === 0)
+    return [
+      problem(
+        'SIGNATURE_MISSING',
+        `${FILES.seal} is not signed. Have the key's holder run: ruleseal seal --key <file>`,
+      ),
+    ];
+  const cause = `${FILES.seal} was not signed with this key, or was changed since`;
+  return [problem('SIGNATURE_INVALID', `${cause}. Check the key, or restore the seal.`)];
 }
 
 /** The sealed files that no longer have their hash. `fix` says how to make a new seal. */
@@ -103,6 +93,13 @@ const applicableRuleSchema = z
   });
 export type ApplicableRule = z.infer<typeof applicableRuleSchema>;
 
+const applicableRules = z.array(applicableRuleSchema).max(LIMITS.rules);
+const applicableSchema = z.looseObject({
+  schema_version: z.unknown().optional(),
+  rules: applicableRules,
+  withheld_rules: applicableRules.optional(),
+});
+
 export interface OpenedManifest {
   rules: ApplicableRule[];
   withheld: ApplicableRule[];
@@ -122,18 +119,8 @@ export function openManifest(path: string, where: string, unsealed: boolean, men
   const { seal, standIn } = unsealed ? {} : readSealBeside(path, where, present, mend);
   const content = standIn ?? present;
   const value = parseJsonBytes(content, where);
-  const list = z.array(applicableRuleSchema).max(LIMITS.rules);
-  const schema = z.looseObject({
-    schema_version: z.unknown().optional(),
-    rules: list,
-    withheld_rules: list.optional(),
-  });
-  const { rules, withheld_rules: withheld = [] } = parseShape(
-    schema,
-    Array.isArray(value) ? { rules: value } : value,
-    'INPUT_MALFORMED',
-    where,
-  );
+  const written = Array.isArray(value) ? { rules: value } : value;
+  const { rules, withheld_rules: withheld = [] } = parseShape(applicableSchema, written, 'INPUT_MALFORMED', where);
   const message = `the run beside ${where} was measured again, and is not sealed yet, so its last sealed rules apply. See what it needs: ruleseal status`;
   const byName = seal ? rulesJudgedByName(seal.statement.predicate, [...rules, ...withheld]) : [];
   return {
@@ -154,12 +141,8 @@ function remeasureCommand(path: string, where: string): string {
   return `ruleseal run --run-config ${config} --remeasure`;
 }
 
-function readSealBeside(
-  path: string,
-  where: string,
-  content: Buffer,
-  mend: string | undefined,
-): { seal?: StoredSeal; standIn?: Buffer } {
+/** `standIn` is the last sealed manifest, if the present one has been measured again and not yet sealed. */
+function readSealBeside(path: string, where: string, content: Buffer, mend: string | undefined) {
   const artifacts = new Artifacts(dirname(path));
   refuseMergeConflict(artifacts, dirname(where));
   const seal = readSeal(artifacts);
@@ -182,4 +165,17 @@ function readSealBeside(
   );
   failOn(changedSubjects(artifacts, beside, 'seal the run again.'));
   return { seal };
+}
+
+/** The rules without `every_use` whose hits an earlier release called true because a name resolved. */
+export function rulesJudgedByName(
+  { schema_version, rules: sealed }: Statement['predicate'],
+  rules: readonly Pick<Rule, 'id' | 'every_use'>[],
+): string[] {
+  if (schema_version >= VOUCHING_FORMAT) return [];
+  const unproved = new Set(rules.flatMap((rule) => (isProvedByName(rule) ? [] : rule.id)));
+  return sealed.flatMap(({ id, precision, judged_by, judged_false = [] }) => {
+    const refuted = judged_false.filter((hit) => hit.judged_by === RESOLVER_JUDGE).length;
+    return unproved.has(id) && precision && (judged_by[RESOLVER_JUDGE] ?? 0) > refuted ? id : [];
+  });
 }

@@ -5,7 +5,7 @@ import { isWithheld } from '../core/gate/decide.js';
 import type { NextAction, Reason, Status } from '../core/gate/decision.js';
 import { REWRITE_REASONS } from '../core/gate/rewrite.js';
 import { own, pick } from '../core/json.js';
-import type { Report } from '../core/precision/report.js';
+import type { Report, RuleScore } from '../core/precision/report.js';
 import type { Statement } from '../core/seal/statement.js';
 import { readCoverage } from './coverage.js';
 import { readReport } from './report.js';
@@ -31,22 +31,28 @@ export interface RuleSummary {
   confirmable: boolean;
 }
 
-export function summariseReport(report: Report): RuleSummary[] {
-  return Object.entries(report.rules).map(([id, score]) => ({
+export function summariseReport({ rules, policy }: Report): RuleSummary[] {
+  return Object.entries(rules).map(([id, score]) => summariseRule(id, score, isWithheld(score, policy)));
+}
+
+/** Without a score, the rule was sealed with the gate off. */
+function summariseRule(id: string, score: Partial<RuleScore> = {}, withheld = false): RuleSummary {
+  const { recall } = score;
+  return {
     id,
-    ...pick(score, 'status', 'next_action', 'reason'),
-    withheld: isWithheld(score, report.policy),
+    status: score.status ?? 'NOT_MEASURED',
+    next_action: score.next_action ?? 'NONE',
+    reason: score.reason ?? null,
+    withheld,
     hits: score.population?.total_hits ?? null,
-    judged: score.judged,
-    undecidable: score.undecidable,
-    precision: score.pattern_precision,
-    wilson_95: score.wilson_95,
-    recall: score.recall
-      ? { found: score.recall.found, missed: score.recall.missed, unresolved: score.recall.unresolved ?? 0 }
-      : null,
+    judged: score.judged ?? 0,
+    undecidable: score.undecidable ?? 0,
+    precision: score.pattern_precision ?? null,
+    wilson_95: score.wilson_95 ?? null,
+    recall: recall ? { found: recall.found, missed: recall.missed, unresolved: recall.unresolved ?? 0 } : null,
     uses: score.uses ?? null,
     confirmable: score.confirmable ?? false,
-  }));
+  };
 }
 
 export interface SealSummary {
@@ -59,20 +65,9 @@ export interface SealSummary {
 }
 
 export function summariseSeal(run: RunView, { predicate }: Statement): SealSummary {
-  const unmeasured = { status: 'NOT_MEASURED', next_action: 'NONE', reason: null, withheld: false } as const;
-  const figures = {
-    hits: null,
-    judged: 0,
-    undecidable: 0,
-    precision: null,
-    wilson_95: null,
-    recall: null,
-    uses: null,
-    confirmable: false,
-  };
   const rules = predicate.summary
     ? summariseReport(readReport(run))
-    : predicate.rules.map(({ id }) => ({ id, ...unmeasured, ...figures }));
+    : predicate.rules.map(({ id }) => summariseRule(id));
   const files = { manifest: run.pathOf(FILES.manifest), seal: run.pathOf(FILES.seal) };
   return { ...files, claim: predicate.claim, rules, coverage: readCoverage(run) ?? null };
 }

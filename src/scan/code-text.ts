@@ -2,7 +2,7 @@ import { isAscii } from 'node:buffer';
 import { realpathSync } from 'node:fs';
 import { FLAG_LINE, FLAG_MARK } from '../core/artifact-names.js';
 import { Lines } from '../core/lines.js';
-import { messageOf, systemCodeOf } from '../core/problems.js';
+import { attempt, messageOf, systemCodeOf } from '../core/problems.js';
 import type { Scanner } from '../core/seal/statement.js';
 import { normaliseNewlines } from '../core/text.js';
 import { decodeText } from '../store/decode.js';
@@ -91,12 +91,8 @@ function bytesOf(text: string): Uint8Array {
 
 /** A file's text, with LF line ends and the host's flags blanked. Undefined if it cannot be read. */
 export function textOnDisk(path: string): string | undefined {
-  try {
-    const content = forOneFile.clear().read(path);
-    return content && withFlagsBlanked(decodeText(content));
-  } catch {
-    return undefined;
-  }
+  const content = attempt(() => forOneFile.clear().read(path));
+  return content && withFlagsBlanked(decodeText(content));
 }
 
 export function linesOnDisk(path: string): string[] | undefined {

@@ -1,16 +1,11 @@
 import { extname } from 'node:path';
 import { h16 } from '../core/hash.js';
+import type { Position } from '../core/lines.js';
 import { byRank, fileSignature, type Ranked, rankHit } from '../core/precision/rank.js';
 import { clip, lineEndAt, lineStartAt, sliceWhole } from '../core/text.js';
 import type { CodeText } from './code-text.js';
 import { type IgnoreComment, ignoreCommentsOf } from './ignore-comments.js';
 import type { Match, PlannedRule } from './matcher.js';
-
-/** Where a match ends. The column is that of the first character after it. */
-export interface MatchEnd {
-  line: number;
-  column: number;
-}
 
 /** What a matcher knows of a hit beyond its place. */
 export interface HitStanding {
@@ -29,8 +24,8 @@ export interface Hit extends HitStanding {
   pattern: number;
   /** The line, cut around the match if it is long. */
   text: string;
-  /** Only if the scan asks for ends. */
-  end?: MatchEnd;
+  /** Of the first character after the match. Only if the scan asks for ends. */
+  end?: Position;
   /** The ignore comments on its line, whichever rules they name. Only if the scan asks for them. */
   ignores?: IgnoreComment[];
 }
@@ -115,7 +110,7 @@ export class HitReader {
     return hit;
   }
 
-  #endOf({ lineStart: firstStart, lineEnd, start, end }: Match, line: number): MatchEnd {
+  #endOf({ lineStart: firstStart, lineEnd, start, end }: Match, line: number): Position {
     if (end <= lineEnd) return { line, column: end - firstStart + 1 };
     const { text } = this.#code;
     const last = end > start + 1 && text[end - 1] === '\n' ? end - 1 : end;

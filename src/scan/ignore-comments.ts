@@ -1,3 +1,4 @@
+import { remember } from '../core/maps.js';
 import { lineEndAt, lineStartAt } from '../core/text.js';
 import { Comments } from './comments/comments.js';
 import { formsFor } from './comments/table.js';
@@ -47,10 +48,7 @@ export function ignoreCommentsOf(text: string, extension: string): Map<number, I
     const comment = parseIgnoreComment(text.slice(at + IGNORE_MARK.length, Math.min(end, at + LONGEST_COMMENT)));
     const standsAlone = IS_ONLY_OPENER.test(before) && /^\}?\s*$/.test(text.slice(end, lineEnd));
     if (standsAlone && codeStart <= lineEnd) codeStart = startOfCode(text, lineEnd + 1, comments);
-    const target = standsAlone ? codeStart : lineStart;
-    const together = byLine.get(target) ?? [];
-    together.push(comment);
-    byLine.set(target, together);
+    remember(byLine, standsAlone ? codeStart : lineStart, () => []).push(comment);
   }
   return byLine;
 }

@@ -53,9 +53,12 @@ interface Probe {
 export interface Candidates {
   code: CodeText;
   comments: CommentFinder;
-  /** By rule, then in the order of its patterns: the start and the end of each line that has a literal. None means any line. */
-  byRule: Map<number, { probe: Probe; lines: number[] | undefined }[]>;
+  /** By rule, then in the order of its patterns. */
+  byRule: Map<number, Candidate[]>;
 }
+
+/** `lines` has the start and the end of each line with one of the pattern's literals. Without it, any line may match. */
+type Candidate = { probe: Probe; lines: number[] | undefined };
 
 /** The one matcher, for sampling, `verify`, `check` and a rule's examples. */
 export class Matcher {
@@ -115,24 +118,19 @@ export class Matcher {
   confirm({ code, comments, byRule }: Candidates, rule: number): Match[] {
     const candidates = byRule.get(rule) ?? [];
     const matches: Match[] = [];
-    for (const { probe, lines } of candidates) {
+    for (const candidate of candidates) {
+      const { probe } = candidate;
       this.cursor.pattern = probe.index;
       const skipped = probe.planned.scope === 'code' ? comments : undefined;
-      if (probe.planned.multiline) this.#matchFile(code.text, probe, lines?.[0] ?? 0, skipped, matches);
-      else this.#matchLines(code.text, probe, lines, skipped, matches);
+      if (probe.planned.multiline) this.#matchFile(code.text, candidate, skipped, matches);
+      else this.#matchLines(code.text, candidate, skipped, matches);
     }
     if (candidates.length === 1) return matches;
     matches.sort((a, b) => a.lineStart - b.lineStart);
     return matches.filter((match, index) => match.lineStart !== matches[index - 1]?.lineStart);
   }
 
-  #matchLines(
-    text: string,
-    probe: Probe,
-    lines: number[] | undefined,
-    comments: CommentFinder | undefined,
-    into: Match[],
-  ): void {
+  #matchLines(text: string, { probe, lines }: Candidate, comments: CommentFinder | undefined, into: Match[]): void {
     const matchLine = (lineStart: number, lineEnd: number): number => {
       this.cursor.offset = lineStart;
       const line = text.slice(lineStart, this.#profile.keepsLineEnd ? lineEnd + 1 : lineEnd);
@@ -147,15 +145,9 @@ export class Matcher {
     else for (let start = 0; start < text.length; ) start = matchLine(start, lineEndAt(text, start));
   }
 
-  #matchFile(
-    text: string,
-    probe: Probe,
-    firstCandidate: number,
-    comments: CommentFinder | undefined,
-    into: Match[],
-  ): void {
+  #matchFile(text: string, { probe, lines }: Candidate, comments: CommentFinder | undefined, into: Match[]): void {
     let [lineStart, lineEnd] = [0, -1];
-    this.cursor.offset = firstCandidate;
+    this.cursor.offset = lines?.[0] ?? 0;
     const [passed, dropped] = this.#profile.matchesInComments ? [undefined, comments] : [comments, undefined];
     for (let found = firstInCode(probe.regex, text, 0, 0, passed); found; ) {
       const [start, end] = [found.index, found.index + found[0].length];
@@ -170,13 +162,7 @@ export class Matcher {
 }
 
 /** The first match from `from` on that does not start in a comment. `subject` begins at `base` in the file. */
-export function firstInCode(
-  regex: RegExp,
-  subject: string,
-  from: number,
-  base: number,
-  comments: CommentFinder | undefined,
-) {
+export function firstInCode(regex: RegExp, subject: string, from: number, base: number, comments?: CommentFinder) {
   regex.lastIndex = from;
   for (let found = regex.exec(subject); found; found = regex.exec(subject)) {
     const commentEnd = comments?.endOfCommentAt(base + found.index) ?? -1;

@@ -2,7 +2,7 @@ import { LIMITS, mebibytes } from '../core/limits.js';
 import { groupBy, remember } from '../core/maps.js';
 import { byRank, populationSignature } from '../core/precision/rank.js';
 import type { Population, ScanWarning } from '../core/precision/sample.js';
-import { collecting, failOn, type Problem, type Warning } from '../core/problems.js';
+import { mapOrFail, type Warning } from '../core/problems.js';
 import { joinTargets } from '../core/rules/rule.js';
 import { isGlob } from '../core/rules/targets.js';
 import { compareText, countBy } from '../core/text.js';
@@ -97,9 +97,7 @@ async function scanOn(threads: Threads, tree: Tree, rules: readonly ScanRule[], 
   const { files, skips } = walk(tree, new Set(rules.flatMap(listRuleTargets)), (listed) =>
     options.threads ? threads.start(options.threads) : threads.expect(listed),
   );
-  const problems: Problem[] = [];
-  const planned = rules.flatMap((rule) => collecting(problems, () => planRule(rule, tree.scanner)) ?? []);
-  failOn(problems);
+  const planned = mapOrFail(rules, (rule) => planRule(rule, tree.scanner));
   const shared = (length: number) => new Int32Array(new SharedArrayBuffer(4 * length));
   const job: Job = {
     tree,

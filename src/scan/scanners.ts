@@ -5,8 +5,7 @@ import type { Scanner } from '../core/seal/statement.js';
 import { decodeText } from '../store/decode.js';
 import { extensionOf } from '../store/paths.js';
 import { Comments } from './comments/comments.js';
-import { hostCommentsIn } from './host-comments.js';
-import { hostPatternOf } from './host-pattern.js';
+import { hostCommentsIn, hostPatternOf } from './host.js';
 import { requiredLiterals } from './literals.js';
 import { findBinary, findNul, type NotCode } from './not-code.js';
 

@@ -50,10 +50,7 @@ const CHECKS: [Check, otherwise: 'stale' | 'tampered'][] = [
   [({ run, statement }) => changedSubjects(run.artifacts, statement.subject, sealAnew(run)), 'tampered'],
   [checkConfig, 'stale'],
   // What was sealed follows from the sources and the verdicts.
-  [
-    ({ run, statement }) => checkAgainstSchemas(run, [...statement.subject.map(({ name }) => name), FILES.seal]),
-    'tampered',
-  ],
+  [checkSchemas, 'tampered'],
   [checkAlgorithms, 'tampered'],
   [({ run }) => checkCitations(run), 'tampered'],
   [checkSeeds, 'tampered'],
@@ -128,13 +125,13 @@ function checkConfig({ run, statement: { predicate } }: Claim): Problem[] {
   ];
 }
 
+function checkSchemas({ run, statement }: Claim): Promise<Problem[]> {
+  return checkAgainstSchemas(run, [...statement.subject.map(({ name }) => name), FILES.seal]);
+}
+
 function checkAlgorithms({ run, statement: { predicate } }: Claim): Problem[] {
-  const known = algorithmsOf(
-    predicate.schema_version,
-    predicate.policy,
-    listAlgorithms(readDraft(run).draft.rules),
-    scannerOf(predicate) === 'host',
-  );
+  const ofDetectors = listAlgorithms(readDraft(run).draft.rules);
+  const known = algorithmsOf(predicate.schema_version, predicate.policy, ofDetectors, scannerOf(predicate) === 'host');
   return [...new Set([...Object.keys(known), ...Object.keys(predicate.algorithms)])].flatMap((role) => {
     const name = own(predicate.algorithms, role);
     if (own(known, role) === name) return [];
@@ -155,16 +152,10 @@ function checkSeeds({ run, statement, recomputed }: Claim): Problem[] {
   const { stored, scored } = recomputed();
   return stored.rules.flatMap((tracked, index) => {
     const sampling = scored?.inputs[index]?.measured?.sample.sampling;
-    if (!sampling) return [];
-    if (
-      sampling.algorithm === statement.predicate.algorithms.sampling &&
-      deriveSeeds(run, tracked).includes(sampling.seed)
-    )
-      return [];
-    return invalid(
-      run,
-      `${sampleFile(tracked.rule.id)} was not drawn with the seed that its rule gives, by the algorithm in the seal`,
-    );
+    const isKnown = sampling?.algorithm === statement.predicate.algorithms.sampling;
+    if (!sampling || (isKnown && deriveSeeds(run, tracked).includes(sampling.seed))) return [];
+    const what = `${sampleFile(tracked.rule.id)} was not drawn with the seed that its rule gives`;
+    return invalid(run, `${what}, by the algorithm in the seal`);
   });
 }
 

@@ -38,10 +38,7 @@ export function formatByName(name: string): SourceFormat | undefined {
 }
 
 export async function toDocument(bytes: Buffer, origin: DocumentOrigin): Promise<Document> {
-  const converted =
-    bytes.subarray(0, 1024).includes('%PDF-1.') || bytes.toString('latin1', 0, 5) === '%PDF-'
-      ? await fromPdf(bytes, origin)
-      : undefined;
+  const converted = await fromPdf(bytes, origin);
   const { text, ...rest } = converted ?? (await fromText(bytes, origin));
   // A package may ship an empty declaration file, and nothing is wrong with that.
   if (text.trim() === '' && rest.refreshTo === undefined && rest.format !== 'declarations') {
@@ -57,7 +54,8 @@ export async function toDocument(bytes: Buffer, origin: DocumentOrigin): Promise
 type Converted = Omit<Document, 'rawHash'>;
 
 async function fromPdf(bytes: Buffer, { name }: DocumentOrigin): Promise<Converted | undefined> {
-  if (!bytes.includes('endobj') && formatByName(name) !== 'pdf') return undefined;
+  const hasHeader = bytes.subarray(0, 1024).includes('%PDF-1.') || bytes.toString('latin1', 0, 5) === '%PDF-';
+  if (!hasHeader || (!bytes.includes('endobj') && formatByName(name) !== 'pdf')) return undefined;
   const { pdfToText } = await import('./pdf.js');
   return { text: await converting('PDF', () => pdfToText(bytes)), format: 'pdf', charset: undefined };
 }

@@ -1,6 +1,7 @@
 import { lookup as lookUpHost } from 'node:dns/promises';
 import { isIP, type LookupFunction } from 'node:net';
 import { LIMITS } from '../core/limits.js';
+import { remember } from '../core/maps.js';
 import { checkDestination } from './dead-page.js';
 import { type Document, toDocument } from './document.js';
 import { SourceFailure } from './failure.js';
@@ -19,7 +20,7 @@ export interface DownloadOptions {
   policy: SourcePolicy;
   timeoutSeconds: number;
   allowRedirectHosts: readonly string[];
-  userAgent: string;
+
   /** For an address that the user did not give, and that must not lead into their own network. */
   isPublicOnly?: boolean | undefined;
   /** Stand-ins for the network. */
@@ -34,11 +35,7 @@ const resolveByDns: HostResolver = async (hostname) =>
 /** A connection goes to the addresses that were checked. A second look-up could give others. */
 function lookingUpOnce(resolve: HostResolver): { resolveHost: HostResolver; lookup: LookupFunction } {
   const known = new Map<string, Promise<string[]>>();
-  const resolveHost: HostResolver = (hostname) => {
-    const addresses = known.get(hostname) ?? resolve(hostname);
-    known.set(hostname, addresses);
-    return addresses;
-  };
+  const resolveHost: HostResolver = (hostname) => remember(known, hostname, () => resolve(hostname));
   const lookup: LookupFunction = (hostname, { all }, done) =>
     resolveHost(hostname).then((addresses) => {
       const found = addresses.map((address) => ({ address, family: isIP(address) }));
@@ -54,10 +51,10 @@ export async function download(
   requested: URL,
   options: DownloadOptions,
 ): Promise<Document & { finalUrl: URL; status: number }> {
-  const { timeoutSeconds, userAgent } = options;
+  const { timeoutSeconds } = options;
   const { resolveHost, lookup } = lookingUpOnce(options.resolveHost ?? resolveByDns);
   const dispatcher = options.dispatcher ?? openDispatcher(lookup);
-  const session = { dispatcher, timeoutSeconds, userAgent, deadline: Date.now() + timeoutSeconds * 1000 };
+  const session = { dispatcher, timeoutSeconds, deadline: Date.now() + timeoutSeconds * 1000 };
   const start = toRawUrl(requested);
   try {
     if (options.isPublicOnly && (await isPrivateAddress(start, resolveHost))) {

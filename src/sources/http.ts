@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Agent, type Dispatcher, EnvHttpProxyAgent, fetch, type Response } from 'undici';
 import { LIMITS, mebibytes } from '../core/limits.js';
 import { messageOf, systemCodeOf } from '../core/problems.js';
+import { VERSION } from '../store/environment.js';
 import { SAVE_THE_PAGE, SourceFailure } from './failure.js';
 
 export interface Reply {
@@ -18,7 +19,7 @@ export interface HttpSession {
   /** One deadline covers every redirect and retry of a source. */
   deadline: number;
   timeoutSeconds: number;
-  userAgent: string;
+
   /** For a package in place of a page. */
   headers?: Record<string, string>;
   mostBytes?: number;
@@ -57,7 +58,7 @@ async function tryOnce(url: URL, session: HttpSession): Promise<Reply | Setback>
   const signal = AbortSignal.timeout(Math.max(1, Math.ceil(session.deadline - Date.now())));
   try {
     const headers = {
-      'user-agent': session.userAgent,
+      'user-agent': `ruleseal/${VERSION}`,
       accept: 'text/html, text/*;q=0.9, */*;q=0.5',
       ...session.headers,
     };

@@ -60,19 +60,14 @@ function ignoredBySource(folder: string): Ignored {
 export function moduleOfDeclarations(path: string): string {
   const stem = (file: string) => file.replace(/\.d\.[cm]?ts$/i, '');
   for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {
-    const manifest = readPackage(folder);
-    if (!manifest) continue;
+    const manifest = attempt((): unknown => JSON.parse(decodeText(readFileSync(join(folder, 'package.json')))));
+    if (!isObject(manifest) || typeof manifest.name !== 'string') continue;
     const name = manifest.name.replace(/^@types\/(.+)__(.+)$/, '@$1/$2').replace(/^@types\//, '');
     const inside = stem(withSlashes(relative(folder, path))).replace(/(?:^|\/)index$/, '');
     // DefinitelyTyped mirrors a package's paths. Elsewhere, inner files are what the entry point exports.
     return manifest.name.startsWith('@types/') && inside !== '' ? `${name}/${inside}` : name;
   }
   return stem(basename(path)) === 'index' ? basename(dirname(path)) : stem(basename(path));
-}
-
-function readPackage(folder: string): { name: string } | undefined {
-  const manifest = attempt((): unknown => JSON.parse(decodeText(readFileSync(join(folder, 'package.json')))));
-  return isObject(manifest) && typeof manifest.name === 'string' ? { name: manifest.name } : undefined;
 }
 
 function onDisk<T>(path: string, read: () => T): T {

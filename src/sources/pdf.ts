@@ -23,15 +23,9 @@ export async function pdfToText(bytes: Uint8Array): Promise<string> {
   });
   try {
     const { text: pages } = await extractText(pdf, { mergePages: false });
+    const spell = (page: string) => page.replace(/(?![\t\n])\p{Cc}/gu, (code) => TEX_GLYPHS[code.charCodeAt(0)] ?? ' ');
     // NFKC takes ligatures apart, so that "ﬁle" can be found as "file".
-    return pages
-      .map((page) =>
-        page
-          .normalize('NFKC')
-          .replace(/(?![\t\n])\p{Cc}/gu, (code) => TEX_GLYPHS[code.charCodeAt(0)] ?? ' ')
-          .trim(),
-      )
-      .join('\n\n');
+    return pages.map((page) => spell(page.normalize('NFKC')).trim()).join('\n\n');
   } finally {
     await pdf.destroy();
   }

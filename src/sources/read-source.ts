@@ -3,6 +3,7 @@ import { type SourceEntry, toLabel } from '../core/evidence/source.js';
 import { sha256 } from '../core/hash.js';
 import { isMaskedUrl, maskKeys, maskUrls } from '../core/secrets.js';
 import { sliceWhole } from '../core/text.js';
+import { now } from '../store/environment.js';
 import { type Document, toDocument } from './document.js';
 import type { DownloadOptions } from './download.js';
 import { SourceFailure } from './failure.js';
@@ -21,7 +22,6 @@ export interface ReadOptions extends DownloadOptions {
   admitInFolder(path: string): void;
   artifactsDir: string;
   fullContent: boolean;
-  now(): string;
 }
 
 /** An entry for the index, with its text if it was read. */
@@ -50,7 +50,7 @@ export async function readSource(request: SourceRequest, options: ReadOptions): 
       error_message: maskUrls(message),
       http_status: httpStatus,
     } as const;
-    return [{ entry: { ...baseEntry(request, tier, options), ...failed, is_official: false, policy_status } }];
+    return [{ entry: { ...describeSource(request, tier), ...failed, is_official: false, policy_status } }];
   }
 }
 
@@ -97,7 +97,7 @@ function success(
   const { format, charset, rawHash } = document;
   const text = maskKeys(document.text);
   const entry = {
-    ...baseEntry(request, tier, options),
+    ...describeSource(request, tier),
     content_hash: sha256(text),
     content_length: text.length,
     raw_hash: rawHash,
@@ -109,7 +109,8 @@ function success(
   return { entry, text };
 }
 
-function baseEntry({ url, label }: SourceRequest, tier: Tier, options: ReadOptions): SourceEntry {
+/** The entry of a source that has been read, before anything is said of its text. */
+export function describeSource({ url, label }: SourceRequest, tier: Tier): SourceEntry {
   return {
     source_label: label,
     source_url: storedAddressOf(url),
@@ -119,7 +120,7 @@ function baseEntry({ url, label }: SourceRequest, tier: Tier, options: ReadOptio
     content_hash: null,
     content_length: 0,
     http_status: null,
-    fetched_at: options.now(),
+    fetched_at: now(),
     source_tier: tier,
     is_official: tier === 'official',
     policy_status: 'allowed',

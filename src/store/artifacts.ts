@@ -60,6 +60,13 @@ export class Artifacts {
     else if (!this.#pending.get(name)?.equals(bytes)) this.#pending.set(name, bytes);
   }
 
+  /** Adds whole lines. The last line that is there may lack its line end. */
+  append(name: string, lines: string): void {
+    const before = this.read(name) ?? Buffer.alloc(0);
+    const separator = before.length > 0 && before.at(-1) !== 10 ? '\n' : '';
+    this.write(name, Buffer.concat([before, Buffer.from(separator + lines)]));
+  }
+
   remove(name: string): void {
     if (this.#stored(name)) this.#pending.set(name, null);
     else this.#pending.delete(name);
@@ -103,7 +110,6 @@ export class Artifacts {
 
   /** Each file is read once, so that a hash and a parse of it see the same bytes. */
   #stored(name: string): Buffer | null {
-    if (!this.#onDisk.has(name)) this.#onDisk.set(name, readIfPresent(this.pathOf(name)) ?? null);
-    return this.#onDisk.get(name) ?? null;
+    return remember(this.#onDisk, name, () => readIfPresent(this.pathOf(name)) ?? null);
   }
 }

@@ -41,11 +41,8 @@ export interface GitOptions {
   env?: Record<string, string | undefined>;
 }
 
-export function runGit(
-  cwd: string,
-  args: readonly string[],
-  { input, env, encoding = 'utf8' }: GitOptions = {},
-): GitResult {
+export function runGit(cwd: string, args: readonly string[], options: GitOptions = {}): GitResult {
+  const { input, env, encoding = 'utf8' } = options;
   const { error, status, stdout, stderr } = spawnSync('git', [...RUNS_NOTHING, ...args], {
     ...settingsFor(cwd, env),
     input: input && Buffer.from(input),

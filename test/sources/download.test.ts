@@ -9,8 +9,6 @@ const SETTINGS = {
   policy: { production: false, allowlist: {} },
   timeoutSeconds: 20,
   allowRedirectHosts: [],
-  userAgent: 'test',
-  now: () => 'now',
 };
 
 const read = async (url, settings = {}) =>

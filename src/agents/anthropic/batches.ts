@@ -1,10 +1,12 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Message, MessageCreateParamsNonStreaming } from '@anthropic-ai/sdk/resources/messages';
 import type { BatchCreateParams, MessageBatchResult } from '@anthropic-ai/sdk/resources/messages/batches';
 import { isObject } from '../../core/json.js';
+import { groupBy, remember } from '../../core/maps.js';
 import { fail } from '../../core/problems.js';
 import { plural } from '../../core/text.js';
+import { gatherByTurn } from '../../store/turns.js';
 import type { TransportContext } from '../agent.js';
 
 const FIRST_POLL_MS = 250;
@@ -17,7 +19,7 @@ export class Batches {
   readonly #client: () => Anthropic;
   readonly #context: TransportContext;
   readonly #results = new Map<string, Promise<Results>>();
-  #filling: { requests: BatchCreateParams.Request[]; created: Promise<string> } | undefined;
+  readonly #add = gatherByTurn((requests: BatchCreateParams.Request[]) => this.#create(requests));
 
   constructor(client: () => Anthropic, context: TransportContext) {
     this.#client = client;
@@ -33,9 +35,7 @@ export class Batches {
   /** `again` passes over a batch whose answer to this request was of no use. */
   async send(key: string, params: MessageCreateParamsNonStreaming, again: boolean): Promise<Message> {
     const id = (again ? undefined : this.holding(key)) ?? (await this.#add({ custom_id: key, params }));
-    const results = this.#results.get(id) ?? this.#waitFor(id);
-    this.#results.set(id, results);
-    const result = (await results).get(key);
+    const result = (await remember(this.#results, id, () => this.#waitFor(id))).get(key);
     if (result?.type === 'succeeded') return result.message;
     this.#context.answers.put(key, {});
     const cause =
@@ -46,16 +46,8 @@ export class Batches {
     );
   }
 
-  #add(request: BatchCreateParams.Request): Promise<string> {
-    this.#filling ??= { requests: [], created: nextTurn().then(() => this.#create()) };
-    const { requests, created } = this.#filling;
-    if (!requests.some(({ custom_id }) => custom_id === request.custom_id)) requests.push(request);
-    return created;
-  }
-
-  async #create(): Promise<string> {
-    const requests = this.#filling?.requests ?? [];
-    this.#filling = undefined;
+  async #create(asked: readonly BatchCreateParams.Request[]): Promise<string> {
+    const requests = Array.from(groupBy(asked, ({ custom_id }) => custom_id).values(), ([first]) => first);
     const { id } = await this.#client().messages.batches.create({ requests });
     for (const { custom_id } of requests) this.#context.answers.put(custom_id, { batch: id });
     this.#context.progress(
@@ -68,13 +60,9 @@ export class Batches {
     const { batches } = this.#client().messages;
     const results: Results = new Map();
     try {
-      for (
-        let pause = FIRST_POLL_MS;
-        (await batches.retrieve(id)).processing_status !== 'ended';
-        pause = Math.min(pause * 2, LONGEST_POLL_MS)
-      ) {
+      for (let polls = 0; (await batches.retrieve(id)).processing_status !== 'ended'; polls++) {
         this.#context.progress(`Waiting for the batch ${id}`, true);
-        await sleep(pause);
+        await sleep(Math.min(FIRST_POLL_MS * 2 ** polls, LONGEST_POLL_MS));
       }
       for await (const { custom_id, result } of await batches.results(id)) results.set(custom_id, result);
     } catch (error) {

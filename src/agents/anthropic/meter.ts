@@ -1,7 +1,7 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Usage as ApiUsage } from '@anthropic-ai/sdk/resources/messages';
 import { fail } from '../../core/problems.js';
 import { plural, withCommas } from '../../core/text.js';
+import { gatherByTurn } from '../../store/turns.js';
 import type { Usage } from '../agent.js';
 
 export interface Cost {
@@ -17,7 +17,6 @@ export class Meter {
   readonly #budget: number;
   readonly #progress: (message: string) => void;
   readonly #inFlight = new Map<Promise<unknown>, number>();
-  #wave: { costs: Cost[]; told: Promise<void> } | undefined;
 
   constructor(budget: number | undefined, progress: (message: string) => void) {
     this.#budget = budget ?? Infinity;
@@ -25,11 +24,11 @@ export class Meter {
   }
 
   /** Requests that are asked for together get one estimate. */
-  announce(cost: Cost): Promise<void> {
-    this.#wave ??= { costs: [], told: nextTurn().then(() => this.#tell()) };
-    this.#wave.costs.push(cost);
-    return this.#wave.told;
-  }
+  readonly announce = gatherByTurn((costs: Cost[]) => {
+    const total = (part: keyof Cost) => withCommas(costs.reduce((sum, cost) => sum + cost[part], 0));
+    const tokens = `about ${total('input')} tokens in and at most ${total('output')} out`;
+    this.#progress(`Estimate: ${plural(costs.length, 'request')}, ${tokens}`);
+  });
 
   /** A request is made only if the budget covers the most that it can cost, beside those that are under way. */
   async spend<T>({ input, output }: Cost, request: () => Promise<T>): Promise<T> {
@@ -54,14 +53,5 @@ export class Meter {
     this.usage.input_tokens += (usage?.input_tokens ?? 0) + (usage?.cache_creation_input_tokens ?? 0);
     this.usage.cached_input_tokens += usage?.cache_read_input_tokens ?? 0;
     this.usage.output_tokens += usage?.output_tokens ?? 0;
-  }
-
-  #tell(): void {
-    const costs = this.#wave?.costs ?? [];
-    this.#wave = undefined;
-    const total = (part: keyof Cost) => withCommas(costs.reduce((sum, cost) => sum + cost[part], 0));
-    this.#progress(
-      `Estimate: ${plural(costs.length, 'request')}, about ${total('input')} tokens in and at most ${total('output')} out`,
-    );
   }
 }

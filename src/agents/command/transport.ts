@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
+import { NEEDS_COMMAND } from '../../core/agent-names.js';
 import { h16 } from '../../core/hash.js';
 import { LIMITS, mebibytes } from '../../core/limits.js';
-import { fail } from '../../core/problems.js';
+import { attempt, fail } from '../../core/problems.js';
 import { maskSecrets } from '../../core/secrets.js';
 import { clip, oneLine } from '../../core/text.js';
 import { decodeText } from '../../store/decode.js';
@@ -15,23 +16,15 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** Any program: one task on its stdin, the answer on its stdout. */
 export function commandTransport({ settings, cwd, progress, outlastsFailures }: TransportContext): Transport {
   const { command, timeout = 600, concurrency = 2 } = settings;
-  if (!command)
-    fail(
-      'USAGE',
-      "the command agent needs a program. Give it with --agent-command '<program>', or set RULESEAL_AGENT_COMMAND.",
-    );
+  if (!command) fail('USAGE', NEEDS_COMMAND);
   const limiter = new Limiter(concurrency);
   return {
     authorOf: () => `command:${h16(command).slice(0, 8)}`,
     send: ({ question }) =>
       limiter.run(async () => {
         progress(`Asking the command to ${question.kind}`);
-        const { stdout, failure } = await runCommand(
-          command,
-          JSON.stringify({ ...question, reply: REPLY }),
-          cwd,
-          timeout,
-        );
+        const input = JSON.stringify({ ...question, reply: REPLY });
+        const { stdout, failure } = await runCommand(command, input, cwd, timeout);
         if (failure) {
           const cause = `the agent command ${failure}`;
           fail('AGENT_FAILED', `${cause}. The answers so far are kept; mend that and run the command again.`);
@@ -41,29 +34,21 @@ export function commandTransport({ settings, cwd, progress, outlastsFailures }: 
   };
 }
 
-function runCommand(
-  command: string,
-  input: string,
-  cwd: string,
-  timeout: number,
-): Promise<{ stdout: Buffer; failure: string | undefined }> {
+function runCommand(command: string, input: string, cwd: string, timeout: number) {
   // In a group of its own, so that a timeout also ends what the shell has started.
   const inGroup = process.platform !== 'win32';
   const child = spawn(command, { shell: true, cwd, detached: inGroup });
   const chunks: Buffer[] = [];
   let [size, stderr] = [0, ''];
-  return new Promise((resolve) => {
+  return new Promise<{ stdout: Buffer; failure: string | undefined }>((resolve) => {
     const end = (failure?: string) => {
       clearTimeout(timer);
       for (const signal of SIGNALS) process.off(signal, passOn);
       resolve({ stdout: Buffer.concat(chunks), failure });
     };
     const stop = (failure: string) => {
-      try {
-        if (child.pid) process.kill(inGroup ? -child.pid : child.pid, 'SIGKILL');
-      } catch {
-        // It has ended by itself.
-      }
+      // It may have ended by itself.
+      attempt(() => child.pid && process.kill(inGroup ? -child.pid : child.pid, 'SIGKILL'));
       for (const stream of child.stdio) stream?.destroy();
       end(failure);
     };
@@ -82,13 +67,10 @@ function runCommand(
       stderr = (stderr + chunk).slice(-2000);
     });
     child.on('error', (error) => end(`could not be started: ${error.message}`));
-    child.on('close', (code, signal) =>
-      end(
-        code === 0
-          ? undefined
-          : `ended with ${signal ?? `exit code ${code}`}: ${clip(maskSecrets(oneLine(stderr)), 400) || 'it printed no error'}`,
-      ),
-    );
+    child.on('close', (code, signal) => {
+      const printed = clip(maskSecrets(oneLine(stderr)), 400) || 'it printed no error';
+      end(code === 0 ? undefined : `ended with ${signal ?? `exit code ${code}`}: ${printed}`);
+    });
     // A program that does not read its input is judged by its exit code and its answer.
     child.stdin.on('error', () => {}).end(input);
   });

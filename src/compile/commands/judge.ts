@@ -1,7 +1,7 @@
 import type { Usage } from '../../agents/agent.js';
 import { FILES } from '../../core/artifact-names.js';
 import { overridesOf } from '../../core/ledger/overrides.js';
-import { collecting, failOn, type Problem, type Result } from '../../core/problems.js';
+import { failOn, mapOrFail, type Result } from '../../core/problems.js';
 import { pickRules } from '../../run/draft.js';
 import type { ConfigOptions } from '../../run/place.js';
 import { placeOfConfig } from '../../run/run-view.js';
@@ -38,11 +38,7 @@ export async function judge(options: JudgeOptions): Promise<JudgeResult> {
     const unsampled = rules.filter((tracked) => !lastDrawOf(run, tracked));
     for (const drawn of await drawSamples(run, stored, sampler, unsampled)) storeSample(run, drawn);
 
-    const problems: Problem[] = [];
-    const samples = rules.flatMap(
-      (tracked) => collecting(problems, () => ({ rule: tracked.rule, measured: readSample(run, tracked) })) ?? [],
-    );
-    failOn(problems);
+    const samples = mapOrFail(rules, (tracked) => ({ rule: tracked.rule, measured: readSample(run, tracked) }));
     const fresh = await redraw(run, sampler, samples, 'WORKSPACE_CHANGED');
     failOn(fresh.problems);
     const hitsOf = new Map(fresh.drawn.map(({ rule, hits }) => [rule.id, hits]));

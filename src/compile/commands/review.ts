@@ -1,7 +1,7 @@
 import { FILES, verdictsFile } from '../../core/artifact-names.js';
 import { isBlocked } from '../../core/gate/decision.js';
 import type { Approval } from '../../core/gate/policy.js';
-import { isObject, toJsonText } from '../../core/json.js';
+import { isObject } from '../../core/json.js';
 import { overridesOf } from '../../core/ledger/overrides.js';
 import { type EditedHit, listEdited } from '../../core/precision/edits.js';
 import type { RuleScore } from '../../core/precision/report.js';
@@ -9,7 +9,6 @@ import { type JudgedHit, judgedHitsOf, type ScoreInput, scoreRule } from '../../
 import {
   type FalsePositiveClass,
   findEditVerdict,
-  toVerdictsFile,
   unjudged,
   type Verdict,
   withEditVerdict,
@@ -22,11 +21,13 @@ import { inspect, readOptional, tamperingIn } from '../../run/inspect.js';
 import type { ConfigOptions } from '../../run/place.js';
 import { scoreStored } from '../../run/report.js';
 import { placeOfConfig } from '../../run/run-view.js';
-import { judgesOf, readRewriteHistory, readSample, readScoreInput, readVerdicts } from '../../run/samples.js';
+import { describeJudging, readSample, readScoreInput, readVerdicts } from '../../run/samples.js';
 import { changeRun, Run, syncPolicy } from '../run.js';
 import { readPhase } from '../run-status.js';
 import { save } from '../save.js';
 import { isOnlyRefutable } from '../steps/builtin-verdicts.js';
+import { writeRulesInput } from '../steps/extract.js';
+import { writeVerdicts } from '../steps/measure.js';
 import { storeReport } from '../steps/store-report.js';
 import { applyPlan, planRules, readRulesInput, stageManifest } from '../steps/write-rules.js';
 import { recordOverride } from './override.js';
@@ -63,11 +64,8 @@ export class Review {
   /** `dropped` names rules that were asked for and are gone. */
   async list(dropped: readonly string[] = []): Promise<ReviewList> {
     const run = await Run.open(placeOfConfig(this.#options), this.#options);
-    const found = casesOf(
-      run,
-      openForReview(run),
-      this.#options.ruleIds?.filter((id) => !dropped.includes(id)),
-    );
+    const ids = this.#options.ruleIds?.filter((id) => !dropped.includes(id));
+    const found = casesOf(run, openForReview(run), ids);
     return { ...found, next: (await readPhase(run)).phase === 'SEALED' ? null : run.command('run') };
   }
 
@@ -111,11 +109,8 @@ export class Review {
       const judge = `person:${person}`;
       const name = verdictsFile(tracked.rule.id);
       if (!verdicts.some((one) => [one.judged_by, one.rewrite_judged_by].includes(judge))) run.artifacts.archive(name);
-      const verdict = decide(
-        judge,
-        verdicts.find(({ hit_id }) => hit_id === hit.hit_id),
-      );
-      run.artifacts.write(name, toJsonText(toVerdictsFile(sampled.sample, sampled.sampleHash, [...verdicts, verdict])));
+      const old = verdicts.find(({ hit_id }) => hit_id === hit.hit_id);
+      writeVerdicts(run, sampled, [...verdicts, decide(judge, old)]);
       rescore(run, stored);
       return caseOf(run, tracked);
     });
@@ -157,8 +152,7 @@ export class Review {
           ...joined.map((overruled_rule) => ({ ...dropped, overruled_rule })),
         ],
       };
-      run.artifacts.archive(FILES.extractedRules);
-      run.artifacts.write(FILES.extractedRules, toJsonText(input));
+      writeRulesInput(run, input);
       const stored = applyPlan(run, planRules(run, { ...given, input }));
       stageManifest(run, stored.draft);
       rescore(run, stored);
@@ -238,14 +232,7 @@ function withOpenHits(run: Run, tracked: TrackedRule): ScoreInput {
     }),
   );
   const measured = { ...sampled, verdicts: [...given, ...open], verdictsHash: null };
-  return {
-    rule: tracked.rule,
-    measured,
-    onceFalse: new Set(),
-    wasRejected: false,
-    judges: judgesOf(run, given),
-    ...readRewriteHistory(run, tracked.record, given),
-  };
+  return { ...describeJudging(run, tracked, given), measured, onceFalse: new Set(), wasRejected: false };
 }
 
 /** What a person could settle, blocked rules first, and how many rules are not measured far enough to say. */
@@ -272,12 +259,8 @@ function casesOf(run: Run, stored: StoredDraft, ids?: readonly string[]): Omit<R
 function confirmCase(run: Run, stored: StoredDraft, shown: ReviewCase): TrackedRule {
   const tracked = stored.rules.find(({ rule }) => rule.id === shown.rule.id);
   const now = tracked && inspect(() => caseOf(run, tracked)).value?.score;
-  if (
-    tracked &&
-    now?.manifest_rule_hash === shown.score.manifest_rule_hash &&
-    now.sample_hash === shown.score.sample_hash
-  )
-    return tracked;
+  const { manifest_rule_hash, sample_hash } = shown.score;
+  if (tracked && now?.manifest_rule_hash === manifest_rule_hash && now.sample_hash === sample_hash) return tracked;
   const cause = `rule ${shown.rule.id} or its sample changed while it was on the screen, so this answer was not saved`;
   return fail('REVIEW_OUTDATED', `${cause}. Earlier answers are. Start again: ${run.command('review')}`);
 }

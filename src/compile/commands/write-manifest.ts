@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { FILES } from '../../core/artifact-names.js';
 import { digest } from '../../core/hash.js';
-import { isObject, toJsonText } from '../../core/json.js';
+import { isObject } from '../../core/json.js';
 import type { Report } from '../../core/precision/report.js';
 import { fail, failOn, problem, type Result, RulesealError } from '../../core/problems.js';
 import { parseRulesInput } from '../../core/rules/input.js';
@@ -19,7 +19,7 @@ import { isEmptyForHost, warnOfHeldRules } from '../host.js';
 import { changeRun, type Run, syncPolicy } from '../run.js';
 import { save } from '../save.js';
 import { askVersions } from '../steps/ask-versions.js';
-import { countEntries } from '../steps/extract.js';
+import { countEntries, writeRulesInput } from '../steps/extract.js';
 import { followRules } from '../steps/follow-sources.js';
 import { commandAfterScoring, dropStaleActions } from '../steps/store-report.js';
 import { applyPlan, planRules, stageManifest } from '../steps/write-rules.js';
@@ -143,23 +143,17 @@ function placeOf(options: WriteManifestOptions): Place {
 function checkOptions({ runId, sourceVersion, targetVersion, sourcePolicyMode = 'development' }: WriteManifestOptions) {
   const identity = { run_id: runId, source_version: sourceVersion, target_version: targetVersion };
   const mode = sourcePolicyModeSchema.safeParse(sourcePolicyMode).data;
-  failOn([
-    ...Object.entries(identity).flatMap(([key, value]) =>
-      value.trim() ? [] : problem('USAGE', `--${key.replace('_', '-')} is blank. Give it a value.`),
-    ),
-    ...(mode
-      ? []
-      : [problem('USAGE', `--source-policy-mode is "${sourcePolicyMode}". Choose production or development.`)]),
-  ]);
+  const blank = Object.entries(identity).flatMap(([key, value]) => (value.trim() ? [] : key));
+  const faults = blank.map((key) => `--${key.replace('_', '-')} is blank. Give it a value.`);
+  if (!mode) faults.push(`--source-policy-mode is "${sourcePolicyMode}". Choose production or development.`);
+  failOn(faults.map((fault) => problem('USAGE', fault)));
   return { identity, production: mode === 'production' };
 }
 
 /** `run` resumes from the rules input, so that must be what the manifest was written from. */
 function keepAsInput(run: Run, given: unknown): void {
   const present = inspect(() => run.artifacts.readJson(FILES.extractedRules)).value;
-  if (present !== undefined && digest(present) === digest(given)) return;
-  run.artifacts.archive(FILES.extractedRules);
-  run.artifacts.write(FILES.extractedRules, toJsonText(given));
+  if (present === undefined || digest(present) !== digest(given)) writeRulesInput(run, given);
 }
 
 function readNamedReport(run: Run, path: string): Report {

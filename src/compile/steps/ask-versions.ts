@@ -9,7 +9,7 @@ import { firstReference, isRuleOf, parseClaim } from '../../read/difference/join
 import { citeChange, type ListedChange, listChanges } from '../../read/difference/read.js';
 import { hashVersions, readShownNames } from '../../run/joined-rules.js';
 import { upgradeIn } from '../../run/packages.js';
-import { readSources, sourceEntries } from '../../run/sources.js';
+import { differenceEntries, readSources } from '../../run/sources.js';
 import type { Run } from '../run.js';
 
 /**
@@ -17,7 +17,7 @@ import type { Run } from '../run.js';
  * the answers, so no name is looked up twice, and the writer and `verify` need neither version.
  */
 export async function askVersions(run: Run, rules: readonly unknown[]): Promise<void> {
-  if (!sourceEntries(run).some(({ versions }) => versions)) return;
+  if (differenceEntries(run).length === 0) return;
   const changes = readSources(run).flatMap((source) => (source.format === 'difference' ? listChanges(source) : []));
   const known = readShownNames(run);
   const open = namesToLookUp(rules, changes).filter((symbol) => !Object.hasOwn(known, symbolKey(symbol)));
@@ -30,10 +30,8 @@ export async function askVersions(run: Run, rules: readonly unknown[]): Promise<
     if (!fresh)
       fail('PACKAGE_NOT_FOUND', 'the new version is no longer where it was. Put it back, or give --upgrade again.');
     run.progress(`Looking up ${plural(new Set(symbols.map(symbolKey)).size, 'name')} in both versions`);
-    const [{ withApis }, { VersionLookup }] = await Promise.all([
-      import('../../read/difference/produce.js'),
-      import('../../read/difference/look-up.js'),
-    ]);
+    const { withApis } = await import('../../read/difference/produce.js');
+    const { VersionLookup } = await import('../../read/difference/look-up.js');
     const names = await withApis({ language, old: old ?? fresh, new: fresh }, run.workspace(), (before, after) => {
       const lookup = new VersionLookup(old && before, after, changes);
       return symbols.map((symbol): [string, ShownName] => {

@@ -1,11 +1,13 @@
 import type { Rewrite, RewriteInput } from '../../agents/agent.js';
-import { detectorHashOf, detectorOf, type Pattern, type Rule } from '../../core/rules/rule.js';
+import { lastNameOf } from '../../core/evidence/check.js';
+import { detectorHashOf, detectorOf, extensionsOf, type Pattern, type Rule } from '../../core/rules/rule.js';
 import { validateRule } from '../../core/rules/validate.js';
-import { plural } from '../../core/text.js';
+import { anyOf, escapeRegex, plural } from '../../core/text.js';
+import { argumentsFor } from '../../read/languages/language.js';
+import { loadLanguage } from '../../read/languages/table.js';
 import type { Hit } from '../../scan/hits.js';
 import type { TryPatterns } from '../../scan/trials.js';
 import type { Run } from '../run.js';
-import { otherForms } from './builtin-forms.js';
 import { usesIn } from './resolve.js';
 import { ruleChecksOf } from './write-rules.js';
 
@@ -20,7 +22,7 @@ export async function rewriteFromUses(
 ): Promise<Rewrite> {
   const uses = await usesIn(run, rule.symbols);
   const checks = ruleChecksOf(run);
-  const candidates = (await otherForms(rule))
+  const candidates = otherForms(rule)
     .map((patterns) => withPatterns(rule, patterns))
     .filter(
       (candidate) =>
@@ -53,4 +55,46 @@ export async function rewriteFromUses(
 /** The examples were written for the old patterns, and may name just what the new ones leave out. */
 function withPatterns({ examples: _examples, ...rule }: Rule, patterns: Pattern[]): Rule {
   return { ...rule, patterns };
+}
+
+/**
+ * Other ways to spell a rule: the usual forms of its symbols, and their names with their owner or their argument count.
+ * They follow from the symbols alone, so they mean the same in any code.
+ */
+function otherForms({ patterns, symbols = [] }: Rule): Pattern[][] {
+  const [model] = patterns;
+  // Other forms would hold in other files than the globs name, and would lose a rewrite with its groups.
+  if (!model || patterns.some(({ files, rewrite }) => (files ?? rewrite) !== undefined)) return [];
+  const target_extensions = [...new Set(patterns.flatMap(extensionsOf))];
+  const make = (pattern: string): Pattern => ({ type: 'regex', pattern, target_extensions, reason: model.reason });
+
+  const usual = symbols
+    .flatMap((symbol) => loadLanguage(symbol)?.patterns({ symbol }, new Map()).patterns ?? [])
+    .map((pattern) => ({ ...pattern, target_extensions }));
+  const forms = [[...new Map(usual.map((pattern) => [pattern.pattern, pattern])).values()]];
+  const name = anyDistinct(symbols.map((symbol) => escapeRegex(lastNameOf(symbol))));
+  const counted = exactArguments(symbols.map(({ arity }) => arity));
+  // A type whose simple name is common is sure only where its package is spelled out.
+  if (symbols.every((symbol) => symbol.name === undefined))
+    return [...forms, symbols.map(({ module }) => make(String.raw`\b${escapeRegex(module)}\b`))];
+  if (symbols.every((symbol) => symbol.name === '<init>'))
+    return [...forms, ...counted.map((list) => [make(String.raw`\bnew\s+(?:[\w.]+\.)?${name}${list}`)])];
+
+  const owners = symbols.flatMap(
+    ({ module, name }) => [...module.split(/[./]/), ...(name?.split('.') ?? [])].at(-2) ?? [],
+  );
+  const isCall = symbols.every(({ kind, arity }) => kind === 'call' || arity !== undefined);
+  const tails = [isCall ? argumentsFor(symbols.map(({ arity }) => arity)) : String.raw`(?![\w$])`, ...counted];
+  const heads = [String.raw`\b${anyDistinct(owners.map(escapeRegex))}\s*(?:\??\.|::)\s*`, String.raw`\.\s*`];
+  return [...forms, ...heads.flatMap((head) => tails.map((tail) => [make(head + name + tail)]))];
+}
+
+/** An argument list of just those lengths. A call that goes on in the next line may have any. */
+function exactArguments(arities: readonly (number | undefined)[]): string[] {
+  if (arities.some((arity) => !arity)) return [];
+  const one = String.raw`(?:[^,()"]|"[^"]*"|\((?:[^()]|\([^()]*\))*\))+`;
+  return [String.raw`\s*\((?:${anyDistinct(arities.map((arity = 1) => `(?:${one},){${arity - 1}}`))}${one}\)|[^)]*$)`];
+}
+function anyDistinct(alternatives: readonly string[]): string {
+  return anyOf([...new Set(alternatives)]);
 }

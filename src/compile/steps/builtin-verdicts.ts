@@ -13,7 +13,7 @@ import { inspect } from '../../run/inspect.js';
 import { readReport } from '../../run/report.js';
 import type { Sampler } from '../../run/sampler.js';
 import { hasRecall } from '../../run/samples.js';
-import { sourceEntries } from '../../run/sources.js';
+import { differenceEntries } from '../../run/sources.js';
 import type { Run } from '../run.js';
 import { type DrawnSample, drawSamples, type SampleRequest } from './draw-samples.js';
 import { usesIn } from './resolve.js';
@@ -56,7 +56,7 @@ export function needsNoOtherJudge(run: Run, rule: Rule): boolean {
  * them by resolving names even if the gate withholds their patterns.
  */
 export function restsOnVersions(run: Run): (rule: Rule) => boolean {
-  const labels = sourceEntries(run).flatMap(({ source_label, versions }) => (versions ? source_label : []));
+  const labels = differenceEntries(run).map(({ source_label }) => source_label);
   return (rule) =>
     run.policy.on_reject !== 'halt' &&
     isConfirmable(rule) &&

@@ -6,10 +6,10 @@ import type { Upgrade } from '../../core/run-config.js';
 import { maskKeys } from '../../core/secrets.js';
 import { listSome, shellWord } from '../../core/text.js';
 import { packageContextOf, upgradeIn } from '../../run/packages.js';
-import { checkStoredSource, sourceEntries } from '../../run/sources.js';
+import { checkStoredSource, differenceEntries } from '../../run/sources.js';
 import type { Versions } from '../../sources/packages/package-set.js';
 import type { SourceReading } from '../../sources/read-source.js';
-import { now } from '../../store/environment.js';
+import { describeSource } from '../../sources/read-source.js';
 import { shown } from '../../store/paths.js';
 import { editConfig } from '../configure.js';
 import type { Run } from '../run.js';
@@ -22,7 +22,7 @@ import { UNSPECIFIED } from './write-rules.js';
  */
 export async function compareVersions(run: Run, again: boolean): Promise<void> {
   const { upgrade } = run.config;
-  const stored = sourceEntries(run).filter(({ versions }) => versions);
+  const stored = differenceEntries(run);
   const address = upgrade && addressOf(upgrade);
   const isAsked = stored.length > 0 && stored.every(({ source_url }) => source_url === address);
   if (isAsked ? !again && !stored.some((entry) => checkStoredSource(run, entry)) : !upgrade && stored.length === 0)
@@ -73,27 +73,16 @@ async function versionsFor(run: Run, { to, from = [] }: Upgrade, stored: readonl
 }
 
 async function readDifference(run: Run, versions: Versions, address: string): Promise<SourceReading> {
-  const [{ pinned }, { findDifference }] = await Promise.all([
-    import('../../sources/packages/versions.js'),
-    import('../../read/difference/kept.js'),
-  ]);
+  const { pinned } = await import('../../sources/packages/versions.js');
+  const { findDifference } = await import('../../read/difference/kept.js');
   const title = titleOf(versions);
   run.progress(`Comparing ${title}`);
   const text = maskKeys(await findDifference(versions, title, run.workspace()));
   nameDocuments(run, versions);
   const entry: SourceEntry = {
-    source_label: toLabel(title),
-    source_url: address,
-    fetch_status: 'success',
-    error_type: null,
-    error_message: null,
+    ...describeSource({ url: address, label: toLabel(title) }, 'local'),
     content_hash: sha256(text),
     content_length: text.length,
-    http_status: null,
-    fetched_at: now(),
-    source_tier: 'local',
-    is_official: false,
-    policy_status: 'allowed',
     format: 'difference',
     from_config: true,
     versions: pinned(versions),
@@ -121,10 +110,8 @@ function nameDocuments(run: Run, { new: fresh }: Versions): void {
 
 /** A guide is read for the releases between these two. Those that the user gave stay. */
 function fillInVersions(run: Run, earlier: PinnedVersions | undefined, present: PinnedVersions | undefined): void {
-  for (const [key, side] of [
-    ['source_version', 'old'],
-    ['target_version', 'new'],
-  ] as const) {
+  for (const side of ['old', 'new'] as const) {
+    const key = side === 'old' ? 'source_version' : 'target_version';
     const isOurs = [undefined, UNSPECIFIED, earlier?.[side][0]?.version].includes(run.config[key]);
     if (isOurs) editConfig(run, [key], present?.[side][0]?.version);
   }

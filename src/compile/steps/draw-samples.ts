@@ -7,20 +7,20 @@ import { LIMITS } from '../../core/limits.js';
 import { hashEdit } from '../../core/precision/edits.js';
 import { SAMPLING_ALGORITHM } from '../../core/precision/rank.js';
 import { type PlacedEdit, type Sample, sampleStatusOf } from '../../core/precision/sample.js';
+import type { StoredSample } from '../../core/precision/score.js';
 import { carryVerdicts, toVerdictsFile } from '../../core/precision/verdicts.js';
-import { collecting, fail, failOn, type Problem } from '../../core/problems.js';
+import { fail, mapOrFail } from '../../core/problems.js';
 import { extensionsOf } from '../../core/rules/rule.js';
 import { versionFor } from '../../core/shape.js';
 import { listParts, listRuleTargets } from '../../detect/table.js';
 import type { StoredDraft, TrackedRule } from '../../run/draft.js';
 import { inspect } from '../../run/inspect.js';
 import type { Draw, Drawn, Sampler } from '../../run/sampler.js';
-import { deriveSeeds, lastDrawOf, readSample, type StoredSample } from '../../run/samples.js';
+import { deriveSeeds, lastDrawOf, readSample } from '../../run/samples.js';
 import { readSharedFile } from '../../run/shared-files.js';
 import type { Run } from '../run.js';
 import { type EarlierVerdicts, earlierVerdicts } from './earlier-verdicts.js';
-import { hiddenHitsIn } from './hidden-hits.js';
-import { type Misses, withMisses } from './recall.js';
+import { hiddenHitsIn, type Misses, withMisses } from './recall.js';
 import { unshareSample, writeSharedFile } from './share-files.js';
 
 export interface SampleRequest extends TrackedRule {
@@ -54,21 +54,17 @@ export async function drawSamples(
 
   const inUse = new Set(stored.rules.map(({ rule }) => rule.id));
   const history = run.artifacts.history();
-  const problems: Problem[] = [];
-  const draws = requests.flatMap((request) => {
+  const draws = mapOrFail(requests, (request) => {
     const { rule, record } = request;
     const known = [...(lineages.get(record.lineage)?.ids ?? [])];
     const ids = [...known.filter((id) => !inUse.has(id)), rule.id];
     const earlier = earlierVerdicts(run, rule, ids, history);
-    const extent = collecting(problems, () => extentOf(run, request, earlier));
+    const extent = extentOf(run, request, earlier);
     const present = request.keepMisses ? inspect(() => readSample(run, request)).value?.sample : request.enlarges;
-    return extent ? { rule, record, ids, earlier, present, seed: deriveSeeds(run, request)[0], ...extent } : [];
+    return { rule, record, ids, earlier, present, seed: deriveSeeds(run, request)[0], ...extent };
   });
-  failOn(problems);
-  const countHidden = hiddenHitsIn(
-    run,
-    requests.flatMap(({ rule }) => listRuleTargets(rule)),
-  );
+  const targets = requests.flatMap(({ rule }) => listRuleTargets(rule));
+  const countHidden = hiddenHitsIn(run, targets);
   return (await withMisses(run, await sampler.draw(draws))).map((drawn) => {
     const { rule, record, ids, earlier } = drawn;
     const sample = toSample(run, stored.draft.run_id, drawn, countHidden(record, earlier));
@@ -189,12 +185,8 @@ export function storeSample(run: Run, drawn: DrawnSample, hasOwnFile = true): { 
     }
     if (hasOwnFile) artifacts.write(name, drawn.text);
     else artifacts.remove(name);
-    return {
-      carried: carryVerdicts(
-        sample,
-        earlier.filter((old) => old.name === verdictsName),
-      ).length,
-    };
+    const present = earlier.filter((old) => old.name === verdictsName);
+    return { carried: carryVerdicts(sample, present).length };
   }
 
   const kept = new Set(carried.map(({ hit_id }) => hit_id));

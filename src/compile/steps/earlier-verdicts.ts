@@ -1,5 +1,5 @@
 import { historyFile, sampleFile, verdictsFile } from '../../core/artifact-names.js';
-import { isObject } from '../../core/json.js';
+import { objectOf } from '../../core/json.js';
 import { sampleSchema } from '../../core/precision/sample.js';
 import { type JudgedSample, UNNAMED_AUTHOR, verdictSchema } from '../../core/precision/verdicts.js';
 import { isWarranted } from '../../core/precision/vouching.js';
@@ -33,30 +33,22 @@ export function earlierVerdicts(
     const file = inspect(() =>
       isPresent ? findVerdicts(run.artifacts, id)?.value() : run.artifacts.readJson(name),
     ).value;
-    if (
-      !isObject(file) ||
-      typeof file.sample_hash !== 'string' ||
-      !Array.isArray(file.verdicts) ||
-      !drawnAt(file.sample_hash)
-    )
-      return [];
-    const sampleHash = file.sample_hash;
-    const [present, archived] = [
-      inspect(() => findSample(run.artifacts, id)).value,
-      historyFile(sampleFile(id), sampleHash),
-    ];
+    const { sample_hash: sampleHash, verdicts: given, judged_by: author } = objectOf(file);
+    if (typeof sampleHash !== 'string' || !Array.isArray(given) || !drawnAt(sampleHash)) return [];
+    const present = inspect(() => findSample(run.artifacts, id)).value;
+    const archived = historyFile(sampleFile(id), sampleHash);
     const { data: sample } = sampleSchema.safeParse(
       present?.hash === sampleHash
         ? present.value()
         : run.artifacts.hashOf(archived) === sampleHash && run.artifacts.readJson(archived),
     );
     if (!sample) return [];
-    const judged_by = typeof file.judged_by === 'string' ? file.judged_by : UNNAMED_AUTHOR;
-    const verdicts = file.verdicts
+    const judged_by = typeof author === 'string' ? author : UNNAMED_AUTHOR;
+    const verdicts = given
       .flatMap((entry) => verdictSchema.safeParse(entry).data ?? [])
       .map((verdict) => ({ ...verdict, judged_by: verdict.judged_by ?? judged_by }))
       .filter((verdict) => isWarranted(rule, verdict));
-    return { name, sample, sampleHash, verdicts, isWhole: verdicts.length === file.verdicts.length };
+    return { name, sample, sampleHash, verdicts, isWhole: verdicts.length === given.length };
   };
   const archived = ids.flatMap((id) =>
     history.filter((name) => name.endsWith(`-${verdictsFile(id)}`)).flatMap((name) => read(name, id)),

@@ -10,8 +10,7 @@ import { formatOfRules, joinedIds } from '../../core/rules/rule.js';
 import { RESOLVER_FORMAT } from '../../core/shape.js';
 import { plural } from '../../core/text.js';
 import { sourcesHashOf } from '../../run/coverage.js';
-import { type Identity, readDraft } from '../../run/draft.js';
-import { inspect } from '../../run/inspect.js';
+import { findWrittenRules, type Identity } from '../../run/draft.js';
 import { sourceProblems } from '../../run/sources.js';
 import type { Run } from '../run.js';
 import {
@@ -68,7 +67,8 @@ export async function countEntries(run: Run, identity: Identity, rules: unknown[
   recordEntriesOnly(run, identity, await readFirst(run, builtinReader(run, false), identity, earlier));
 }
 
-export function writeRulesInput(run: Run, input: RulesInput): void {
+/** The input that it replaces stays in the history. */
+export function writeRulesInput(run: Run, input: unknown): void {
   run.artifacts.archive(FILES.extractedRules);
   run.artifacts.write(FILES.extractedRules, toJsonText(input));
 }
@@ -123,15 +123,8 @@ function recordEntriesOnly(run: Run, identity: Identity, reading: FirstReading):
     (entry): RecordedEntry =>
       entry.outcome === 'rules' && entry.rules.length === 0 ? { ...entry, outcome: 'unread' } : entry,
   );
-  const nothing = { rule_hashes: [], retired: [] };
-  run.record({
-    type: 'extraction',
-    agent: BUILTIN,
-    ...describeInputs(run, identity),
-    ...nothing,
-    entries,
-    counted: true,
-  });
+  const inputs = describeInputs(run, identity);
+  run.record({ type: 'extraction', agent: BUILTIN, ...inputs, rule_hashes: [], retired: [], entries, counted: true });
 }
 
 /** Puts the reading's rules and candidates into the rules input, beside what others wrote, and records it. */
@@ -186,7 +179,7 @@ function chooseNewRules(
   const [stayingIds, inputIds] = [idsOf(staying), idsOf(input?.rules ?? [])];
   const records = run.ledger.last('rules')?.rules ?? [];
   // The join may have given a rule another id than it has in the input.
-  const written = inspect(() => readDraft(run)).value?.draft.rules ?? [];
+  const written = [...findWrittenRules(run).values()];
   const givenIds = new Map(written.map((rule) => [rule.id.toLowerCase(), joinedIds(rule)[0]?.toLowerCase()]));
   const staysOrWasRemoved = (writtenId: string) => {
     const id = inputIds.has(writtenId) ? writtenId : (givenIds.get(writtenId) ?? writtenId);

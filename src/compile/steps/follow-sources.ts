@@ -6,10 +6,8 @@ import { digest } from '../../core/hash.js';
 import { isObject, type JsonObject } from '../../core/json.js';
 import type { DraftRule } from '../../core/rules/rule.js';
 import { sha256Hex } from '../../core/shape.js';
-import { splitLines } from '../../core/text.js';
-import { readDraft } from '../../run/draft.js';
-import { inspect } from '../../run/inspect.js';
-import { sourceEntries } from '../../run/sources.js';
+import { findWrittenRules } from '../../run/draft.js';
+import { readLines, sourceEntries } from '../../run/sources.js';
 import type { Run } from '../run.js';
 
 export interface FollowedRules {
@@ -22,9 +20,7 @@ export interface FollowedRules {
 
 /** Moves each citation of an earlier text to where its lines now stand. A rule that moves keeps its author. */
 export function followRules(run: Run, given: readonly unknown[]): FollowedRules {
-  const written = new Map<unknown, DraftRule>(
-    inspect(() => readDraft(run)).value?.draft.rules.map((rule) => [rule.id, rule]),
-  );
+  const written = findWrittenRules(run);
   const followed: FollowedRules = { rules: [], moved: [], outdated: [] };
   const newHashes = new Map<string, string>();
   for (const rule of given) {
@@ -83,8 +79,6 @@ function changeSince(run: Run, label: string, hash: unknown): (TextChange & { ha
   const { data: earlier } = sha256Hex.safeParse(hash);
   if (!file || !content_hash || !earlier || earlier === content_hash) return undefined;
   const copy = historyFile(file, earlier);
-  const [before, after] = [copy, file].map((name) =>
-    run.artifacts.parsed(name, splitLines, (content) => splitLines(content.toString())),
-  );
+  const [before, after] = [readLines(run, copy), readLines(run, file)];
   return before && after && run.artifacts.hashOf(copy) === earlier ? { before, after, hash: content_hash } : undefined;
 }

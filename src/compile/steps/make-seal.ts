@@ -90,8 +90,6 @@ function writeEnvelope(run: Run, statement: Statement, key: KeyObject | undefine
 
 /** Git would otherwise convert line ends on some checkouts, and so change the hashes. The last line that matches wins. */
 function keepLineEnds({ artifacts }: Run): void {
-  const present = artifacts.read('.gitattributes') ?? Buffer.alloc(0);
-  if (/^00-\* -text\r?\n01\* -text$/m.test(present.toString())) return;
-  const separator = present.length > 0 && present.at(-1) !== 10 ? '\n' : '';
-  artifacts.write('.gitattributes', Buffer.concat([present, Buffer.from(`${separator}00-* -text\n01* -text\n`)]));
+  const present = artifacts.read('.gitattributes')?.toString() ?? '';
+  if (!/^00-\* -text\r?\n01\* -text$/m.test(present)) artifacts.append('.gitattributes', '00-* -text\n01* -text\n');
 }

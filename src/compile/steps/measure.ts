@@ -1,10 +1,10 @@
 import { settleAll } from '../../agents/agent.js';
 import { FILES, verdictsFile } from '../../core/artifact-names.js';
 import { digest } from '../../core/hash.js';
-import { own, toJsonText } from '../../core/json.js';
+import { own, pick, toJsonText } from '../../core/json.js';
 import { overridesOf } from '../../core/ledger/overrides.js';
-import type { SampledHit } from '../../core/precision/sample.js';
-import { buildReport, scoreRule } from '../../core/precision/score.js';
+import type { Sample, SampledHit } from '../../core/precision/sample.js';
+import { buildReport, type StoredSample, scoreRule } from '../../core/precision/score.js';
 import {
   findEditVerdict,
   toVerdictsFile,
@@ -13,7 +13,7 @@ import {
   withEditVerdict,
 } from '../../core/precision/verdicts.js';
 import { followsFromVersions, RESOLVER_JUDGE } from '../../core/precision/vouching.js';
-import { collecting, failOn, type Problem } from '../../core/problems.js';
+import { mapOrFail } from '../../core/problems.js';
 import type { Rule } from '../../core/rules/rule.js';
 import { listSome, plural } from '../../core/text.js';
 import { isResolvable } from '../../languages/table.js';
@@ -124,47 +124,27 @@ function warnOfUnjudged(run: Run, { rules }: StoredDraft, waiting: readonly Judg
 function settle(run: Run, drawn: DrawnSample, empty: DrawnSample[]): ToJudge {
   const { rule, sample } = drawn;
   const present = inspect(() => readSample(run, drawn)).value;
-  const essenceOf = ({
-    population,
-    sampling,
-    status,
-    recall,
-    uses,
-    lost_true_hits,
-    hidden_false_hits,
-    repeated_wrong_edits,
-    hits,
-  }: typeof sample) =>
-    digest([
-      [population.population_signature, status, sampling.requested_sample_size, sampling.context_lines],
-      [
-        recall?.found,
-        recall?.missed,
-        recall?.unresolved,
-        uses,
-        lost_true_hits?.count,
-        hidden_false_hits,
-        repeated_wrong_edits?.length,
-      ],
-      hits.map(({ line_text, context_before, context_after, edit }) => [
-        line_text,
-        context_before,
-        context_after,
-        edit,
-      ]),
-    ]);
-  if (present && essenceOf(present.sample) === essenceOf(sample)) return { ...present, rule, hits: sample.hits };
+  if (present && hashSubstance(present.sample) === hashSubstance(sample))
+    return { ...present, rule, hits: sample.hits };
   const isEmpty = sample.status === 'NO_POPULATION';
   storeSample(run, drawn, !isEmpty);
   if (isEmpty) empty.push(drawn);
   return { ...drawn, hits: sample.hits };
 }
 
+/** Of all in a sample but the places of its hits. */
+function hashSubstance({ population, sampling, recall, hits, ...sample }: Sample): string {
+  return digest([
+    [population.population_signature, sample.status, sampling.requested_sample_size, sampling.context_lines],
+    [recall?.found, recall?.missed, recall?.unresolved, sample.uses],
+    [sample.lost_true_hits?.count, sample.hidden_false_hits, sample.repeated_wrong_edits?.length],
+    hits.map((hit) => pick(hit, 'line_text', 'context_before', 'context_after', 'edit')),
+  ]);
+}
+
 function nextRequest(run: Run, { rule, record }: TrackedRule): SampleRequest | undefined {
-  const { next_sample_size: size, next_context_lines: contextLines } = scoreRule(
-    readScoreInput(run, { rule, record }),
-    run.policy,
-  );
+  const score = scoreRule(readScoreInput(run, { rule, record }), run.policy);
+  const { next_sample_size: size, next_context_lines: contextLines } = score;
   return size === undefined && contextLines === undefined
     ? undefined
     : { rule, record, size, contextLines, resume: true, keepMisses: true };
@@ -181,11 +161,9 @@ export async function judgeSamples(
   mayStayUndecided: (rule: Rule) => boolean,
 ): Promise<Judged[]> {
   const judge = agent.nameFor('judge');
-  const problems: Problem[] = [];
-  const stored = samples.map((one) => collecting(problems, () => verdictsToKeep(run, one, judge)) ?? []);
-  failOn(problems);
+  const stored = mapOrFail(samples, (one) => verdictsToKeep(run, one, judge));
 
-  const begun: { one: ToJudge; verdicts: Verdict[]; written: number }[] = [];
+  const begun: { one: ToJudge; verdicts: Verdict[]; written: number; open: SampledHit[]; edits: SampledHit[] }[] = [];
   for (const [index, one] of samples.entries()) {
     const { rule, hits } = one;
     const isFinal = mayStayUndecided(rule);
@@ -196,24 +174,20 @@ export async function judgeSamples(
     const byName = isFinal || isResolvable(rule.symbols) ? await judgeByName(run, rule, unjudged(hits, kept)) : [];
     const verdicts = [...kept, ...byName.filter(({ verdict }) => isFinal || verdict !== 'UNDECIDABLE')];
     if (digest(verdicts) !== digest(stored[index])) writeVerdicts(run, one, verdicts);
-    begun.push({ one, verdicts, written: verdicts.length - kept.length });
+    const edits = agent.optionalWork === 'none' ? [] : listOpenEdits(hits, verdicts);
+    begun.push({ one, verdicts, written: verdicts.length - kept.length, open: unjudged(hits, verdicts), edits });
   }
-
-  const asked = begun.map(({ one: { hits }, verdicts }) => ({
-    open: unjudged(hits, verdicts),
-    edits: agent.optionalWork === 'none' ? [] : listOpenEdits(hits, verdicts),
-  }));
   const answers = await settleAll(
-    begun.map(async ({ one: { rule, hits }, verdicts }, index) => {
-      const own = Object.values(asked[index] ?? {}).flat();
+    begun.map(async ({ one: { rule, hits }, verdicts, open, edits }) => {
+      const own = [...open, ...edits];
       const known = knownHits(hits, verdicts).filter(({ hit }) => !own.some(({ hit_id }) => hit_id === hit.hit_id));
       return own.length > 0 ? agent.judge({ rule, hits: own, known }) : undefined;
     }),
   );
-  return begun.map(({ one, verdicts, written }, index) => {
-    const [answer, open] = [answers[index], asked[index]?.open.length ?? 0];
+  return begun.map(({ one, verdicts, written, open: { length: open }, edits }, index) => {
+    const answer = answers[index];
     // A run can end with its edits unjudged, so it waits for them only while someone is answering.
-    const openEdits = answer || !agent.handoff.isAttended ? 0 : (asked[index]?.edits.length ?? 0);
+    const openEdits = answer || !agent.handoff.isAttended ? 0 : edits.length;
     if (!answer && open + openEdits > 0) unshareSample(run, one.rule.id);
     if (!answer) return { ...one, written, open, openEdits };
     const given = new Map(answer.verdicts.map((verdict) => [verdict.hit_id, { ...verdict, judged_by: judge }]));
@@ -254,6 +228,6 @@ function verdictsToKeep(run: Run, one: ToJudge, judge: string): Verdict[] {
   return trusted;
 }
 
-function writeVerdicts(run: Run, { rule, sample, sampleHash }: ToJudge, verdicts: readonly Verdict[]): void {
-  run.artifacts.write(verdictsFile(rule.id), toJsonText(toVerdictsFile(sample, sampleHash, verdicts)));
+export function writeVerdicts(run: Run, { sample, sampleHash }: StoredSample, verdicts: readonly Verdict[]): void {
+  run.artifacts.write(verdictsFile(sample.rule_id), toJsonText(toVerdictsFile(sample, sampleHash, verdicts)));
 }

@@ -65,10 +65,8 @@ function findUsed(run: Run, entries: readonly RecordedEntry[]): string[] {
       return word ? { id, word } : [];
     });
   });
-  const files = new CodeFiles(
-    run.workspace(),
-    LANGUAGES.flatMap(({ extensions }) => extensions),
-  );
+  const extensions = LANGUAGES.flatMap((language) => language.extensions);
+  const files = new CodeFiles(run.workspace(), extensions);
   const spelled = new Set([...files.spelling(named.map(({ word }) => word)).values()].flat());
   return [...new Set(named.flatMap(({ id, word }) => (spelled.has(word) ? id : [])))];
 }

@@ -2,11 +2,11 @@ import { resolve } from 'node:path';
 import type { SourceEntry } from '../../core/evidence/source.js';
 import { collecting, fail, type Problem } from '../../core/problems.js';
 import { parseShape } from '../../core/shape.js';
+import { listSome } from '../../core/text.js';
 import { checkStoredSource, sourceEntries, wasRead } from '../../run/sources.js';
 import { admit, cameWithClone } from '../../run/trust.js';
 import { readSource, type SourceReading, type SourceRequest } from '../../sources/read-source.js';
 import { type Allowlist, allowlistSchema, isUrl, storedAddressOf } from '../../sources/source-policy.js';
-import { now, VERSION } from '../../store/environment.js';
 import { parseJsonBytes, readIfPresent } from '../../store/files.js';
 import { checkRequest, configuredSources, pathOfSource } from '../configure.js';
 import type { Run } from '../run.js';
@@ -44,11 +44,10 @@ export async function readRequested(
     timeoutSeconds: timeout,
     allowRedirectHosts,
     fullContent,
-    userAgent: `ruleseal/${VERSION}`,
+
     artifactsDir: run.place.dir,
     locate: (path: string) => run.admit('sources', pathOfSource(run, path)),
     admitInFolder: (path: string) => void admit(run.place, 'sources', path, true),
-    now,
   };
   const readings: SourceReading[][] = [];
   const waiting = requests.entries();
@@ -108,4 +107,29 @@ export async function syncSources(run: Run, refresh: Refresh, settings: FetchSet
     ({ origin = '', from_config, versions }) =>
       !versions && (listed.has(origin) || (from_config === true && !labels.has(origin))),
   );
+}
+
+/** Reads the local sources of a sealed run again, stores nothing, and names those that differ from their stored text. */
+export async function warnOfChangedSources(run: Run, settings: FetchSettings): Promise<void> {
+  // What a cloned config may not have us read, it may not have us compare either.
+  const isReadable = (url: string) =>
+    !isUrl(url) && collecting([], () => run.admit('sources', pathOfSource(run, url))) !== undefined;
+  const stored = sourceEntries(run).filter(
+    (entry) => wasRead(entry) && !entry.versions && isReadable(entry.source_url),
+  );
+  const configured = configuredSources(run).filter(({ url }) => isReadable(url));
+  const fetched = stored.filter(({ origin }) => !configured.some(({ label }) => label === origin));
+  const requests = [...configured, ...fetched.map(({ source_url: url, source_label: label }) => ({ url, label }))];
+  const present = (await readRequested(run, requests, settings)).map(({ entry }) => entry).filter(wasRead);
+  // The bytes may be the same while a later release makes other text of them, and the other way round.
+  const isLike = (a: SourceEntry) => (b: SourceEntry) =>
+    a.source_label === b.source_label && (a.content_hash === b.content_hash || a.raw_hash === b.raw_hash);
+  const changed = [
+    ...stored.filter((entry) => !present.some(isLike(entry))),
+    ...present.filter((entry) => !stored.some(({ source_label }) => source_label === entry.source_label)),
+  ];
+  if (changed.length === 0) return;
+  const cause = `the run was sealed on another state of ${listSome(changed.map(({ source_url }) => source_url))}`;
+  const fetch = changed.some((entry) => fetched.includes(entry)) ? 'use fetch-source again, and then' : 'run';
+  run.warn('SOURCE_CHANGED', `${cause}. To read what has changed, ${fetch}: ${run.command('run', '--remeasure')}`);
 }

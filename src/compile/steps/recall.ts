@@ -1,9 +1,12 @@
 import { h16 } from '../../core/hash.js';
+import { pick } from '../../core/json.js';
+import type { RuleRecord } from '../../core/ledger/events.js';
+import { once } from '../../core/maps.js';
 import type { Recall, Sample } from '../../core/precision/sample.js';
 import { judgedHitsOf } from '../../core/precision/score.js';
 import type { JudgedSample, Verdict } from '../../core/precision/verdicts.js';
 import { followsFromVersions, verdictByName } from '../../core/precision/vouching.js';
-import { round4 } from '../../core/precision/wilson.js';
+import { roundedShare } from '../../core/precision/wilson.js';
 import { fail } from '../../core/problems.js';
 import type { DraftRule } from '../../core/rules/rule.js';
 import { maskSecrets } from '../../core/secrets.js';
@@ -17,7 +20,10 @@ import { type Drawn, toSearches } from '../../run/sampler.js';
 import { hasRecall } from '../../run/samples.js';
 import { linesOnDisk } from '../../scan/code-text.js';
 import type { Hit } from '../../scan/hits.js';
+import { filterOf } from '../../scan/part.js';
+import { skippedByPathIn, walk } from '../../scan/walk.js';
 import type { Run } from '../run.js';
+import type { EarlierVerdicts } from './earlier-verdicts.js';
 import { usesIn } from './resolve.js';
 
 const MISSES = ['recall', 'uses', 'lines_to_edit', 'named_hits', 'lost_true_hits'] as const;
@@ -33,23 +39,15 @@ export async function withMisses<
 >(run: Run, drawn: readonly One[]): Promise<(One & { misses: Misses })[]> {
   const tree = run.workspace();
   const linesOf = (file: string) => linesOnDisk(`${tree.root}/${file}`) ?? [];
-  const finished = drawn.filter((one) => !one.population.truncated && !keptMisses(run, one));
   const known = new Map<One, { uses: Uses | undefined; onceTrue: Line[] }>();
-  for (const one of finished) {
+  const toScan: DraftRule[] = [];
+  for (const one of drawn.filter((each) => !each.population.truncated && !keptMisses(run, each))) {
     const uses = isResolvable(one.rule.symbols) ? await usesIn(run, one.rule.symbols) : undefined;
-    known.set(one, { uses, onceTrue: onceTrueHits(one.rule, one.earlier, linesOf) });
+    const onceTrue = onceTrueHits(one.rule, one.earlier, linesOf);
+    known.set(one, { uses, onceTrue });
+    if (one.population.total_hits > 0 && (uses || onceTrue.length > 0)) toScan.push(one.rule);
   }
-
-  const toScan = [...known]
-    .filter(
-      ([{ population }, { uses, onceTrue }]) =>
-        population.total_hits > 0 && (uses !== undefined || onceTrue.length > 0),
-    )
-    .map(([one]) => one);
-  const scanned = await listHits(
-    run,
-    toScan.map(({ rule }) => rule),
-  );
+  const scanned = await listHits(run, toScan);
   const examplesOf = (places: readonly Line[]) =>
     places.slice(0, MOST_EXAMPLES).map(({ file, line }) => ({
       file,
@@ -59,7 +57,7 @@ export async function withMisses<
   return drawn.map((one) => {
     const kept = keptMisses(run, one);
     if (kept) return { ...one, misses: kept };
-    const hits = toScan.includes(one) ? scanned[toScan.indexOf(one)] : [];
+    const hits = toScan.includes(one.rule) ? scanned[toScan.indexOf(one.rule)] : [];
     if (!hits) {
       const cause = `rule ${one.rule.id} ran out of time while its misses were counted`;
       fail('PATTERN_TIMEOUT', `${cause}. Try again, or simplify the pattern.`);
@@ -112,7 +110,7 @@ function countUses(
   const edits = uses.confirmed.filter((one) => !isExcused(one) && !findImport(one)).length;
   return {
     recall: {
-      value: confirmed.length > 0 ? round4(found.size / confirmed.length) : null,
+      value: roundedShare(found.size, confirmed.length),
       found: found.size,
       missed: missed.length,
       unresolved: open.length,
@@ -126,12 +124,9 @@ function countUses(
 /** Resolving a large tree takes long, and a run that is handed off resumes many times. */
 function keptMisses(run: Run, { present, population }: Drawn & { present: Sample | undefined }): Misses | undefined {
   if (present?.population.population_signature !== population.population_signature) return undefined;
-  const { recall, lost_true_hits } = present;
-  const isDecisive =
-    run.policy.min_recall !== null || (population.total_hits === 0 && (recall?.missed || lost_true_hits));
-  return isDecisive
-    ? undefined
-    : Object.fromEntries(MISSES.flatMap((key) => (key in present ? [[key, present[key]]] : [])));
+  const missesSome = present.recall?.missed || present.lost_true_hits;
+  const isDecisive = run.policy.min_recall !== null || (population.total_hits === 0 && missesSome);
+  return isDecisive ? undefined : pick(present, ...MISSES);
 }
 
 /** Where the lines stand now that an earlier revision, with the same description, found and a judge called true. */
@@ -144,7 +139,7 @@ function onceTrueHits(rule: DraftRule, earlier: readonly JudgedSample[], linesOf
 }
 
 /** Where the hits with that verdict stand now. Of two verdicts on one line, the later one holds. */
-export function standingHits(
+function standingHits(
   judged: readonly JudgedSample[],
   wanted: Verdict['verdict'],
   linesOf: (file: string) => string[],
@@ -156,4 +151,32 @@ export function standingHits(
     return line > 0 ? { file, line } : [];
   });
   return [...new Map(places.map((place) => [`${place.line} ${place.file}`, place])).values()];
+}
+
+/**
+ * Counts the false hits for which a rule was rejected, and which are gone only because git has come to ignore their
+ * files. `scan.exclude` is the way to leave code out: the seal shows that.
+ */
+export function hiddenHitsIn(
+  run: Run,
+  extensions: readonly string[],
+): (record: RuleRecord, earlier: readonly EarlierVerdicts[]) => number {
+  const ignored = once(() => {
+    const { skips } = walk(run.measuredTree(), new Set(extensions));
+    return filterOf({ paths: skips.flatMap(({ file, reason }) => (reason === 'gitignored' ? file : [])) });
+  });
+  return ({ rule_hash }, earlier) => {
+    const rejections = run.ledger
+      .all('score')
+      .filter(
+        (score) => score.rule_hash === rule_hash && (score.status === 'REJECTED' || score.status === 'ABANDONED'),
+      );
+    if (rejections.length === 0) return 0;
+    const tree = run.workspace();
+    const isLeftOut = skippedByPathIn(tree);
+    const judged = earlier.filter(({ sampleHash }) => rejections.some((score) => score.sample_hash === sampleHash));
+    return standingHits(judged, 'FALSE_POSITIVE', (file) =>
+      ignored()(file) && !isLeftOut(file) ? (linesOnDisk(`${tree.root}/${file}`) ?? []) : [],
+    ).length;
+  };
 }

@@ -40,18 +40,14 @@ function merge(
   others: readonly SourceEntry[],
 ): SourceEntry {
   const label = entry.source_label;
-  if (
-    old &&
-    wasRead(old) &&
-    storedAddressOf(old.source_url) !== entry.source_url &&
-    !(entry.from_config && old.from_config)
-  ) {
+  const wasThere = old && wasRead(old);
+  if (wasThere && storedAddressOf(old.source_url) !== entry.source_url && !(entry.from_config && old.from_config)) {
     const cause = `the label "${label}" already stands for ${old.source_url}`;
     fail('SOURCE_LABEL_TAKEN', `${cause}. Give ${entry.source_url} another label.`);
   }
-  const damage = old && wasRead(old) ? checkStoredSource(run, old) : undefined;
+  const damage = wasThere ? checkStoredSource(run, old) : undefined;
   if (text === undefined) {
-    if (!old || !wasRead(old)) return old && isSame(old, entry) ? old : entry;
+    if (!wasThere) return old && isSame(old, entry) ? old : entry;
     run.warn(
       'SOURCE_KEPT',
       `"${label}" could not be read again, so the copy of ${old.fetched_at} stays. ${entry.error_message}`,

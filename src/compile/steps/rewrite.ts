@@ -17,7 +17,7 @@ import { moduleAliasesOf } from '../../core/run-config.js';
 import { hashRewrites } from '../../detect/rewrites.js';
 import { chooseKind, firstKindIn } from '../../detect/table.js';
 import { isResolvable } from '../../languages/table.js';
-import { withDerivedPatterns } from '../../read/languages/derive.js';
+import { withDerivedPatterns } from '../../read/languages/table.js';
 import { joinInput } from '../../run/joined-rules.js';
 import type { Scored } from '../../run/report.js';
 import { patternTrials, type TryPatterns } from '../../scan/trials.js';

@@ -5,7 +5,7 @@ import type { StoredDraft, TrackedRule } from '../../run/draft.js';
 import { inspect } from '../../run/inspect.js';
 import { readSample, readVerdicts } from '../../run/samples.js';
 import { findSample, findVerdicts } from '../../run/shared-files.js';
-import { sourceEntries } from '../../run/sources.js';
+import { differenceEntries } from '../../run/sources.js';
 import type { Run } from '../run.js';
 
 /**
@@ -14,9 +14,7 @@ import type { Run } from '../run.js';
  */
 export function shareJudgedSamples(run: Run, { rules }: StoredDraft): void {
   const { artifacts } = run;
-  const differences = new Set(
-    sourceEntries(run).flatMap(({ versions, source_label }) => (versions ? source_label : [])),
-  );
+  const differences = new Set(differenceEntries(run).map(({ source_label }) => source_label));
   const isShared = (tracked: TrackedRule) => {
     if (!tracked.rule.evidence_text.some(({ source_label }) => differences.has(source_label))) return false;
     const stored = readSample(run, tracked);

@@ -25,20 +25,16 @@ function toSoundRule({ rule, evidence }: AcceptedRule, given: unknown): SoundRul
   return { ...rule, evidence_text: evidence.citations, given };
 }
 
-export interface Sifted {
-  sound: SoundRule[];
-  rejected: RejectedCandidate[];
-  /** Why an entry stays unread, if the writer refused a rule for it. */
-  refusalOf(entry: Entry): string | undefined;
-}
-
-/** One bad rule of an agent's costs only that rule. It goes to the evidence map, with the writer's reasons. */
+/**
+ * One bad rule of an agent's costs only that rule. It goes to the evidence map, with the writer's reasons, and
+ * `refusalOf` then says why its entry stays unread.
+ */
 export function sift(
   extraction: Omit<Extraction, 'entries'>,
   sources: readonly Source[],
   entries: readonly Entry[],
   checks: RuleChecks,
-): Sifted {
+) {
   // A reason in the rules input would settle an entry. An agent gives its reasons with the entries that it was asked about.
   const rejected: RejectedCandidate[] = extraction.rejected_candidates.map(
     (one) => omit(one, ['entries', 'overruled_rule']) as RejectedCandidate,
@@ -60,7 +56,7 @@ export function sift(
     });
     return [];
   });
-  return { sound, rejected, refusalOf: (entry) => refusals.get(placeOf(entry)) };
+  return { sound, rejected, refusalOf: (entry: Entry) => refusals.get(placeOf(entry)) };
 }
 
 function placeOf(entry: Entry | undefined): string {

@@ -2,7 +2,8 @@ import { FILES } from '../../core/artifact-names.js';
 import { blocksSeal } from '../../core/gate/decide.js';
 import { REASONS } from '../../core/gate/decision.js';
 import type { Policy } from '../../core/gate/policy.js';
-import { own, toSortedJsonText } from '../../core/json.js';
+import { digest } from '../../core/hash.js';
+import { own, pick, toSortedJsonText } from '../../core/json.js';
 import { codeBlock, codeSpan, paragraphs } from '../../core/markdown-output.js';
 import { hashEdit, listWrong } from '../../core/precision/edits.js';
 import { blockedRules, type Report, type RuleScore } from '../../core/precision/report.js';
@@ -42,11 +43,9 @@ export function storeReport(run: Run, scored: Scored): void {
   if (!isSame) run.artifacts.write(FILES.report, toSortedJsonText(withCommands(run, report)));
   if (run.ledger.last('report')?.report_hash !== report_hash) run.record({ type: 'report', report_hash });
 
-  const blocked = blockedRules(report).map(([id, score]) => ({ id, score, command: nextCommandFor(run, id, score) }));
-  if (blocked.length === 0) run.artifacts.remove(FILES.actionRequired);
-  else if (!isSame || !run.artifacts.read(FILES.actionRequired)) {
-    run.artifacts.write(FILES.actionRequired, actionRequired(blocked, report.policy, run.pathOf(FILES.extractedRules)));
-  }
+  if (blockedRules(report).length === 0) run.artifacts.remove(FILES.actionRequired);
+  else if (!isSame || !run.artifacts.read(FILES.actionRequired))
+    run.artifacts.write(FILES.actionRequired, actionRequired(run, report));
 }
 
 function recordScores(run: Run, { report, inputs }: Scored): void {
@@ -54,19 +53,13 @@ function recordScores(run: Run, { report, inputs }: Scored): void {
   for (const { rule, measured } of inputs) {
     const score = report.rules[rule.id];
     if (!score) continue;
-    const { manifest_rule_hash: rule_hash, status, sample_hash, verdicts_hash } = score;
+    const scored = { rule_hash: score.manifest_rule_hash, ...pick(score, 'status', 'sample_hash', 'verdicts_hash') };
     const known = latest.get(rule.id);
-    if (
-      known?.rule_hash === rule_hash &&
-      known.status === status &&
-      known.sample_hash === sample_hash &&
-      known.verdicts_hash === verdicts_hash
-    )
-      continue;
+    if (known && digest(known) === digest({ ...known, ...scored })) continue;
     const false_hits = (measured?.verdicts ?? [])
       .filter(({ verdict }) => verdict === 'FALSE_POSITIVE')
       .map(({ hit_id }) => hit_id);
-    run.record({ type: 'score', rule_id: rule.id, rule_hash, status, sample_hash, verdicts_hash, false_hits });
+    run.record({ type: 'score', rule_id: rule.id, ...scored, false_hits });
   }
 }
 
@@ -94,12 +87,6 @@ export function dropStaleActions(run: Run): void {
     run.artifacts.remove(FILES.actionRequired);
 }
 
-export interface BlockedRule {
-  id: string;
-  score: RuleScore;
-  command: string;
-}
-
 const ADVICE: Record<FalsePositiveClass, string> = {
   NOT_THE_CONSTRUCT: 'the name also belongs to something else. Tie it to its owner, import or arguments',
   RIGHT_CONSTRUCT_WRONG_CONTEXT: 'only some uses are affected. Match what sets those apart',
@@ -111,7 +98,8 @@ const ADVICE: Record<FalsePositiveClass, string> = {
 };
 
 /** `PRECISION_ACTION_REQUIRED.md`: what blocks each rule, and what to do about it. */
-export function actionRequired(blocked: readonly BlockedRule[], policy: Policy, rulesFile: string): string {
+function actionRequired(run: Run, report: Report): string {
+  const [blocked, { policy }] = [blockedRules(report), report];
   const consequence =
     policy.on_reject === 'withhold'
       ? 'They are withheld from the sealed manifest until they are settled.'
@@ -119,11 +107,11 @@ export function actionRequired(blocked: readonly BlockedRule[], policy: Policy, 
   return paragraphs(
     '# Precision: action required',
     `Blocked: ${plural(blocked.length, 'rule')}. ${consequence}`,
-    ...blocked.map((rule) => section(rule, policy, rulesFile)),
+    ...blocked.map(([id, score]) => section(run, id, score, policy)),
   );
 }
 
-function section({ id, score, command }: BlockedRule, policy: Policy, rulesFile: string): string {
+function section(run: Run, id: string, score: RuleScore, policy: Policy): string {
   const counts = `${score.true_positive} true, ${score.false_positive} false and ${score.undecidable} undecidable of ${plural(score.population?.total_hits ?? 0, 'hit')}`;
   const patterns = Object.entries(score.per_pattern).map(
     ([index, one]) =>
@@ -152,8 +140,8 @@ function section({ id, score, command }: BlockedRule, policy: Policy, rulesFile:
     examples.length > 0 && `Counterexamples:\n\n${examples.join('\n')}`,
     missed.length > 0 &&
       `Uses that it misses, of ${(score.recall?.missed ?? 0) || score.lost_true_hits?.count}:\n\n${missed.join('\n')}`,
-    nextStep(score, codeSpan(rulesFile)),
-    codeBlock(command, 'sh'),
+    nextStep(score, codeSpan(run.pathOf(FILES.extractedRules))),
+    codeBlock(nextCommandFor(run, id, score), 'sh'),
   );
 }
 

@@ -19,10 +19,11 @@ import { listSome, plural } from '../../core/text.js';
 import { checkRewrites } from '../../detect/rewrite-checks.js';
 import { hashRewrites } from '../../detect/rewrites.js';
 import { checkOtherDetectors } from '../../detect/writing.js';
-import { withDerivedPatterns } from '../../read/languages/derive.js';
+import { withDerivedPatterns } from '../../read/languages/table.js';
 import { readEvidenceMap } from '../../run/coverage.js';
 import {
   ADDED_BY_THE_WRITER,
+  findWrittenRules,
   headerHashOf,
   IDENTITY_KEYS,
   type Identity,
@@ -66,9 +67,7 @@ const triedExamples = new WeakMap<Run, Map<string, ReturnType<typeof tryExample>
 
 export function ruleChecksOf(run: Run, production = false): RuleChecks {
   const tried = remember(triedExamples, run, () => new Map());
-  const written = new Map<unknown, DraftRule>(
-    inspect(() => readDraft(run)).value?.draft.rules.map((rule) => [rule.id, rule]),
-  );
+  const written = findWrittenRules(run);
   return {
     sources: sourceLookup(run, production || run.isProduction),
     titlesFor(candidate) {
@@ -87,13 +86,9 @@ export function ruleChecksOf(run: Run, production = false): RuleChecks {
 
 /** What the config does not say stays as the writer was last told. */
 export function identityOf(run: Run): Identity {
-  const written =
-    run.config.source_version && run.config.target_version ? undefined : inspect(() => readDraft(run)).value?.draft;
-  const {
-    source_version = written?.source_version ?? UNSPECIFIED,
-    target_version = written?.target_version ?? UNSPECIFIED,
-  } = run.config;
-  return { run_id: run.id, source_version, target_version };
+  const version = (key: 'source_version' | 'target_version') =>
+    run.config[key] ?? inspect(() => readDraft(run)).value?.draft[key] ?? UNSPECIFIED;
+  return { run_id: run.id, source_version: version('source_version'), target_version: version('target_version') };
 }
 
 /** The rules input, if there is one. */
@@ -112,9 +107,8 @@ export function planRules(run: Run, { input: given, where, identity, production 
   const { input, made } = joinInput(run, given);
   const checked = new Map(given.rules.map((rule, index) => [rule, unjoined.accepted[index]]));
   const accepted = input.rules.flatMap((rule, index) => {
-    const { accepted, problems } = checked.has(rule)
-      ? { accepted: checked.get(rule), problems: [] }
-      : validateRule(rule, index, checks);
+    if (checked.has(rule)) return checked.get(rule) ?? [];
+    const { accepted, problems } = validateRule(rule, index, checks);
     failOn(problems);
     return accepted ?? [];
   });
@@ -124,10 +118,9 @@ export function planRules(run: Run, { input: given, where, identity, production 
     accepted.map(({ rule, evidence }) => ({ rule, citations: evidence.citations })),
   );
   const authors = authorsOf(run);
-  const rules = accepted.flatMap((one, index) => {
-    const placement = placements[index];
-    return placement ? track(run, one, placement, authors.get(digest(made[index]?.given)) ?? UNNAMED_AUTHOR) : [];
-  });
+  const rules = accepted.map((one, index) =>
+    track(run, one, placements[index] as Placement, authors.get(digest(made[index]?.given)) ?? UNNAMED_AUTHOR),
+  );
   const sources = readIndex(run)?.sources ?? [];
   const labels = sources.filter(wasRead).map(({ source_label }) => source_label);
   const citation = `Extracted from ${plural(labels.length, 'source')}${labels.length > 0 ? `: ${labels.join(', ')}` : ''}`;
@@ -145,14 +138,8 @@ export function planRules(run: Run, { input: given, where, identity, production 
   };
   const last = run.ledger.last('rules');
   const isRecorded = last !== undefined && digest({ ...last, ...content }) === digest(last);
-  return {
-    header,
-    rules,
-    unjoined: unjoined.accepted.map(({ rule }) => rule),
-    evidenceMap,
-    event: { type: 'rules', ...content },
-    isRecorded,
-  };
+  const event = { type: 'rules', ...content } as const;
+  return { header, rules, unjoined: unjoined.accepted.map(({ rule }) => rule), evidenceMap, event, isRecorded };
 }
 
 /** Those of a map that somebody else has written since the writer did, or else those that the writer took over last. */
@@ -199,12 +186,10 @@ function warnOfUnknownEntries(run: Run, { rejected_candidates = [] }: RulesInput
 /** Records the plan, and returns the draft. The caller writes the manifest, with scores or without. */
 export function applyPlan(run: Run, plan: RulesPlan): StoredDraft & { wasCurrent: boolean } {
   const { state } = inspect(() => readDraft(run));
-  if (!plan.isRecorded || state === 'tampered') {
-    const copy = run.artifacts.archive(FILES.manifest);
-    if (state === 'tampered') {
-      const cause = `${FILES.manifest} held changes that write-manifest did not make`;
-      run.warn('MANIFEST_REPLACED', `${cause}. It is written anew; the old one is ${copy}.`);
-    }
+  const copy = !plan.isRecorded || state === 'tampered' ? run.artifacts.archive(FILES.manifest) : undefined;
+  if (state === 'tampered') {
+    const cause = `${FILES.manifest} held changes that write-manifest did not make`;
+    run.warn('MANIFEST_REPLACED', `${cause}. It is written anew; the old one is ${copy}.`);
   }
   if (!plan.isRecorded) {
     retireJoined(run, plan);
@@ -237,13 +222,12 @@ function retireJoined(run: Run, { rules, unjoined }: RulesPlan): void {
 
 /** A manifest that differs only in the order of its keys stays as it is, and so does its seal. */
 export function stageManifest(run: Run, manifest: Manifest): void {
-  const text = toJsonText(manifest);
   const stored = inspect(() => run.artifacts.readJson(FILES.manifest)).value;
   const isSame =
     stored !== undefined &&
     digest(stored) === digest(manifest) &&
     run.artifacts.read(FILES.manifest)?.toString() === toJsonText(stored);
-  if (!isSame) run.artifacts.write(FILES.manifest, text);
+  if (!isSame) run.artifacts.write(FILES.manifest, toJsonText(manifest));
 }
 
 /** Which agent gave a rule, by the hash of the rule as given. A rule that was edited since is no longer that agent's. */

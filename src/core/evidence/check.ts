@@ -116,9 +116,8 @@ function checkQuote(quote: string, citations: readonly Citation[], where: string
 }
 
 function checkSymbol(symbol: ApiSymbol, citations: readonly Citation[], where: string): Problem[] {
-  const stands = (word: string) =>
-    citations.some(({ text, heading }) => hasWord(unescapeMarkdown(`${heading ?? ''}\n${text}`), word));
-  const name = [lastNameOf(symbol), symbol.keyword].find((word) => word !== undefined && !stands(word));
+  const cited = joinCited(citations);
+  const name = [lastNameOf(symbol), symbol.keyword].find((word) => word !== undefined && !hasWord(cited, word));
   if (name === undefined) return [];
   const cause = `${where}: the symbol name "${name}" stands neither in ${placeOf(citations)} nor in their heading`;
   const fix =
@@ -131,7 +130,7 @@ function checkReplacement(rule: Partial<Rule>, citations: readonly Citation[], w
   const replacement = replacementOf(rule);
   const notFound = (cause: string, fix: string) =>
     problem('EVIDENCE_REPLACEMENT_NOT_FOUND', `${where}: ${cause}. ${fix}.`);
-  const cited = unescapeMarkdown(citations.map(({ heading, text }) => `${heading ?? ''}\n${text}`).join('\n'));
+  const cited = joinCited(citations);
   const known = new Set((rule.symbols ?? []).flatMap(partsOf));
   return (replacement ? [replacement, ...(replacement.overloads ?? [])] : []).flatMap(({ advice, symbol }) => {
     if (!citations.some(({ text }) => containsQuote(text, advice))) {
@@ -152,12 +151,9 @@ function checkReplacement(rule: Partial<Rule>, citations: readonly Citation[], w
         `${where}: replacement.symbol must be a plain name in a plain module. Correct it.`,
       );
     const invented = partsOf(symbol).find((part) => !known.has(part) && !HOMES.has(part) && !hasWord(cited, part));
-    return invented === undefined
-      ? []
-      : notFound(
-          `"${invented}" of the replacement does not stand in ${placeOf(citations)}`,
-          'Also cite a line that names it, or leave replacement.symbol out',
-        );
+    if (invented === undefined) return [];
+    const cause = `"${invented}" of the replacement does not stand in ${placeOf(citations)}`;
+    return notFound(cause, 'Also cite a line that names it, or leave replacement.symbol out');
   });
 }
 
@@ -212,7 +208,12 @@ export function placeOf(citations: readonly Citation[]): string {
   return listSome(citations.map((c) => `"${c.source_label}" lines ${formatRange([c.first_line, c.last_line])}`));
 }
 
-export function unescapeMarkdown(text: string): string {
+/** The cited lines with their headings, in which a rule's names may stand. */
+export function joinCited(citations: readonly Citation[]): string {
+  return unescapeMarkdown(citations.map(({ heading, text }) => `${heading ?? ''}\n${text}`).join('\n'));
+}
+
+function unescapeMarkdown(text: string): string {
   return text.replaceAll('\\_', '_');
 }
 

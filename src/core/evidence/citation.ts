@@ -71,12 +71,9 @@ export function mergeRanges(ranges: readonly LineRange[]): LineRange[] {
   return merged;
 }
 
-export function placeOfWords({
-  source_label,
-  first_line,
-  last_line,
-}: Pick<Citation, 'source_label' | 'first_line' | 'last_line'>): string {
-  return `${source_label}, ${first_line === last_line ? `line ${first_line}` : `lines ${first_line}-${last_line}`}`;
+export function placeOfWords(cited: Pick<Citation, 'source_label' | 'first_line' | 'last_line'>): string {
+  const { source_label, first_line: first, last_line: last } = cited;
+  return `${source_label}, ${first === last ? 'line' : 'lines'} ${formatRange([first, last])}`;
 }
 
 /** The source's address, if a browser can open it. */

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { remember } from '../maps.js';
 import { count } from '../shape.js';
 import { type Entry, NOTHING_SEEN } from './entry.js';
 
@@ -22,8 +23,7 @@ export function countByHeading(entries: readonly Entry[]): HeadingCounts[] {
   const headings = new Map<string, HeadingCounts>();
   for (const { heading, outcome, reason } of entries) {
     if (reason === NOTHING_SEEN) continue;
-    const counts = headings.get(heading) ?? { heading, rules: 0, set_aside: 0, unread: 0 };
-    headings.set(heading, { ...counts, [outcome]: counts[outcome] + 1 });
+    remember(headings, heading, () => ({ heading, rules: 0, set_aside: 0, unread: 0 }))[outcome]++;
   }
   return [...headings.values()];
 }

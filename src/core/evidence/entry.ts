@@ -47,10 +47,8 @@ export function isForModel({ outcome, open_to_model }: Entry): boolean {
 }
 
 /** The entry as one that a model does not get just because it is chosen. */
-export function closed<Found extends Entry>(entry: Found): Found {
-  const copy = { ...entry };
-  delete copy.open_to_model;
-  return copy;
+export function closed<Found extends Entry>({ open_to_model: _open, ...entry }: Found) {
+  return entry;
 }
 
 const ID_CHARS = 8;

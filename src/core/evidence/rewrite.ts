@@ -2,7 +2,7 @@ import { type Problem, problem } from '../problems.js';
 import type { ApiSymbol } from '../rules/rule.js';
 import { showValue } from '../shape.js';
 import { hasWord, listSome } from '../text.js';
-import { HOMES, partsOf, placeOf, SYNTAX_WORDS, unescapeMarkdown } from './check.js';
+import { HOMES, joinCited, partsOf, placeOf, SYNTAX_WORDS } from './check.js';
 import type { Citation } from './citation.js';
 
 export interface RewriteText {
@@ -31,7 +31,7 @@ export function checkRewriteEvidence(
   citations: readonly Citation[],
   where: string,
 ): Problem[] {
-  const cited = unescapeMarkdown(citations.map(({ heading, text }) => `${heading ?? ''}\n${text}`).join('\n'));
+  const cited = joinCited(citations);
   const spelled = matched.match(WORD) ?? [];
   const known = new Set([...spelled, ...symbols.flatMap(partsOf)]);
   // A name may be shortened, as when the closing tag `endwhenever` becomes `endwhen`.

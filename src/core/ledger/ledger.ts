@@ -2,8 +2,10 @@ import { FILES } from '../artifact-names.js';
 import { type Approval, type Policy, weakenings } from '../gate/policy.js';
 import { digest } from '../hash.js';
 import { isObject, omit } from '../json.js';
-import { fail } from '../problems.js';
+import { remember } from '../maps.js';
+import { attempt, fail } from '../problems.js';
 import { NEWEST_FORMAT, refuseNewerFormat } from '../shape.js';
+import { splitLines } from '../text.js';
 import { type EntryOf, type LedgerEntry, type LedgerEvent, ledgerEntrySchema } from './events.js';
 
 export const LEDGER_ALGORITHM = 'sha256-chain-v1';
@@ -20,9 +22,7 @@ export class Ledger {
 
   static parse(text: string): Ledger {
     const ledger = new Ledger();
-    const lines = text.split(/\r?\n/);
-    if (lines.at(-1) === '') lines.pop();
-    for (const line of lines) ledger.#add(parseEntry(line, ledger.head), line);
+    for (const line of splitLines(text.replaceAll('\r\n', '\n'))) ledger.#add(parseEntry(line, ledger.head), line);
     return ledger;
   }
 
@@ -54,13 +54,8 @@ export class Ledger {
   }
 
   append(event: LedgerEvent, ts: string): void {
-    const body = {
-      schema_version: NEWEST_FORMAT,
-      seq: this.length + 1,
-      ts,
-      ...event,
-      prev: this.head?.hash ?? null,
-    } as const;
+    const prev = this.head?.hash ?? null;
+    const body = { schema_version: NEWEST_FORMAT, seq: this.length + 1, ts, ...event, prev } as const;
     const entry = { ...body, hash: digest(body) };
     this.#add(entry, JSON.stringify(entry));
   }
@@ -72,21 +67,15 @@ export class Ledger {
   #add(entry: LedgerEntry, line: string): void {
     this.#entries.push(entry);
     this.#lines.push(line);
-    const sameType = this.#byType.get(entry.type) ?? [];
-    sameType.push(entry);
-    this.#byType.set(entry.type, sameType);
+    remember(this.#byType, entry.type, () => []).push(entry);
   }
 }
 
 function parseEntry(line: string, previous: LedgerEntry | undefined): LedgerEntry {
   const seq = (previous?.seq ?? 0) + 1;
   const corrupt = (what: string) => fail('LEDGER_CORRUPT', `${FILES.ledger} line ${seq} ${what}. ${RESTORE_LEDGER}`);
-  let value: unknown;
-  try {
-    value = JSON.parse(line);
-  } catch {
-    return corrupt('is not JSON');
-  }
+  const value = attempt((): unknown => JSON.parse(line));
+  if (value === undefined) return corrupt('is not JSON');
   if (!isObject(value) || value.hash !== digest(omit(value, ['hash'])))
     return corrupt('was edited: it does not have its hash');
   refuseNewerFormat(value, `${FILES.ledger} line ${seq}`, NEWEST_FORMAT);

@@ -2,13 +2,11 @@ import * as z from 'zod';
 import { type Approval, approvalSchema } from '../gate/policy.js';
 import { decideRewrite, type RewriteMeasurement, rewriteDecisionSchema } from '../gate/rewrite.js';
 import { h16 } from '../hash.js';
-import { count, counts } from '../shape.js';
+import { count, counts, interval, share } from '../shape.js';
 import { countBy } from '../text.js';
 import { type PlacedEdit, placedEditSchema, type SampledEdit, type SampledHit } from './sample.js';
 import { findEditVerdict, type Verdict } from './verdicts.js';
-import { round4, wilson } from './wilson.js';
-
-const share = z.number().min(0).max(1);
+import { roundedInterval, roundedShare } from './wilson.js';
 
 export const rewritePrecisionSchema = z.strictObject({
   ...rewriteDecisionSchema.shape,
@@ -17,7 +15,7 @@ export const rewritePrecisionSchema = z.strictObject({
   right: count,
   wrong: count,
   unjudged: count,
-  wilson_95: z.tuple([share, share]).nullable(),
+  wilson_95: interval.nullable(),
   judged_by: counts,
   counterexamples: z.array(placedEditSchema.extend({ reason: z.string() })),
   override: approvalSchema.optional(),
@@ -76,15 +74,15 @@ export function scoreRewrite(
   const again = repeated.flatMap((one) => (known.has(hashEdit(one)) ? [] : { ...one, reason: REPEATED }));
   const [judged, right] = [verdicts.length, verdicts.length - wrong.length];
   const unjudged = edited.length - judged;
-  const [low, high] = wilson(right, judged);
+
   return {
     ...decideRewrite({ right, wrong: wrong.length + again.length, unjudged, onceWrong, isOverridden: !!override }),
-    value: judged > 0 ? round4(right / judged) : null,
+    value: roundedShare(right, judged),
     judged,
     right,
     wrong: wrong.length,
     unjudged,
-    wilson_95: judged > 0 ? [round4(low), round4(high)] : null,
+    wilson_95: judged > 0 ? roundedInterval(right, judged) : null,
     judged_by: countBy(verdicts, ({ judged_by }) => judged_by),
     counterexamples: [...wrong, ...again].slice(0, MOST_COUNTEREXAMPLES),
     ...(override && { override }),

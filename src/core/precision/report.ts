@@ -2,13 +2,10 @@ import * as z from 'zod';
 import { isWithheld } from '../gate/decide.js';
 import { decisionSchema, isBlocked } from '../gate/decision.js';
 import { approvalSchema, policySchema } from '../gate/policy.js';
-import { count, counts, eitherVersion, sha256Hex } from '../shape.js';
+import { count, counts, eitherVersion, interval, sha256Hex, share } from '../shape.js';
 import { rewritePrecisionSchema } from './edits.js';
 import { lostHitsSchema, recallSchema, usesSchema } from './sample.js';
 import { falsePositiveClassSchema, judgeCheckSchema } from './verdicts.js';
-
-const share = z.number().min(0).max(1);
-const interval = z.tuple([share, share]);
 
 export const counterexampleSchema = z.strictObject({
   hit_id: z.string(),

@@ -1,5 +1,5 @@
 import { FILES, sampleFile, verdictsFile } from '../artifact-names.js';
-import { decide, type Tally } from '../gate/decide.js';
+import { decide } from '../gate/decide.js';
 import { isBlocked, type Status } from '../gate/decision.js';
 import type { Approval, Policy } from '../gate/policy.js';
 import { omit } from '../json.js';
@@ -10,16 +10,20 @@ import { compareText, countBy } from '../text.js';
 import { type RewriteHistory, scoreRewrite } from './edits.js';
 import type { Counterexample, Report, ReportWarning, RuleScore } from './report.js';
 import type { Sample, SampledHit } from './sample.js';
-import { type JudgeCheck, maskReason, UNNAMED_AUTHOR, type Verdict } from './verdicts.js';
+import { type JudgeCheck, maskReason, tallyOf, UNNAMED_AUTHOR, type Verdict } from './verdicts.js';
 import { followsFromVersions, RESOLVER_JUDGE } from './vouching.js';
-import { round4, wilson } from './wilson.js';
+import { roundedInterval, roundedShare } from './wilson.js';
 
-/** A sample that the ledger vouches for, with a verdict on each of its hits. */
-export interface JudgedDraw {
+/** A sample that the ledger vouches for. */
+export interface StoredSample {
   sample: Sample;
   sampleHash: string;
   /** The file that it lies in, if that is not its own. */
   sampleArtifact?: string;
+}
+
+/** The same with a verdict on each of its hits. */
+export interface JudgedDraw extends StoredSample {
   verdicts: readonly Verdict[];
   /** Null when there was nothing to judge. */
   verdictsHash: string | null;
@@ -30,7 +34,7 @@ export interface JudgedDraw {
 /** All that a rule's score is computed from. Only an overridden rule can do without a measurement. */
 export type ScoreInput = {
   rule: DraftRule;
-  lapsedOverride?: Approval;
+  lapsedOverride?: Approval | undefined;
   /** Hits that an earlier score of this same rule counted as false. */
   onceFalse: ReadonlySet<string>;
   /** Whether the gate has ever rejected the rule as it stands. */
@@ -104,8 +108,8 @@ export function scoreRule(input: ScoreInput, policy: Policy): RuleScore {
   return {
     ...decision,
     queue_eligible: !isBlocked(decision.status),
-    pattern_precision: precisionOf(tally),
-    wilson_95: hits.length > 0 ? intervalOf(tally) : null,
+    pattern_precision: roundedShare(tally.truths, tally.truths + tally.falses),
+    wilson_95: hits.length > 0 ? roundedInterval(tally.truths, tally.truths + tally.falses) : null,
     judged: hits.length,
     true_positive: tally.truths,
     false_positive: tally.falses,
@@ -158,28 +162,10 @@ export function toCounterexample(hit: JudgedHit): Counterexample {
   return { hit_id, file, line, line_text, false_positive_class: hit.false_positive_class ?? null, reason };
 }
 
-function tallyOf(hits: readonly JudgedHit[]): Tally {
-  const having = (verdict: Verdict['verdict']) => hits.filter((hit) => hit.verdict === verdict).length;
-  return { truths: having('TRUE_POSITIVE'), falses: having('FALSE_POSITIVE'), undecidable: having('UNDECIDABLE') };
-}
-
-function precisionOf({ truths, falses }: Tally): number | null {
-  return truths + falses === 0 ? null : round4(truths / (truths + falses));
-}
-
-function intervalOf({ truths, falses }: Tally): [number, number] {
-  const [low, high] = wilson(truths, truths + falses);
-  return [round4(low), round4(high)];
-}
-
 function patternScore(hits: readonly JudgedHit[]): RuleScore['per_pattern'][string] {
-  const tally = tallyOf(hits);
-  return {
-    judged: hits.length,
-    true_positive: tally.truths,
-    precision: precisionOf(tally),
-    wilson_95: intervalOf(tally),
-  };
+  const { truths, falses } = tallyOf(hits);
+  const [precision, wilson_95] = [roundedShare(truths, truths + falses), roundedInterval(truths, truths + falses)];
+  return { judged: hits.length, true_positive: truths, precision, wilson_95 };
 }
 
 function warnOfRewrite(rule_id: string, { rewrite_precision: score }: RuleScore): ReportWarning[] {

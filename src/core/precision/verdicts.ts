@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { sampleFile, verdictsFile } from '../artifact-names.js';
+import type { Tally } from '../gate/decide.js';
 import { digest } from '../hash.js';
 import { omit } from '../json.js';
 import { type Problem, problem } from '../problems.js';
@@ -9,7 +10,7 @@ import { listSome } from '../text.js';
 import { maskHit } from './masked-hit.js';
 import type { Sample, SampledHit } from './sample.js';
 import { RESOLVER_JUDGE } from './vouching.js';
-import { round4 } from './wilson.js';
+import { roundedShare } from './wilson.js';
 
 export const falsePositiveClassSchema = z.enum([
   'NOT_THE_CONSTRUCT',
@@ -137,6 +138,11 @@ export function strayVerdicts(verdicts: readonly { hit_id: string }[], hits: rea
   ];
 }
 
+export function tallyOf(judged: readonly Pick<Verdict, 'verdict'>[]): Tally {
+  const having = (verdict: Verdict['verdict']) => judged.filter((one) => one.verdict === verdict).length;
+  return { truths: having('TRUE_POSITIVE'), falses: having('FALSE_POSITIVE'), undecidable: having('UNDECIDABLE') };
+}
+
 export function unjudged<Hit extends { hit_id: string }>(hits: readonly Hit[], verdicts: readonly Verdict[]): Hit[] {
   const judged = new Set(verdicts.map((verdict) => verdict.hit_id));
   return hits.filter((hit) => !judged.has(hit.hit_id));
@@ -196,17 +202,11 @@ const MOST_WRONG = 0.2;
 
 /** True and false hits are counted apart, so that a judge with one answer for everything fails on one of the two. */
 export function checkJudge(controls: readonly Control[]): JudgeCheck {
-  const tallyOf = (isTrue: boolean) => {
-    const having = (verdict: Control['verdict']) =>
-      controls.filter((one) => one.is_true === isTrue && one.verdict === verdict).length;
-    const [truths, falses] = [having('TRUE_POSITIVE'), having('FALSE_POSITIVE')];
-    return {
-      agreed: isTrue ? truths : falses,
-      disagreed: isTrue ? falses : truths,
-      undecidable: having('UNDECIDABLE'),
-    };
+  const countAgreement = (isTrue: boolean) => {
+    const { truths, falses, undecidable } = tallyOf(controls.filter(({ is_true }) => is_true === isTrue));
+    return { agreed: isTrue ? truths : falses, disagreed: isTrue ? falses : truths, undecidable };
   };
-  const [known_true, known_false] = [tallyOf(true), tallyOf(false)];
+  const [known_true, known_false] = [countAgreement(true), countAgreement(false)];
   const kinds = [known_true, known_false];
   const hasFailed = kinds.some(
     ({ agreed, disagreed }) => disagreed >= FEWEST_OF_EACH_KIND && disagreed / (agreed + disagreed) > MOST_WRONG,
@@ -215,5 +215,5 @@ export function checkJudge(controls: readonly Control[]): JudgeCheck {
   const agreed = known_true.agreed + known_false.agreed;
   const decided = agreed + known_true.disagreed + known_false.disagreed;
   const status = hasFailed ? 'judge failed' : isChecked ? 'judge checked' : 'judge unchecked';
-  return { status, agreement: decided > 0 ? round4(agreed / decided) : null, known_true, known_false };
+  return { status, agreement: roundedShare(agreed, decided), known_true, known_false };
 }

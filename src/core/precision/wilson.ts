@@ -17,6 +17,16 @@ export function round4(value: number): number {
   return (2 * Math.round(value * 5000)) / 10_000;
 }
 
+/** A share as artifacts store it. Null if there is nothing to divide by. */
+export function roundedShare(part: number, whole: number): number | null {
+  return whole > 0 ? round4(part / whole) : null;
+}
+
+export function roundedInterval(successes: number, trials: number): [low: number, high: number] {
+  const [low, high] = wilson(successes, trials);
+  return [round4(low), round4(high)];
+}
+
 export function showShare(share: number | null): string {
   return share === null ? '-' : share.toFixed(2);
 }

@@ -132,10 +132,6 @@ function statesIt(sentence: string, old: string, next: ApiSymbol): boolean {
 }
 
 function namesIt(written: string | undefined, symbol: ApiSymbol): boolean {
-  return (
-    written
-      ?.replace(/\(.*/, '')
-      .split(/[@./#:]/)
-      .at(-1) === lastNameOf(symbol)
-  );
+  const parts = written?.replace(/\(.*/, '').split(/[@./#:]/);
+  return parts?.at(-1) === lastNameOf(symbol);
 }

@@ -119,11 +119,25 @@ export const RESOLVED_LANGUAGES = {
   java: ['java'],
 } as const;
 
+export type ResolvedLanguage = keyof typeof RESOLVED_LANGUAGES;
+
+/** The usual name of the language that a symbol gives, if that has a resolver. */
+export function findResolvedLanguage(given: string): ResolvedLanguage | undefined {
+  const known = Object.keys(RESOLVED_LANGUAGES) as ResolvedLanguage[];
+  return known.find((usual) => RESOLVED_LANGUAGES[usual].some((name) => name === given.toLowerCase()));
+}
+
 /** The same for two symbols that name the same thing in the same way. */
 export function symbolKey({ language, module, name, keyword, kind, arity, parameters }: ApiSymbol): string {
-  const given = language.toLowerCase();
-  const [usual = given] = Object.values(RESOLVED_LANGUAGES).find((names) => names.some((one) => one === given)) ?? [];
-  return JSON.stringify({ language: usual, module, name, keyword, kind, arity, parameters });
+  return JSON.stringify({
+    language: findResolvedLanguage(language) ?? language.toLowerCase(),
+    module,
+    name,
+    keyword,
+    kind,
+    arity,
+    parameters,
+  });
 }
 
 /** The ids of the rules of the rules input for which this one stands too. In an older rule, the key may be its author's own. */
@@ -165,10 +179,7 @@ export type Rule = z.infer<typeof ruleSchema>;
 
 /** Whether the resolvers can find all that the rule is about, without its patterns. */
 export function isConfirmable({ every_use, symbols = [] }: Pick<Rule, 'every_use' | 'symbols'>): boolean {
-  const names: readonly string[] = Object.values(RESOLVED_LANGUAGES).flat();
-  return (
-    every_use === true && symbols.length > 0 && symbols.every(({ language }) => names.includes(language.toLowerCase()))
-  );
+  return every_use === true && symbols.length > 0 && symbols.every(({ language }) => findResolvedLanguage(language));
 }
 
 export function formatOfRules(rules: readonly Rule[]) {
@@ -220,17 +231,8 @@ export interface WrittenPattern {
 
 /** `java`, `*.java` and `.JAVA` all mean `.java`. */
 export function normaliseExtensions(extensions: readonly string[]): string[] {
-  return [
-    ...new Set(
-      extensions.map(
-        (extension) =>
-          `.${extension
-            .trim()
-            .toLowerCase()
-            .replace(/^\*?\./, '')}`,
-      ),
-    ),
-  ];
+  const lowercase = extensions.map((extension) => extension.trim().toLowerCase());
+  return [...new Set(lowercase.map((extension) => extension.replace(/^(?:\*?\.)?/, '.')))];
 }
 
 /** Past calls lie in files with an extension for each tool, so one scanner measures both kinds of pattern. */
@@ -250,11 +252,8 @@ export function listTargets(pattern: WrittenPattern): string[] {
 }
 
 /** The same for a pattern that is normalised already. */
-export function joinTargets({
-  target_extensions,
-  files = [],
-}: Pick<DetectorPattern, 'target_extensions' | 'files'>): string[] {
-  return [...target_extensions, ...files];
+export function joinTargets(pattern: Pick<DetectorPattern, 'target_extensions' | 'files'>): string[] {
+  return [...pattern.target_extensions, ...(pattern.files ?? [])];
 }
 
 export function detectorOf(patterns: readonly WrittenPattern[]): DetectorPattern[] {

@@ -1,7 +1,7 @@
 import { checkEvidence, type RuleEvidence, type SourceLookup, type TitleLookup } from '../evidence/check.js';
 import type { Citation } from '../evidence/citation.js';
 import { isObject, type JsonObject } from '../json.js';
-import { collecting, type Problem, problem, type Warning } from '../problems.js';
+import { collecting, type ErrorCode, type Problem, problem, type Warning } from '../problems.js';
 import { checkShape, showValue } from '../shape.js';
 import { checkPastedText } from './host-comment.js';
 import { findForgedFields } from './input.js';
@@ -68,12 +68,9 @@ export function validateRule(given: unknown, index: number, checks: RuleChecks):
   const candidate = checks.complete?.(given) ?? given;
   const where = `rule ${idOf(candidate) ?? `number ${index + 1}`}`;
   const { value, issues } = checkShape(ruleSchema, candidate);
-  const problems = [
-    ...findForgedFields(candidate, where),
-    ...issues.map(({ path, text }) =>
-      problem(path[0] === 'id' ? 'INVALID_RULE_ID' : 'RULE_INVALID', `${where}: ${text}.`),
-    ),
-  ];
+  const problems = findForgedFields(candidate, where);
+  const refuse = (why: string, code: ErrorCode = 'RULE_INVALID') => problems.push(problem(code, `${where}: ${why}.`));
+  for (const { path, text } of issues) refuse(text, path[0] === 'id' ? 'INVALID_RULE_ID' : undefined);
   if (!isObject(candidate)) return { problems };
 
   const broken = new Set(issues.map(({ path }) => path[0]));
@@ -84,32 +81,22 @@ export function validateRule(given: unknown, index: number, checks: RuleChecks):
   const other = checks.isHosted ? undefined : offered;
   const isKnown = problems.length === before;
   if (isKnown && !other && !broken.has('patterns') && !sound.patterns?.length)
-    problems.push(
-      problem(
-        'RULE_INVALID',
-        `${where}: patterns is missing or empty. Give at least one${offered ? ', as the host applies nothing else' : ''}.`,
-      ),
-    );
+    refuse(`patterns is missing or empty. Give at least one${offered ? ', as the host applies nothing else' : ''}`);
   const own = compileAll(candidate.patterns, `${where}: patterns`, problems);
   const compiled = other ? compileAll(other.patterns, `${where}: ${other.kind}`, problems) : isKnown ? own : undefined;
   if (sound.match_pattern)
     collecting(problems, () => compilePattern(sound.match_pattern ?? '', false, `${where}: match_pattern`));
-  if (sound.patterns)
-    problems.push(
-      ...(checks.isHosted
-        ? [...refuseGlobs(sound.patterns, where), ...checkPastedText(sound.id ?? '', sound.patterns, where)]
-        : checkReasons(sound.patterns, where)),
-    );
-  const detector = detectorOf(sound.patterns ?? []);
+  const { id = '', patterns: written = [] } = sound;
+  if (checks.isHosted) problems.push(...refuseGlobs(written, where), ...checkPastedText(id, written, where));
+  else
+    for (const [index, { reason, target_extensions = [] }] of written.entries())
+      if (reason.includes('--') && normaliseExtensions(target_extensions).includes('.xml'))
+        refuse(`patterns[${index}].reason goes into an XML comment. Remove its "--"`);
+  const detector = detectorOf(written);
   const tryExample = other?.tryExample ?? ((example: string) => checks.tryExample(detector, example));
   if (compiled && (other || sound.patterns)) problems.push(...runExamples(tryExample, sound.examples, where));
   if (sound.every_use && !broken.has('symbols') && !sound.symbols?.length)
-    problems.push(
-      problem(
-        'RULE_INVALID',
-        `${where}: every_use is about its symbols, and it has none. Add symbols, or remove every_use.`,
-      ),
-    );
+    refuse('every_use is about its symbols, and it has none. Add symbols, or remove every_use');
   problems.push(...checkThreshold(sound.min_pattern_precision, checks.minPrecision, where));
   const evidence = collecting(problems, () =>
     checkEvidence(sound, compiled, checks.sources, checks.titlesFor(given), where),
@@ -120,11 +107,8 @@ export function validateRule(given: unknown, index: number, checks: RuleChecks):
   if (!value || !evidence || problems.length > 0) return { problems };
 
   // Built from the candidate and not from zod's copy, to keep the writer's order of keys.
-  const patterns = withNormalExtensions(sound.patterns ?? []);
-  return {
-    accepted: { rule: { ...candidate, ...value, patterns, ...kind }, evidence },
-    problems,
-  };
+  const rule = { ...candidate, ...value, patterns: withNormalExtensions(written), ...kind };
+  return { accepted: { rule, evidence }, problems };
 }
 
 function idOf(candidate: unknown): string | undefined {
@@ -143,21 +127,9 @@ function compileAll(patterns: unknown, where: string, problems: Problem[]): Comp
 
 /** The host picks files by their extension alone. */
 export function refuseGlobs(patterns: readonly Pattern[], where: string): Problem[] {
+  const why = 'has files, and the host takes no globs. Give target_extensions.';
   return detectorOf(patterns).flatMap(({ files }, index) =>
-    files
-      ? problem(
-          'RULE_INVALID',
-          `${where}: patterns[${index}] has files, and the host takes no globs. Give target_extensions.`,
-        )
-      : [],
-  );
-}
-
-function checkReasons(patterns: readonly Pattern[], where: string): Problem[] {
-  return patterns.flatMap(({ reason, target_extensions = [] }, index) =>
-    reason.includes('--') && normaliseExtensions(target_extensions).includes('.xml')
-      ? problem('RULE_INVALID', `${where}: patterns[${index}].reason goes into an XML comment. Remove its "--".`)
-      : [],
+    files ? problem('RULE_INVALID', `${where}: patterns[${index}] ${why}`) : [],
   );
 }
 

@@ -1,38 +1,27 @@
 import * as z from 'zod';
 import { isArtifactName } from '../artifact-names.js';
-import { type Coverage, coverageSchema } from '../evidence/coverage.js';
+import { coverageSchema } from '../evidence/coverage.js';
 import { QUOTE_ALGORITHM } from '../evidence/quote.js';
-import type { SourceEntry } from '../evidence/source.js';
 import { pinnedVersionsSchema } from '../evidence/versions.js';
 import { sampleTestFor } from '../gate/decide.js';
 import { statusSchema } from '../gate/decision.js';
 import { approvalSchema, type Policy, policySchema } from '../gate/policy.js';
-import { own, pick } from '../json.js';
-import type { EntryOf } from '../ledger/events.js';
-import { LEDGER_ALGORITHM, type ReadonlyLedger } from '../ledger/ledger.js';
+import { pick } from '../json.js';
+import { LEDGER_ALGORITHM } from '../ledger/ledger.js';
 import { rewritePrecisionSchema } from '../precision/edits.js';
-import { judgedLineSchema, linesJudged } from '../precision/judged-lines.js';
+import { judgedLineSchema } from '../precision/judged-lines.js';
 import { SAMPLING_ALGORITHM } from '../precision/rank.js';
-import { type Report, reportSchema, reportWarningSchema, ruleScoreSchema, summarySchema } from '../precision/report.js';
-import type { ScoreInput } from '../precision/score.js';
+import { reportSchema, reportWarningSchema, ruleScoreSchema, summarySchema } from '../precision/report.js';
 import { JUDGE_CHECK_ALGORITHM } from '../precision/verdicts.js';
-import { RESOLVER_JUDGE, VOUCHING_ALGORITHM } from '../precision/vouching.js';
+import { VOUCHING_ALGORITHM } from '../precision/vouching.js';
 import { resolverRecordSchema } from '../resolver-record.js';
-import type { Draft } from '../rules/manifest.js';
 import { runConfigSchema, scanSettingsSchema } from '../run-config.js';
-import {
-  anyVersion,
-  count,
-  counts,
-  FORMAT_VERSION,
-  type FormatVersion,
-  RESOLVER_FORMAT,
-  sha256Hex,
-  VOUCHING_FORMAT,
-} from '../shape.js';
+import { anyVersion, count, counts, FORMAT_VERSION, type FormatVersion, sha256Hex, VOUCHING_FORMAT } from '../shape.js';
 
-const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
-const PREDICATE_TYPE = 'urn:ruleseal:seal:v1';
+export const STATEMENT_TYPE = 'https://in-toto.io/Statement/v1';
+export const PREDICATE_TYPE = 'urn:ruleseal:seal:v1';
+/** The part of a rewrite's score that a seal carries. */
+export const SEALED_OF_REWRITE = ['status', 'value', 'judged', 'right', 'wilson_95', 'judged_by', 'override'] as const;
 
 const sealedRuleSchema = z.strictObject({
   id: z.string(),
@@ -46,9 +35,7 @@ const sealedRuleSchema = z.strictObject({
   /** The digest of the hits' content in the workspace that was measured. */
   population_signature: sha256Hex.nullable(),
   override: approvalSchema.optional(),
-  rewrite: rewritePrecisionSchema
-    .pick({ status: true, value: true, judged: true, right: true, wilson_95: true, judged_by: true, override: true })
-    .optional(),
+  rewrite: z.strictObject(pick(rewritePrecisionSchema.shape, ...SEALED_OF_REWRITE)).optional(),
   judged_false: z.array(judgedLineSchema).optional(),
   /** For a rule with symbols: the hits that a model or a person called true. */
   judged_true: z.array(judgedLineSchema).optional(),
@@ -106,63 +93,6 @@ export const statementSchema = z.strictObject({
 });
 export type Statement = z.infer<typeof statementSchema>;
 
-export interface SealContent {
-  /** The hash of each file, by name. */
-  subjects: ReadonlyMap<string, string>;
-  /** The name of the algorithm in each role. */
-  algorithms: Record<string, string>;
-  draft: Draft;
-  sources: readonly SourceEntry[];
-  coverage: Coverage | undefined;
-  policy: Policy;
-  settings: Pick<Statement['predicate'], 'config_hash' | 'source_policy_mode' | 'scan' | 'module_aliases'>;
-  ledger: ReadonlyLedger;
-  sealEntry: EntryOf<'seal'>;
-  /** Absent when the gate is off. */
-  scored?: { report: Report; inputs: readonly ScoreInput[] } | undefined;
-}
-
-/** Every field follows from the run's files, so `verify` builds the statement again and compares. */
-export function buildStatement(content: SealContent): Statement {
-  const { draft, policy, ledger, sealEntry, scored } = content;
-  const { schema_version } = sealEntry;
-  const { module_aliases = {} } = content.settings;
-  return {
-    _type: STATEMENT_TYPE,
-    subject: [...content.subjects].map(([name, sha256]) => ({ name, digest: { sha256 } })),
-    predicateType: PREDICATE_TYPE,
-    predicate: {
-      schema_version,
-      ...pick(draft, 'run_id', 'source_version', 'target_version'),
-      sealed_at: sealEntry.ts,
-      tool: { name: 'ruleseal', version: sealEntry.tool_version },
-      algorithms: content.algorithms,
-      claim: scored ? 'precision measured' : 'precision not measured',
-      config_hash: content.settings.config_hash,
-      policy,
-      policy_changes: ledger
-        .all('policy')
-        .flatMap(({ approval, weakened = [], ts }) => (approval ? { ...approval, weakened, at: ts } : [])),
-      source_policy_mode: content.settings.source_policy_mode,
-      scan: content.settings.scan,
-      ...(sealEntry.exclude_from !== undefined && { exclude_from: sealEntry.exclude_from }),
-      ...(schema_version >= RESOLVER_FORMAT && {
-        module_aliases,
-        resolvers: ledger.last('resolvers')?.resolvers ?? [],
-      }),
-      sources: content.sources.map(({ source_label, source_url, content_hash, error_type, versions }) => {
-        return { label: source_label, url: source_url, content_hash, error_type, ...(versions && { versions }) };
-      }),
-      ...(content.coverage && { coverage: content.coverage }),
-      rules: sealedRulesOf(content),
-      judges: scored?.report.judges ?? {},
-      summary: scored?.report.summary ?? null,
-      warnings: scored?.report.warnings ?? [],
-      ledger: { length: sealEntry.seq, head: sealEntry.hash },
-    },
-  };
-}
-
 /** Beside today's scanner: `first` drew the hits of a seal in format 1, and `host` finds the lines that JADE flags. */
 const SCANNERS = { first: 'line-regex-lexed-comments-v1', host: 'jade-line-scanner-v1' } as const;
 export type Scanner = keyof typeof SCANNERS;
@@ -194,45 +124,4 @@ export function algorithmsOf(
     gate: sampleTestFor(policy).algorithm,
     ...ofDetectors,
   };
-}
-
-function sealedRulesOf({ draft, scored, sealEntry }: SealContent): Statement['predicate']['rules'] {
-  const version = sealEntry.schema_version;
-  const draws = new Map(scored?.inputs.map(({ rule, measured }) => [rule.id, measured]));
-  return draft.rules.map(({ id, pattern_revision, symbols = [] }) => {
-    const score = scored && own(scored.report.rules, id);
-    const population = draws.get(id)?.sample.population;
-    const judged_false = version >= RESOLVER_FORMAT ? linesJudged('FALSE_POSITIVE', draws.get(id)) : [];
-    // A resolver that changes its own verdict has seen a change in the code, such as a mended import.
-    const judged_true =
-      version >= VOUCHING_FORMAT && symbols.length > 0
-        ? linesJudged('TRUE_POSITIVE', draws.get(id)).filter(({ judged_by }) => judged_by !== RESOLVER_JUDGE)
-        : [];
-    return {
-      id,
-      revision: pattern_revision,
-      status: score?.status ?? 'NOT_MEASURED',
-      withheld: score?.queue_eligible === false,
-      precision: score?.pattern_precision ?? null,
-      wilson_95: score?.wilson_95 ?? null,
-      judged_by: score?.judged_by ?? {},
-      total_hits: population?.total_hits ?? null,
-      population_signature: population?.population_signature ?? null,
-      ...(score?.override && { override: score.override }),
-      ...(score?.rewrite_precision && {
-        rewrite: pick(
-          score.rewrite_precision,
-          'status',
-          'value',
-          'judged',
-          'right',
-          'wilson_95',
-          'judged_by',
-          'override',
-        ),
-      }),
-      ...(judged_false.length > 0 && { judged_false }),
-      ...(judged_true.length > 0 && { judged_true }),
-    };
-  });
 }

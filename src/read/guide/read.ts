@@ -15,6 +15,7 @@
  * ../rules.ts then makes rules of the notices. Wording is kept in tables (phrases.ts), with an example on each row.
  * All that differs by language is behind the `Dialect`.
  */
+
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Source } from '../../core/evidence/source.js';
@@ -24,7 +25,7 @@ import { outlineOf } from '../../sources/outline.js';
 import { isUrl } from '../../sources/source-policy.js';
 import { isInside } from '../../store/paths.js';
 import type { Dialect } from '../languages/language.js';
-import { guideLanguages } from '../languages/table.js';
+import { guessDialects } from '../languages/table.js';
 import type { CitedReplacement, NamedApi, ReadEntry, ReaderContext, ReaderInput } from '../reader.js';
 import { Library, packagesUsed } from './library.js';
 import { Masks } from './masking.js';
@@ -44,7 +45,7 @@ const MOST_REASONS = 3;
 export async function readGuides(sources: readonly Source[], context: ReaderContext, input: ReaderInput) {
   const all: ReadEntry[][] = [];
   for (const source of sources) {
-    const dialects = await Promise.all(guideLanguages(source).map(async ({ load }) => (await load()).dialect));
+    const dialects = guessDialects(source);
     const range = { ...input, isOfPackage: isOfPackage(source, input.sources, context) };
     const tried: { entries: ReadEntry[]; count: number; isImported: boolean }[] = [];
     for (const dialect of dialects.length > 0 ? dialects : [undefined]) {

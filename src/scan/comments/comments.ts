@@ -1,3 +1,4 @@
+import { remember } from '../../core/maps.js';
 import { countWhile } from '../../core/sorted.js';
 import type { Form } from './forms.js';
 import { formsFor } from './table.js';
@@ -11,13 +12,10 @@ interface Lexicon {
 const lexicons = new Map<readonly Form[], Lexicon>();
 
 function lexiconOf(forms: readonly Form[]): Lexicon {
-  let lexicon = lexicons.get(forms);
-  if (!lexicon) {
+  return remember(lexicons, forms, () => {
     const source = forms.map(({ open }) => `(${open})`).join('|');
-    lexicon = { forms, opener: new RegExp(source, 'gm'), openerOrBrace: new RegExp(`${source}|[{}]`, 'gm') };
-    lexicons.set(forms, lexicon);
-  }
-  return lexicon;
+    return { forms, opener: new RegExp(source, 'gm'), openerOrBrace: new RegExp(`${source}|[{}]`, 'gm') };
+  });
 }
 
 const DEEPEST_INTERPOLATION = 100;
@@ -53,14 +51,8 @@ export class Comments {
     const from = found.index + found[0].length;
     const form = lexicon.forms.find((_, index) => found[index + 1] !== undefined);
     const known = this.#bounds.length;
-    const end =
-      form?.end(
-        this.#text,
-        from,
-        found[0],
-        (start) => this.#skipCode(start, lexicon),
-        (...bounds) => this.#bounds.push(...bounds),
-      ) ?? from;
+    const skipCode = (start: number) => this.#skipCode(start, lexicon);
+    const end = form?.end(this.#text, from, found[0], skipCode, (...bounds) => this.#bounds.push(...bounds)) ?? from;
     // A string that turned out to be a stray quote is read again, so forget what was found inside it.
     if (end === from) this.#bounds.length = known;
     if (form?.comment) this.#bounds.push(found.index, end);

@@ -69,8 +69,8 @@ export async function layOutModules(packages: readonly Package[], context: Fetch
   );
   while (level.length > 0) {
     const open = level.flatMap((from) => listNeeds(from).flatMap((need) => (isMet(need, from) ? [] : { from, need })));
-    const finder = new DependencyFinder(context);
-    const found = await Promise.all(open.map(({ from, need }) => finder.find(need, from)));
+    const search = { ...context, known: new Map() };
+    const found = await Promise.all(open.map(({ from, need }) => findWithTypes(need, from, search)));
     level = open.flatMap(({ from, need }, index) =>
       (isMet(need, from) ? [] : (found[index] ?? [])).flatMap((one) => {
         const there = visible(one.name, from.path);
@@ -121,50 +121,44 @@ function listNeeds({ package: one, readsScripts }: Placed): Need[] {
   }));
 }
 
+/** `known` holds what has been asked for, so that two packages which need the same one share it. */
+type Search = FetchContext & { known: Map<string, Promise<Package | undefined>> };
+
+/** The dependency, and its `@types` if it needs them. */
+async function findWithTypes(need: Need, from: Placed, search: Search): Promise<Package[]> {
+  const name = typesName(need.name);
+  // Only types are wanted, so a package is not fetched if its user declares them, or the workspace has them for a peer.
+  const isTyped = need.hasDeclaredTypes || (need.isShared && findFolder(name, search.workspace) !== undefined);
+  const found = await findOne({ ...need, isOptional: need.isOptional || isTyped }, from, search);
+  if (need.name.startsWith('@types/') || need.hasDeclaredTypes || (found && hasTypes(found)))
+    return found ? [found] : [];
+  const installed = await findOne({ name, range: undefined, isShared: true, isOptional: true }, from, search);
+  const isFetched = found?.origin === 'registry' && !from.readsScripts;
+  const types =
+    isFetched && !installed
+      ? await remember(search.known, `${name} ${found.version}`, () => downloadTypes(found, search))
+      : installed;
+  return [found ?? [], types ?? []].flat();
+}
+
 /** Takes what is installed where that fits, as an install would, and asks the registry for the rest. */
-class DependencyFinder {
-  private readonly known = new Map<string, Promise<Package | undefined>>();
-  private readonly context: FetchContext;
-
-  constructor(context: FetchContext) {
-    this.context = context;
-  }
-
-  /** The dependency, and its `@types` if it needs them. */
-  async find(need: Need, from: Placed): Promise<Package[]> {
-    const name = typesName(need.name);
-    // Only types are wanted, so a package is not fetched if its user declares them, or the workspace has them for a peer.
-    const isTyped = need.hasDeclaredTypes || (need.isShared && findFolder(name, this.context.workspace) !== undefined);
-    const found = await this.findOne({ ...need, isOptional: need.isOptional || isTyped }, from);
-    if (need.name.startsWith('@types/') || need.hasDeclaredTypes || (found && hasTypes(found)))
-      return found ? [found] : [];
-    const installed = await this.findOne({ name, range: undefined, isShared: true, isOptional: true }, from);
-    const isFetched = found?.origin === 'registry' && !from.readsScripts;
-    const types =
-      isFetched && !installed
-        ? await remember(this.known, `${name} ${found.version}`, () => downloadTypes(found, this.context))
-        : installed;
-    return [found ?? [], types ?? []].flat();
-  }
-
-  private async findOne(need: Need, { package: user, readsScripts }: Placed): Promise<Package | undefined> {
-    const { name, range } = need;
-    const select = readsScripts ? selectAll : selectTypes;
-    const isInstalled = user.origin === 'installed';
-    const folder = [user.folder ?? [], this.context.workspace]
-      .flat()
-      .map((start) => findFolder(name, start))
-      .find((one) => one && (isInstalled || fits(versionInFolder(one), need)));
-    if (folder)
-      return remember(this.known, `${folder} ${name} ${readsScripts}`, async () => readInstalled(name, folder, select));
-    if (isInstalled || need.isOptional || !range) return undefined;
-    const [, source = name, wanted = range] = /^npm:(@?[^@]+)@(.+)$/.exec(range) ?? [];
-    if (isPackageName(source) && isRegistryRange(wanted))
-      return remember(this.known, `${name}@${range} ${readsScripts}`, async () => ({
-        ...(await download({ name: source, range: wanted, select }, this.context)),
-        name,
-      }));
-    this.context.progress(`${user.name} takes ${name} from outside the registry, so its types are left out`);
-    return undefined;
-  }
+async function findOne(need: Need, { package: user, readsScripts }: Placed, search: Search) {
+  const { name, range } = need;
+  const select = readsScripts ? selectAll : selectTypes;
+  const isInstalled = user.origin === 'installed';
+  const folder = [user.folder ?? [], search.workspace]
+    .flat()
+    .map((start) => findFolder(name, start))
+    .find((one) => one && (isInstalled || fits(versionInFolder(one), need)));
+  if (folder)
+    return remember(search.known, `${folder} ${name} ${readsScripts}`, async () => readInstalled(name, folder, select));
+  if (isInstalled || need.isOptional || !range) return undefined;
+  const [, source = name, wanted = range] = /^npm:(@?[^@]+)@(.+)$/.exec(range) ?? [];
+  if (isPackageName(source) && isRegistryRange(wanted))
+    return remember(search.known, `${name}@${range} ${readsScripts}`, async () => ({
+      ...(await download({ name: source, range: wanted, select }, search)),
+      name,
+    }));
+  search.progress(`${user.name} takes ${name} from outside the registry, so its types are left out`);
+  return undefined;
 }

@@ -61,13 +61,8 @@ export function findFolder(name: string, from: string): string | undefined {
 }
 
 export function readInstalled(name: string, folder: string, select = selectAll): Package {
-  return {
-    name,
-    version: versionInFolder(folder),
-    files: readFolder(folder, select, true),
-    origin: 'installed',
-    folder,
-  };
+  const version = versionInFolder(folder);
+  return { name, version, files: readFolder(folder, select, true), origin: 'installed', folder };
 }
 
 interface Request {

@@ -76,14 +76,8 @@ function listFiles({ body, contentType, url }: Answer): IndexFile[] {
     if (typeof href !== 'string' || !URL.canParse(href, base.href)) return [];
     const target = new URL(href, base);
     const inAddress = Object.fromEntries(new URLSearchParams(target.hash.slice(1)));
-    return [
-      {
-        name: String(name ?? unescapeUrl(target.pathname.replace(/.*\//, ''))),
-        url: target,
-        hashes: { ...inAddress, ...objectOf(hashes) },
-        isYanked,
-      },
-    ];
+    const fileName = String(name ?? unescapeUrl(target.pathname.replace(/.*\//, '')));
+    return [{ name: fileName, url: target, hashes: { ...inAddress, ...objectOf(hashes) }, isYanked }];
   };
   if (contentType.includes('json')) {
     const { files } = objectOf(parseJsonBytes(body, url.href));
@@ -134,12 +128,8 @@ const PLATFORM_TAGS: Record<string, RegExp> = {
 /** The wheels of one version differ in their compiled parts, which are not read. So any for this platform will do. */
 function chooseWheel(wheels: readonly IndexFile[]): IndexFile | undefined {
   const here = PLATFORM_TAGS[`${process.platform} ${process.arch}`];
-  const fitting = wheels.filter(({ name }) =>
-    name
-      .replace(/.*-|\.whl$/g, '')
-      .split('.')
-      .some((tag) => tag === 'any' || here?.test(tag)),
-  );
+  const listTags = (name: string) => name.replace(/.*-|\.whl$/g, '').split('.');
+  const fitting = wheels.filter(({ name }) => listTags(name).some((tag) => tag === 'any' || here?.test(tag)));
   const flaws = ({ name, isYanked }: IndexFile) =>
     [isYanked, !/[-.](?:py|cp)3/.test(name), !name.endsWith('-any.whl')].map(Number).join('');
   return fitting.sort(

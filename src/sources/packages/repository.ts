@@ -3,7 +3,6 @@ import { lookup } from 'node:dns';
 import { unescape as unescapeUrl } from 'node:querystring';
 import { LIMITS, mebibytes } from '../../core/limits.js';
 import { fail } from '../../core/problems.js';
-import { VERSION } from '../../store/environment.js';
 import { SourceFailure } from '../failure.js';
 
 /** A Python index or a Maven repository, as the user's own settings name it. */
@@ -43,7 +42,7 @@ export async function request(start: URL, repository: Repository, accept = '*/*'
     dispatcher: openDispatcher(lookup),
     deadline: Date.now() + TIMEOUT_SECONDS * 1000,
     timeoutSeconds: TIMEOUT_SECONDS,
-    userAgent: `ruleseal/${VERSION}`,
+
     mostBytes: LIMITS.archiveBytes,
   };
   let url = new URL(start);

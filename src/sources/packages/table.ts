@@ -2,8 +2,7 @@ import { existsSync } from 'node:fs';
 import type { PinnedPackage } from '../../core/evidence/versions.js';
 import { fail } from '../../core/problems.js';
 import type { Ecosystem, FetchContext, Package } from './ecosystem.js';
-import { jdk } from './jdk.js';
-import { maven } from './maven.js';
+import { jdk, maven } from './maven.js';
 import { npm } from './npm.js';
 import { python } from './python.js';
 

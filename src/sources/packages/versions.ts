@@ -8,8 +8,6 @@ import { findKeptSet, keepSet, type Side } from './kept-sets.js';
 import type { PackageSet, Versions } from './package-set.js';
 import { ecosystemFor, isJdk, type Obtained, prepare } from './table.js';
 
-export type { PackageContext } from './ecosystem.js';
-
 type Language = PinnedVersions['language'];
 
 /** From the values of `--upgrade` and `--upgrade-from` to both sides on disk, for each language that they name. */
@@ -27,14 +25,9 @@ export async function fetchVersions(
   const pairs = pairUp(news ?? [], olds ?? [], context);
   const versions: Versions[] = [];
   for (const [language, group] of groupBy(pairs, (pair) => pair.new.ecosystem.language)) {
-    const pins = { language, old: group.map((pair) => toPin(pair.old)), new: group.map((pair) => toPin(pair.new)) };
-    const keep = (side: Side) =>
-      keepSet(
-        group.map((pair) => pair[side]),
-        pins,
-        side,
-        context,
-      );
+    const sides = { old: group.map((pair) => pair.old), new: group.map((pair) => pair.new) };
+    const pins = { language, old: sides.old.map(toPin), new: sides.new.map(toPin) };
+    const keep = (side: Side) => keepSet(sides[side], pins, side, context);
     versions.push({ language, old: await keep('old'), new: await keep('new') });
   }
   return versions;
