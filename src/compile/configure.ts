@@ -45,8 +45,9 @@ export function configure(run: Run, settings: RunSettings, artifactsDir: string)
   const stored = named.map(({ url }) => ({ url: storedAddressOf(url) }));
   const sources = stored.length > 0 ? labelled(run, stored) : undefined;
   const upgrade = namedUpgrade(run, settings);
-  if (run.configText === undefined) begin(run, settings, artifactsDir, sources, upgrade);
-  else refuseOtherRun(run, settings, sources, upgrade);
+  const asked = { sources, upgrade, workspace: settings.workspace };
+  if (run.configText === undefined) begin(run, asked, artifactsDir);
+  else refuseOtherRun(run, asked);
   const set = (path: string, value: unknown) => editConfig(run, path.split('.'), value);
   if (settings.workspace !== undefined && resolve(run.place.cwd, settings.workspace) !== run.workspacePath)
     set('workspace_path', settings.workspace);
@@ -99,14 +100,10 @@ export function pathOfSource(run: Run, source: string): string {
   return run.locate(/^file:\/\/\//i.test(source) && !/%2f/i.test(source) ? fileURLToPath(source) : source);
 }
 
-function begin(
-  run: Run,
-  settings: RunSettings,
-  artifactsDir: string,
-  sources: readonly SourceRequest[] | undefined,
-  upgrade: Upgrade | undefined,
-): void {
-  const workspace = settings.workspace ?? (upgrade && '.');
+/** What a command says that the run is about. */
+type Job = { sources?: readonly SourceRequest[]; upgrade?: Upgrade; workspace?: string };
+
+function begin(run: Run, { sources, upgrade, workspace = upgrade && '.' }: Job, artifactsDir: string): void {
   if (!(sources || upgrade) || workspace === undefined) {
     const cause = `there is no run in ${shown(run.place, run.place.dir)} yet`;
     fail(
@@ -144,12 +141,7 @@ function refuseForeignFolder(run: Run, workspace: string, artifactsDir: string):
 }
 
 /** The default artifacts directory makes it easy to start a second job on top of the first. */
-function refuseOtherRun(
-  run: Run,
-  { workspace }: RunSettings,
-  sources: readonly SourceRequest[] | undefined,
-  upgrade: Upgrade | undefined,
-): void {
+function refuseOtherRun(run: Run, { sources, upgrade, workspace }: Job): void {
   const refuse = (what: string) => {
     const config = shown(run.place, run.place.configPath);
     fail(

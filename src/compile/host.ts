@@ -17,10 +17,8 @@ export function holdRulesBack(run: Run): void {
   run.artifacts.write(FILES.manifest, toJsonText({ ...manifest, rules: [], withheld_rules }));
 }
 
-export function warnOfHeldRules(run: Run): void {
-  const cause = 'the orchestrator flags every entry of "rules", so they all wait under "withheld_rules" until the seal';
-  run.warn('RULES_HELD_BACK', `${cause}.`);
-}
+export const HELD_BACK =
+  'the orchestrator flags every entry of "rules", so they all wait under "withheld_rules" until the seal.';
 
 /** Whether a sealed manifest is one that the orchestrator will refuse. If so, it warns. */
 export function isEmptyForHost(run: Run): boolean {

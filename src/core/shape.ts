@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { type Difference, formatPath, isObject } from './json.js';
-import { type ErrorCode, fail, type Problem, problem, RulesealError } from './problems.js';
+import { type ErrorCode, fail, problem, RulesealError } from './problems.js';
 import { clip, listSome } from './text.js';
 
 /** The version that a stored file gives, unless it holds what only a later one has. */
@@ -64,8 +64,7 @@ export function parseShape<T>(schema: z.ZodType<T>, input: unknown, code: ErrorC
   refuseNewerFormat(input, where, newest);
   const { value, issues } = checkShape(schema, input);
   if (value !== undefined) return value;
-  const problems: Problem[] = issues.map(({ text }) => problem(code, `${where}: ${text}. ${fix}`.trim()));
-  throw new RulesealError(problems);
+  throw new RulesealError(issues.map(({ text }) => problem(code, `${where}: ${text}. ${fix}`.trim())));
 }
 
 export function refuseNewerFormat(value: unknown, where: string, newest: FormatVersion = FORMAT_VERSION): void {

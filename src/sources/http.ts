@@ -37,24 +37,26 @@ export function openDispatcher(lookup: LookupFunction): Dispatcher {
   return proxied ? new EnvHttpProxyAgent({ ...options, proxyTunnel: false }) : new Agent(options);
 }
 
+/** A fault that may be gone at the next try. */
+class PassingFailure extends SourceFailure {
+  retryAfterMs: number | undefined;
+}
+
 /** One GET, tried again while the fault looks passing and the deadline allows. Redirects are the caller's. */
 export async function get(url: URL, session: HttpSession): Promise<Reply> {
   for (let attempt = 1; ; attempt++) {
-    const outcome = await tryOnce(url, session);
-    if (!('failure' in outcome)) return outcome;
-    const pause = outcome.retryAfterMs ?? FIRST_PAUSE_MS * attempt;
-    if (!outcome.passing || attempt === ATTEMPTS || Date.now() + pause >= session.deadline) throw outcome.failure;
-    await sleep(pause);
+    try {
+      return await tryOnce(url, session);
+    } catch (error) {
+      if (!(error instanceof PassingFailure)) throw error;
+      const pause = error.retryAfterMs ?? FIRST_PAUSE_MS * attempt;
+      if (attempt === ATTEMPTS || Date.now() + pause >= session.deadline) throw error;
+      await sleep(pause);
+    }
   }
 }
 
-interface Setback {
-  failure: SourceFailure;
-  passing: boolean;
-  retryAfterMs?: number | undefined;
-}
-
-async function tryOnce(url: URL, session: HttpSession): Promise<Reply | Setback> {
+async function tryOnce(url: URL, session: HttpSession): Promise<Reply> {
   const signal = AbortSignal.timeout(Math.max(1, Math.ceil(session.deadline - Date.now())));
   try {
     const headers = {
@@ -70,11 +72,7 @@ async function tryOnce(url: URL, session: HttpSession): Promise<Reply | Setback>
     await response.body?.cancel();
     const location = REDIRECTS.includes(status) ? response.headers.get('location') : null;
     if (location) return { status, contentType, location, body: Buffer.alloc(0) };
-    return {
-      failure: statusFailure(url, status),
-      passing: PASSING_STATUSES.includes(status),
-      retryAfterMs: retryAfter(response),
-    };
+    throw statusFailure(url, response);
   } catch (error) {
     if (error instanceof SourceFailure) throw error;
     const cause = error instanceof Error && error.cause ? error.cause : error;
@@ -85,10 +83,8 @@ async function tryOnce(url: URL, session: HttpSession): Promise<Reply | Setback>
       );
     }
     const message = `${url.href} could not be fetched: ${messageOf(cause) || systemCodeOf(cause)}. Check the address and the network.`;
-    return {
-      failure: new SourceFailure('URL_ERROR', message),
-      passing: PASSING_FAULTS.includes(systemCodeOf(cause) ?? ''),
-    };
+    const isPassing = PASSING_FAULTS.includes(systemCodeOf(cause) ?? '');
+    throw isPassing ? new PassingFailure('URL_ERROR', message) : new SourceFailure('URL_ERROR', message);
   }
 }
 
@@ -110,19 +106,17 @@ async function readBody(response: Response, url: URL, mostBytes: number = LIMITS
   return Buffer.concat(chunks);
 }
 
-function statusFailure(url: URL, status: number): SourceFailure {
+function statusFailure(url: URL, { status, headers }: Response): SourceFailure {
   const answered = `${url.href} answered HTTP ${status}`;
   if (status === 402) return new SourceFailure('PAYWALL', `${answered}, payment required. ${SAVE_THE_PAGE}`, status);
   if (status === 401 || status === 403) return new SourceFailure('HTTP_ERROR', `${answered}. ${SAVE_THE_PAGE}`, status);
-  return new SourceFailure(
-    'HTTP_ERROR',
-    `${answered}. ${PASSING_STATUSES.includes(status) ? 'Try again later' : 'Check the address'}.`,
-    status,
-  );
+  if (!PASSING_STATUSES.includes(status))
+    return new SourceFailure('HTTP_ERROR', `${answered}. Check the address.`, status);
+  const retryAfterMs = parseRetryAfter(headers.get('retry-after') ?? '');
+  return Object.assign(new PassingFailure('HTTP_ERROR', `${answered}. Try again later.`, status), { retryAfterMs });
 }
 
-function retryAfter(response: Response): number | undefined {
-  const header = response.headers.get('retry-after') ?? '';
+function parseRetryAfter(header: string): number | undefined {
   const milliseconds = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
   return Number.isNaN(milliseconds) ? undefined : Math.max(0, milliseconds);
 }

@@ -67,7 +67,8 @@ async function readUrl(request: SourceRequest, tier: Tier, options: ReadOptions,
   // Official only if the text came from where the allow-list says, not just the request.
   const finalTier =
     tier === 'official' && finalUrl.href !== toRawUrl(url).href ? tierOf(finalUrl, options.policy.allowlist) : tier;
-  return success(request, finalTier, document, { http_status: status, final_url: maskUrls(finalUrl.href) }, options);
+  const details = { http_status: status, final_url: maskUrls(finalUrl.href) };
+  return toReading(describeSource(request, finalTier), document, details, options);
 }
 
 async function readPath(request: SourceRequest, options: ReadOptions): Promise<SourceReading[]> {
@@ -76,7 +77,7 @@ async function readPath(request: SourceRequest, options: ReadOptions): Promise<S
   if (!documents) {
     const document = await toDocument(readLocalFile(path), { name: path, fromNetwork: false });
     const details = document.format === 'declarations' ? { module: moduleOfDeclarations(path) } : {};
-    return [success(request, 'local', document, details, options)];
+    return [toReading(describeSource(request, 'local'), document, details, options)];
   }
   const readings: SourceReading[] = [];
   for (const name of documents) {
@@ -87,17 +88,11 @@ async function readPath(request: SourceRequest, options: ReadOptions): Promise<S
   return readings;
 }
 
-function success(
-  request: SourceRequest,
-  tier: Tier,
-  document: Document,
-  details: Partial<SourceEntry>,
-  options: ReadOptions,
-): SourceReading {
+function toReading(described: SourceEntry, document: Document, details: Partial<SourceEntry>, options: ReadOptions) {
   const { format, charset, rawHash } = document;
   const text = maskKeys(document.text);
   const entry = {
-    ...describeSource(request, tier),
+    ...described,
     content_hash: sha256(text),
     content_length: text.length,
     raw_hash: rawHash,

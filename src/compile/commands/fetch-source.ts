@@ -1,3 +1,4 @@
+import type { SourceEntry } from '../../core/evidence/source.js';
 import { fail, type Result } from '../../core/problems.js';
 import type { ConfigOptions } from '../../run/place.js';
 import { placeOfConfig } from '../../run/run-view.js';
@@ -37,12 +38,9 @@ export async function fetchSource(options: FetchSourceOptions): Promise<FetchSou
   return changeRun(place, options, async (run) => {
     if (!run.ledger.last('sample')) syncPolicy(run);
     const wasListed = readings.some(({ entry }) => wasRead(entry));
-    recordSources(
-      run,
-      readings,
-      (entry) =>
-        wasListed && entry.origin === request.label && (!wasRead(entry) || entry.source_url.startsWith(request.url)),
-    );
+    const isGone = (entry: SourceEntry) =>
+      wasListed && entry.origin === request.label && (!wasRead(entry) || entry.source_url.startsWith(request.url));
+    recordSources(run, readings, isGone);
     await save(run, { message: `fetch-source: ${request.label}` });
     const stored = new Map(sourceEntries(run).map((entry) => [entry.source_label, entry]));
     const sources = readings.map(({ entry }) =>

@@ -3,15 +3,13 @@ import { policyChange } from '../../core/ledger/ledger.js';
 import { OF_REWRITE } from '../../core/ledger/overrides.js';
 import { fail, type Result } from '../../core/problems.js';
 import { pickRules, readDraft, warnOfNewRulesInput } from '../../run/draft.js';
-import { readOptional } from '../../run/inspect.js';
 import type { ConfigOptions } from '../../run/place.js';
-import { scoreStored } from '../../run/report.js';
 import { placeOfConfig } from '../../run/run-view.js';
 import { now } from '../../store/environment.js';
 import { editConfig } from '../configure.js';
 import { changeRun, type Run, syncOverrides, syncPolicy } from '../run.js';
 import { save } from '../save.js';
-import { storeReport } from '../steps/store-report.js';
+import { rescore } from '../steps/store-report.js';
 
 export interface OverrideOptions extends ConfigOptions {
   /** The rule that goes past the gate as it stands now. */
@@ -55,8 +53,7 @@ export async function override(options: OverrideOptions): Promise<OverrideResult
     syncPolicy(run, policy ? approval : undefined);
     warnOfNewRulesInput(run);
     if (ruleId !== undefined) recordOverride(run, ruleId, approval, options.rewrite);
-    const scored = run.ledger.last('report') && readOptional(run, () => scoreStored(run, readDraft(run)));
-    if (scored) storeReport(run, scored);
+    if (run.ledger.last('report')) rescore(run);
     await save(run, { message: `override: ${ruleId ?? 'policy'}, approved by ${approval.approved_by}` });
     return { ok: true, rule_id: ruleId ?? null, weakened, next: run.command('run'), warnings: run.warnings };
   });

@@ -17,9 +17,8 @@ import { isWarranted, RESOLVER_JUDGE } from '../../core/precision/vouching.js';
 import { fail, failOn } from '../../core/problems.js';
 import { type DraftRule, joinedIds } from '../../core/rules/rule.js';
 import { hasNewRulesInput, pickRules, readDraft, type StoredDraft, type TrackedRule } from '../../run/draft.js';
-import { inspect, readOptional, tamperingIn } from '../../run/inspect.js';
+import { inspect, tamperingIn } from '../../run/inspect.js';
 import type { ConfigOptions } from '../../run/place.js';
-import { scoreStored } from '../../run/report.js';
 import { placeOfConfig } from '../../run/run-view.js';
 import { describeJudging, readSample, readScoreInput, readVerdicts } from '../../run/samples.js';
 import { changeRun, Run, syncPolicy } from '../run.js';
@@ -28,7 +27,7 @@ import { save } from '../save.js';
 import { isOnlyRefutable } from '../steps/builtin-verdicts.js';
 import { writeRulesInput } from '../steps/extract.js';
 import { writeVerdicts } from '../steps/measure.js';
-import { storeReport } from '../steps/store-report.js';
+import { rescore } from '../steps/store-report.js';
 import { applyPlan, planRules, readRulesInput, stageManifest } from '../steps/write-rules.js';
 import { recordOverride } from './override.js';
 
@@ -97,13 +96,8 @@ export class Review {
   }
 
   /** The verdicts file that it replaces stays in the history. */
-  #decide(
-    shown: ReviewCase,
-    hit: JudgedHit,
-    person: string,
-    decide: (judge: string, old: Verdict | undefined) => Verdict,
-  ) {
-    return this.#change(shown, `${person} judged a hit of ${shown.rule.id}`, (run, stored, tracked) => {
+  #decide(shown: ReviewCase, hit: JudgedHit, person: string, decide: (judge: string, old?: Verdict) => Verdict) {
+    return this.#change(shown, `${person} judged a hit of ${shown.rule.id}`, (run, tracked) => {
       const sampled = readSample(run, tracked);
       const verdicts = readVerdicts(run, sampled);
       const judge = `person:${person}`;
@@ -111,22 +105,23 @@ export class Review {
       if (!verdicts.some((one) => [one.judged_by, one.rewrite_judged_by].includes(judge))) run.artifacts.archive(name);
       const old = verdicts.find(({ hit_id }) => hit_id === hit.hit_id);
       writeVerdicts(run, sampled, [...verdicts, decide(judge, old)]);
-      rescore(run, stored);
+      rescore(run);
       return caseOf(run, tracked);
     });
   }
 
   override(shown: ReviewCase, approval: Approval, isOfRewrite = false): Promise<void> {
-    return this.#change(shown, `override: ${shown.rule.id}, approved by ${approval.approved_by}`, (run, stored) => {
+    return this.#change(shown, `override: ${shown.rule.id}, approved by ${approval.approved_by}`, (run) => {
       recordOverride(run, shown.rule.id, approval, isOfRewrite);
-      rescore(run, stored);
+      rescore(run);
     });
   }
 
   /** Takes the rule out of the rules input. Who did so and why goes to the evidence map, with the other candidates. */
   drop(shown: ReviewCase, { approved_by, reason }: Approval): Promise<void> {
     const { id, name, evidence_text } = shown.rule;
-    return this.#change(shown, `dropped: ${id}, by ${approved_by}`, (run, { draft }) => {
+    return this.#change(shown, `dropped: ${id}, by ${approved_by}`, (run) => {
+      const { draft } = readDraft(run);
       // A guide's rule that was joined with this one would take its place, unless it lives on in another.
       const living = new Set(draft.rules.flatMap((rule) => (rule.id === id ? [] : [rule.id, ...joinedIds(rule)])));
       const joined = joinedIds(shown.rule).filter((one) => !living.has(one));
@@ -153,31 +148,19 @@ export class Review {
         ],
       };
       writeRulesInput(run, input);
-      const stored = applyPlan(run, planRules(run, { ...given, input }));
-      stageManifest(run, stored.draft);
-      rescore(run, stored);
+      stageManifest(run, applyPlan(run, planRules(run, { ...given, input })).draft);
+      rescore(run);
     });
   }
 
-  #change<T>(
-    shown: ReviewCase,
-    message: string,
-    work: (run: Run, stored: StoredDraft, tracked: TrackedRule) => T,
-  ): Promise<T> {
+  #change<T>(shown: ReviewCase, message: string, work: (run: Run, tracked: TrackedRule) => T): Promise<T> {
     return changeRun(placeOfConfig(this.#options), this.#options, async (run) => {
       run.holdsRulesBack = true;
-      const stored = openForReview(run);
-      const value = work(run, stored, confirmCase(run, stored, shown));
+      const value = work(run, confirmCase(run, openForReview(run), shown));
       await save(run, { message: `review: ${message}` });
       return value;
     });
   }
-}
-
-/** While another rule waits for verdicts there is no whole report to store; `run` writes it later. */
-function rescore(run: Run, stored: StoredDraft): void {
-  const scored = readOptional(run, () => scoreStored(run, stored));
-  if (scored) storeReport(run, scored);
 }
 
 /** One rule as a person is shown it. An answer quotes it back, so that it cannot land on a rule that has changed since. */

@@ -15,7 +15,7 @@ import { configure, type RunSettings } from '../configure.js';
 import { isEmptyForHost } from '../host.js';
 import { advance } from '../machine.js';
 import { changeRun, type Run, syncPolicy } from '../run.js';
-import { type AgentFactory, withAgent } from '../run-agent.js';
+import { type AgentFactory, type RunAgent, withAgent } from '../run-agent.js';
 import { readStatus } from '../run-status.js';
 import { save } from '../save.js';
 import type { StatusResult } from '../status-note.js';
@@ -65,12 +65,8 @@ export async function runWith(options: RunOptions, factory?: AgentFactory, rules
     if (opened.state.phase !== 'SEALED' && opened.policy.enabled) opened.workspace();
     syncPolicy(opened);
     if (!opened.state.phase) await save(opened, { message: 'the run began' });
-    const { value: reached, usage } = await withAgent(
-      opened,
-      options,
-      (agent) => advance(opened, { ...options, remeasure, key, agent, rulesFor }),
-      factory,
-    );
+    const work = (agent: () => Promise<RunAgent>) => advance(opened, { ...options, remeasure, key, agent, rulesFor });
+    const { value: reached, usage } = await withAgent(opened, options, work, factory);
     return { ...(await resultOf(opened, reached)), usage };
   });
 }

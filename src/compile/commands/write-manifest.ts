@@ -15,7 +15,7 @@ import { placeOfConfig } from '../../run/run-view.js';
 import { type RuleSummary, summariseReport, warnOfReport } from '../../run/summaries.js';
 import type { CommonOptions } from '../../store/environment.js';
 import { parseJsonBytes, readRequired } from '../../store/files.js';
-import { isEmptyForHost, warnOfHeldRules } from '../host.js';
+import { HELD_BACK, isEmptyForHost } from '../host.js';
 import { changeRun, type Run, syncPolicy } from '../run.js';
 import { save } from '../save.js';
 import { askVersions } from '../steps/ask-versions.js';
@@ -74,10 +74,10 @@ export async function writeManifest(options: WriteManifestOptions): Promise<Writ
         ? scoresForHost(run, stored)
         : confirmReport(run, stored, readNamedReport(run, reportPath), reportPath);
     if (!scored && options.requirePrecision) {
-      const fix = 'Name the report with --precision-report.';
-      failOn(
-        stored.rules.map(({ rule }) => problem('PRECISION_COVERAGE_MISSING', `rule ${rule.id} has no score. ${fix}`)),
+      const faults = stored.rules.map(
+        ({ rule }) => `rule ${rule.id} has no score. Name the report with --precision-report.`,
       );
+      failOn(faults.map((fault) => problem('PRECISION_COVERAGE_MISSING', fault)));
     }
     stageManifest(run, scored ? foldReport(stored.draft, scored.report, scored.inputs) : stored.draft);
     dropStaleActions(run);
@@ -92,7 +92,7 @@ export async function writeManifest(options: WriteManifestOptions): Promise<Writ
     const isHeld = run.isHosted && run.holdsRulesBack && stored.rules.length > 0;
     const isDue = isHeld && isMeasured && !isBlocked;
     const sealed = phase === 'SEALED' || (isDue && (await sealForHost(run)));
-    if (isHeld && !sealed) warnOfHeldRules(run);
+    if (isHeld && !sealed) run.warn('RULES_HELD_BACK', HELD_BACK);
     return {
       ok: isDue ? sealed && !isEmptyForHost(run) : !isBlocked,
       manifest: run.pathOf(FILES.manifest),

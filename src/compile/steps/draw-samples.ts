@@ -59,7 +59,7 @@ export async function drawSamples(
     const known = [...(lineages.get(record.lineage)?.ids ?? [])];
     const ids = [...known.filter((id) => !inUse.has(id)), rule.id];
     const earlier = earlierVerdicts(run, rule, ids, history);
-    const extent = extentOf(run, request, earlier);
+    const extent = chooseExtent(run, request, earlier);
     const present = request.keepMisses ? inspect(() => readSample(run, request)).value?.sample : request.enlarges;
     return { rule, record, ids, earlier, present, seed: deriveSeeds(run, request)[0], ...extent };
   });
@@ -74,11 +74,7 @@ export async function drawSamples(
 }
 
 /** A sample that has been judged never shrinks: one could otherwise go back to a prefix that looked better. */
-function extentOf(
-  run: Run,
-  request: SampleRequest,
-  earlier: readonly EarlierVerdicts[],
-): Pick<Draw, 'size' | 'contextLines'> {
+function chooseExtent(run: Run, request: SampleRequest, earlier: readonly EarlierVerdicts[]) {
   const { policy, ledger } = run;
   const { id, detector_hash, revision } = request.record;
   if (request.afresh)

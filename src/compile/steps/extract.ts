@@ -13,14 +13,7 @@ import { sourcesHashOf } from '../../run/coverage.js';
 import { findWrittenRules, type Identity } from '../../run/draft.js';
 import { sourceProblems } from '../../run/sources.js';
 import type { Run } from '../run.js';
-import {
-  BUILTIN,
-  builtinReader,
-  type EarlierWork,
-  type FirstReader,
-  type FirstReading,
-  readFirst,
-} from './first-reading.js';
+import { BUILTIN, builtinReader, type FirstReader, type FirstReading, readFirst } from './first-reading.js';
 import { followCandidates, followRules } from './follow-sources.js';
 import { keepSound, type SoundRule } from './sift.js';
 import { authorsOf, identityOf, readRulesInput, restoreRulesInput, ruleChecksOf } from './write-rules.js';
@@ -102,11 +95,7 @@ const idOf = (rule: unknown) => String(objectOf(rule).id);
  * A new reading replaces the reader's own rules. Other agents' rules and all rewrites stay if the writer still accepts
  * them. A hand-written rule always stays, so that its writer is told what is wrong with it.
  */
-function splitByAuthor(
-  run: Run,
-  rules: readonly unknown[],
-  reader: string,
-): Pick<EarlierWork, 'keptRules' | 'retiredIds'> & { staying: unknown[] } {
+function splitByAuthor(run: Run, rules: readonly unknown[], reader: string) {
   const authors = authorsOf(run);
   const rewrites = new Set(
     run.ledger.all('extraction').flatMap(({ rewrite, rule_hashes }) => (rewrite ? rule_hashes : [])),
@@ -119,10 +108,8 @@ function splitByAuthor(
 
 function recordEntriesOnly(run: Run, identity: Identity, reading: FirstReading): void {
   // The reader's rules are not taken, so an entry is read only if the rules input can be seen to cover it.
-  const entries = reading.entries.map(
-    (entry): RecordedEntry =>
-      entry.outcome === 'rules' && entry.rules.length === 0 ? { ...entry, outcome: 'unread' } : entry,
-  );
+  const isUncovered = ({ outcome, rules }: RecordedEntry) => outcome === 'rules' && rules.length === 0;
+  const entries = reading.entries.map((one): RecordedEntry => (isUncovered(one) ? { ...one, outcome: 'unread' } : one));
   const inputs = describeInputs(run, identity);
   run.record({ type: 'extraction', agent: BUILTIN, ...inputs, rule_hashes: [], retired: [], entries, counted: true });
 }
@@ -189,10 +176,8 @@ function chooseNewRules(
     ...droppedLineages(run.ledger),
     ...records.filter(({ id }) => staysOrWasRemoved(id.toLowerCase())).map(({ lineage }) => lineage),
   ]);
-  const lineages = placeRules(
-    run.ledger,
-    candidates.map((rule) => ({ rule, citations: rule.evidence_text })),
-  ).map(({ lineage }) => lineage);
+  const arrivals = candidates.map((rule) => ({ rule, citations: rule.evidence_text }));
+  const lineages = placeRules(run.ledger, arrivals).map(({ lineage }) => lineage);
   return {
     fresh: candidates.filter(
       ({ id }, index) => !settled.has(lineages[index] ?? 0) && !stayingIds.has(id.toLowerCase()),

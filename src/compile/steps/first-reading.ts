@@ -128,12 +128,8 @@ export async function readFirst(
   const hasNewEntries = found.some(
     (entry) => !unchanged.has(entry.id) && entry.outcome !== 'set_aside' && keptRulesOn(entry).every(isMoved),
   );
-  return {
-    rules: sound.filter((rule) => !repeats.has(rule)),
-    rejected,
-    entries: entries.map(inStoredOrder),
-    hasNewEntries,
-  };
+  const rules = sound.filter((rule) => !repeats.has(rule));
+  return { rules, rejected, entries: entries.map(inStoredOrder), hasNewEntries };
 }
 
 /** Whether one of the other rules on its entry is about the same API: by its symbols, or without them by its patterns. */

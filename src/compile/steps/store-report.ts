@@ -11,8 +11,9 @@ import { judgedHitsOf } from '../../core/precision/score.js';
 import type { FalsePositiveClass } from '../../core/precision/verdicts.js';
 import { showInterval, showShare } from '../../core/precision/wilson.js';
 import { plural } from '../../core/text.js';
-import { inspect } from '../../run/inspect.js';
-import { nextCommandFor, readReport, reportHashOf, type Scored } from '../../run/report.js';
+import { readDraft } from '../../run/draft.js';
+import { inspect, readOptional } from '../../run/inspect.js';
+import { nextCommandFor, readReport, reportHashOf, type Scored, scoreStored } from '../../run/report.js';
 import type { Run } from '../run.js';
 
 export function withCommands(run: Run, report: Report): Report {
@@ -46,6 +47,12 @@ export function storeReport(run: Run, scored: Scored): void {
   if (blockedRules(report).length === 0) run.artifacts.remove(FILES.actionRequired);
   else if (!isSame || !run.artifacts.read(FILES.actionRequired))
     run.artifacts.write(FILES.actionRequired, actionRequired(run, report));
+}
+
+/** While a rule waits for verdicts there is no whole report to store; `run` writes it later. */
+export function rescore(run: Run): void {
+  const scored = readOptional(run, () => scoreStored(run, readDraft(run)));
+  if (scored) storeReport(run, scored);
 }
 
 function recordScores(run: Run, { report, inputs }: Scored): void {

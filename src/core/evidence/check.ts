@@ -64,10 +64,7 @@ export function checkEvidence(
 }
 
 /** Whether a rule's replacement would pass, with the lines that the rule cites for it. */
-export function isBacked(
-  rule: Pick<Rule, 'evidence_ref' | 'symbols' | 'replacement'>,
-  sources: readonly Source[],
-): boolean {
+export function isBacked(rule: Partial<Rule>, sources: readonly Source[]): boolean {
   const lookUp = (label: string) =>
     sources.find((one) => one.label === label) ??
     problem('EVIDENCE_REF_INVALID', `no source has the label "${label}".`);

@@ -29,13 +29,8 @@ export interface RewriteMeasurement {
 }
 
 /** A false hit costs a reader a glance, but a wrong edit breaks code, so one is enough. The first check that applies decides. */
-export function decideRewrite({
-  right,
-  wrong,
-  unjudged,
-  onceWrong,
-  isOverridden,
-}: RewriteMeasurement): RewriteDecision {
+export function decideRewrite(measured: RewriteMeasurement): RewriteDecision {
+  const { right, wrong, unjudged, onceWrong, isOverridden } = measured;
   if (isOverridden) return { status: 'OVERRIDDEN', reason: 'OVERRIDE' };
   if (wrong > 0) return { status: 'WITHHELD', reason: 'WRONG_EDITS' };
   if (onceWrong === 'this') return { status: 'WITHHELD', reason: 'ONCE_WRONG' };

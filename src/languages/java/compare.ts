@@ -60,11 +60,8 @@ function judgeOtherOwner(reference: JavaReference, { module, kind }: ApiSymbol, 
 }
 
 /** `?` among the reference's parameters stands for an argument, whose method was not found. */
-function compareParameters(
-  { element, role, absent = [], parameters }: JavaReference,
-  symbol: ApiSymbol,
-  resolved: string,
-) {
+function compareParameters(reference: JavaReference, symbol: ApiSymbol, resolved: string) {
+  const { element, role, absent = [], parameters } = reference;
   const wanted = symbol.parameters?.map(simpleType);
   const found = parameters.map(simpleType);
   const areArguments = role === 'call' && (element === 'MISSING' || element === 'IMPORTED' || found.includes('?'));

@@ -2,27 +2,16 @@
 
 /** Each numeric type widens to those after it, and `char` to `int` and those after that. */
 const NUMBERS = ['byte', 'short', 'int', 'long', 'float', 'double'];
-const BOXES = new Map(
-  Object.entries({
-    boolean: 'Boolean',
-    char: 'Character',
-    byte: 'Byte',
-    short: 'Short',
-    int: 'Integer',
-    long: 'Long',
-    float: 'Float',
-    double: 'Double',
-  }).map(([primitive, box]) => [primitive, `java.lang.${box}`]),
-);
+const BOXES = new Map([
+  ...['Boolean', 'Byte', 'Short', 'Long', 'Float', 'Double'].map((box) => [box.toLowerCase(), box] as const),
+  ['char', 'Character'],
+  ['int', 'Integer'],
+]);
 
 export type IsSubtype = (type: string, supertype: string) => boolean;
 
 /** Whether a method with these parameters takes every call that one with the earlier parameters took. */
-export function takesAllCalls(
-  parameters: readonly string[],
-  earlier: readonly string[],
-  isSubtype: IsSubtype,
-): boolean {
+export function takesAllCalls(parameters: readonly string[], earlier: readonly string[], isSubtype: IsSubtype) {
   const [rest, earlierRest] = [parameters, earlier].map((list) => /^(.*)\.\.\.$/.exec(list.at(-1) ?? '')?.[1]);
   const fits = (type: string, parameter = '') => converts(asArray(type), asArray(parameter), isSubtype);
   if (parameters.length === earlier.length && (rest || !earlierRest))
@@ -40,7 +29,7 @@ function converts(type: string, parameter: string, isSubtype: IsSubtype): boolea
   if (box === undefined) return widens(type, parameter, isSubtype);
   const rank = type === 'char' ? NUMBERS.indexOf('short') : NUMBERS.indexOf(type);
   if (BOXES.has(parameter)) return type === parameter || (rank >= 0 && NUMBERS.indexOf(parameter) > rank);
-  return widens(box, parameter, isSubtype);
+  return widens(`java.lang.${box}`, parameter, isSubtype);
 }
 
 function widens(type: string, parameter: string, isSubtype: IsSubtype): boolean {

@@ -35,54 +35,37 @@ export interface Unit {
   types: Map<string, Node | undefined>;
 }
 
+/** One thing that a name may be. It has no `owners` if those are not known. */
+type Reading = Pick<JavaReference, 'role' | 'element'> & { owners: string[] | undefined; parameters?: string[] };
+
 /**
  * References as far as imports and declared types show them, for where there is no compiler. The types of other
  * libraries are not known, so a member of one may be inherited from the API, and stays unresolved.
  */
-export class DeclaredTypes {
+export class DeclaredTypes extends ParsedFiles<Unit> {
   readonly #root: string;
-  readonly #units: ParsedFiles<Unit>;
 
   constructor(files: CodeFiles) {
+    super(files, toUnit);
     this.#root = files.root;
-    this.#units = new ParsedFiles(files, toUnit);
-  }
-
-  unit(file: string): Unit | undefined {
-    return this.#units.get(file);
-  }
-
-  release(file: string): void {
-    this.#units.release(file);
   }
 
   /** `api` is the class that is asked about: only for it can `java.lang` or an import on demand be known to hold a name. */
   referencesIn(file: string, name: string, api: string): JavaReference[] {
-    const unit = this.unit(file);
+    const unit = this.get(file);
     if (!unit) return [];
     return [...occurrencesOf(unit, name), ...superCallsTo(unit, name)].flatMap((node) => {
       const at = offsetOf(node);
       const from = (fieldOf(node.parent(), 'object')?.range().end.index ?? at + 1) - 1;
       const isImport = nearest(node, /^import_declaration$/) !== undefined;
       return this.#referencesAt(unit, node, api).map(({ role, element, owners, parameters = [] }) => {
-        return {
-          name,
-          at,
-          from,
-          role: isImport ? 'import' : role,
-          element: owners ? element : 'UNRESOLVED',
-          owners: owners ?? [],
-          parameters,
-        };
+        const resolved = owners ? { element, owners } : { element: 'UNRESOLVED', owners: [] };
+        return { name, at, from, role: isImport ? 'import' : role, ...resolved, parameters };
       });
     });
   }
 
-  #referencesAt(
-    unit: Unit,
-    node: Node,
-    api: string,
-  ): (Pick<JavaReference, 'role' | 'element'> & { owners: string[] | undefined; parameters?: string[] })[] {
+  #referencesAt(unit: Unit, node: Node, api: string): Reading[] {
     const parent = node.parent();
     const owned = (owner: string | undefined) => (owner === undefined ? undefined : [owner]);
     const untyped = (list: Node | undefined) => partsOf(list).map(() => '?');
@@ -153,19 +136,9 @@ export class DeclaredTypes {
     const type = this.#typeNamed(unit, written, api);
     if (type === undefined || type === api) return type;
     const simple = type.split('.').at(-1) ?? '';
-    const home =
-      this.#typeNamed(unit, simple, api) === type && declares(unit, simple)
-        ? unit
-        : this.unit(
-            posix.join(
-              posix.dirname(unit.file),
-              ...unit.package
-                .split('.')
-                .filter(Boolean)
-                .map(() => '..'),
-              `${type.replaceAll('.', '/')}.java`,
-            ),
-          );
+    const upToRoot = unit.package.split('.').flatMap((part) => (part ? '..' : []));
+    const path = posix.join(posix.dirname(unit.file), ...upToRoot, `${type.replaceAll('.', '/')}.java`);
+    const home = this.#typeNamed(unit, simple, api) === type && declares(unit, simple) ? unit : this.get(path);
     const declaration = home && declares(home, simple);
     return isRoot(declaration) && api !== 'java.lang.Object' ? type : undefined;
   }
@@ -176,11 +149,9 @@ export class DeclaredTypes {
     if (!node) return undefined;
     if (kind === 'parenthesized_expression') return this.#typeOf(unit, partsOf(node)[0]);
     if (kind === 'cast_expression' || kind === 'object_creation_expression') return fieldOf(node, 'type')?.text();
-    if (
-      kind === 'class_literal' ||
-      (kind === 'method_invocation' && /(?:^|\.)getClass\(\)$|^Class\.forName\([^()]*\)$/.test(node.text()))
-    )
-      return 'java.lang.Class';
+    const givesClass =
+      kind === 'method_invocation' && /(?:^|\.)getClass\(\)$|^Class\.forName\([^()]*\)$/.test(node.text());
+    if (kind === 'class_literal' || givesClass) return 'java.lang.Class';
     if (kind === 'field_access') return WRITTEN_TYPE.test(node.text()) ? node.text() : undefined;
     if (/^(?:type_identifier|scoped_\w+)$/.test(kind)) return node.text();
     if (kind !== 'identifier') return undefined;
@@ -281,12 +252,8 @@ function scopesDeclaring(unit: Unit, variable: string): Map<number, string | und
       : isPattern
         ? nearest(declarer, /^block$|_body$/)
         : declarer.ancestors()[kind === 'inferred_parameters' || kind === 'catch_formal_parameter' ? 0 : 1];
-    return [
-      [
-        scope?.id() ?? -1,
-        isUntyped ? undefined : (fieldOf(declarer, 'type') ?? fieldOf(declarer.parent(), 'type'))?.text(),
-      ],
-    ];
+    const type = isUntyped ? undefined : (fieldOf(declarer, 'type') ?? fieldOf(declarer.parent(), 'type'));
+    return [[scope?.id() ?? -1, type?.text()]];
   };
   return remember(unit.variables, variable, () => new Map(occurrencesOf(unit, variable).flatMap(scopeOf)));
 }

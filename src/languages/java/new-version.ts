@@ -10,12 +10,6 @@ import { whyUnusable } from './jvm.js';
 // A use of what the old version had need not break: a subclass may keep the method, another overload may take these
 // arguments, or the code may be migrated already. So javac looks at those places again, with the new version.
 
-export interface SecondLook {
-  /** By path. */
-  answers: Attribution['answers'];
-  warnings: Warning[];
-}
-
 /** `removed` are the APIs that the new version lacks. Only the files that may use one are compiled again. */
 export async function askNewVersion(
   removed: readonly Api[],
@@ -23,7 +17,7 @@ export async function askNewVersion(
   paths: readonly string[],
   files: CodeFiles,
   { upgrade, progress }: Workspace,
-): Promise<SecondLook> {
+): Promise<Pick<Attribution, 'answers'> & { warnings: Warning[] }> {
   const symbols = removed.flat();
   const gone = new Set(symbols.flatMap((one) => [one.module, '?'].map((owner) => `${owner} ${lastNameOf(one)}`)));
   const mayBeGone = ({ name, owners, related = [], element }: JavaReference) =>

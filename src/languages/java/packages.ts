@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { remember } from '../../core/maps.js';
 import { type ApiSymbol, isJavaPackage } from '../../core/rules/rule.js';
-import { escapeRegex, type Span } from '../../core/text.js';
+import type { Span } from '../../core/text.js';
 import type { CodeFile, CodeFiles } from '../code-files.js';
 import { inertTextOf } from '../inert-text.js';
 import { confirmed, type Resolution, refuted } from '../resolution.js';
@@ -25,16 +25,12 @@ const BEFORE = new RegExp(
 const AFTER = new RegExp(String.raw`(${PART})((?:${DOT}${PART})*)(?:${DOT}([A-Z][\w$]*|\*))?`, 'y');
 
 /** These lie below packages that have left the JDK or were never in it, and stay where they are. */
-const OF_THE_JDK = [
-  ...'accessibility annotation.processing crypto imageio lang.model management naming net print rmi.ssl script'.split(
-    ' ',
-  ),
-  ...'security.cert security.sasl smartcardio sound sql swing tools transaction.xa'.split(' '),
-  ...'callback kerberos login spi x500'.split(' ').map((name) => `security.auth.${name}`),
-  ...'catalog crypto datatype namespace parsers stream transform validation xpath'
-    .split(' ')
-    .map((name) => `xml.${name}`),
-].map((name) => `javax.${name}`);
+const OF_THE_JDK = `accessibility annotation.processing crypto imageio lang.model management naming net print rmi.ssl
+  script security.cert security.sasl smartcardio sound sql swing tools transaction.xa
+  security.auth.callback security.auth.kerberos security.auth.login security.auth.spi security.auth.x500
+  xml.catalog xml.crypto xml.datatype xml.namespace xml.parsers xml.stream xml.transform xml.validation xml.xpath`
+  .split(/\s+/)
+  .map((name) => `javax.${name}`);
 
 /** The package whose last name stands at that offset. Outside an import, only a type after it shows that it is one. */
 export function findPackageEndingAt(text: string, offset: number): PackageName | undefined {
@@ -66,9 +62,8 @@ export class PackageUses {
     const modules = symbols.filter(isJavaPackage).map(({ module }) => module);
     if (modules.length === 0) return [];
     const isInert = inertTextOf(code.text, '.java');
-    const word = new RegExp(String.raw`(?<![\w$])${escapeRegex(name)}(?![\w$])`, 'g');
-    return [...code.text.matchAll(word)].flatMap(({ index }): Sighting | [] => {
-      if (isInert(index, index + name.length)) return [];
+    return code.placesOf([name]).flatMap(({ start: index, end }): Sighting | [] => {
+      if (isInert(index, end)) return [];
       const found = findPackageEndingAt(code.text, index);
       const position = code.positionOf(index);
       const resolution = this.#judge(found, modules, `\`${name}\` on line ${position.line}`);

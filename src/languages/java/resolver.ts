@@ -49,7 +49,7 @@ export async function resolveJava(
   const byName = new Map<string, number[]>();
   for (const [index, own] of names.entries()) for (const name of own) remember(byName, name, () => []).push(index);
 
-  const resolved: Resolved = { unparsed: new Map(), ...standingOf(compiled) };
+  const resolved: Resolved = { unparsed: new Map(), ...describeResolver(compiled) };
   const removed = new Set(apis.flatMap((api, index) => (workspace.upgrade?.removes(api) ? index : [])));
   const removedApis = counted.filter((_, index) => removed.has(index));
   const second = attribution && (await askNewVersion(removedApis, attribution, asked, files, workspace));
@@ -63,7 +63,7 @@ export async function resolveJava(
       !attribution.failed.has(path) &&
       !attribution.unparsed.has(path);
     const fault = attribution?.unparsed.get(path);
-    const unit = isWhole || fault !== undefined ? undefined : declared.unit(path);
+    const unit = isWhole || fault !== undefined ? undefined : declared.get(path);
     const faulty = unit ? unparsedIn(unit.root) : [];
     // javac may lose any declaration after its first fault, and with it the meaning of a name further up.
     let firstOpen = fault === undefined ? undefined : code.positionOf(fault).line;
@@ -83,13 +83,8 @@ export async function resolveJava(
           byJavac.get(at)?.resolution.verdict === 'UNDECIDABLE' || (!isWhole && !byJavac.has(at));
         const needsMore = !isWhole || [...byJavac.keys()].some(isOpen);
         const modules = needsMore ? [...new Set(symbols.map(({ module }) => module))] : [];
-        const byDeclarations = judgeAll(
-          code,
-          modules.flatMap((module) => declared.referencesIn(path, name, module)),
-          symbols,
-          DECLARED_TYPES,
-        );
-        for (const [at, sighting] of byDeclarations)
+        const byDeclarations = modules.flatMap((module) => declared.referencesIn(path, name, module));
+        for (const [at, sighting] of judgeAll(code, byDeclarations, symbols, DECLARED_TYPES))
           if (isOpen(at) && !(byJavac.has(at) && sighting.resolution.verdict === 'UNDECIDABLE'))
             byJavac.set(at, sighting);
         for (const [at, seen] of byJavac) {
@@ -126,13 +121,7 @@ function countingOverrides(apis: readonly Api[]): Api[] {
 }
 
 /** By offset. `new Date()` is a type and a call at one place, and a call may fit several overloads. */
-function judgeAll(
-  code: CodeFile,
-  references: readonly JavaReference[],
-  symbols: Api,
-  by: string,
-  isOld = false,
-): Map<number, Sighting> {
+function judgeAll(code: CodeFile, references: readonly JavaReference[], symbols: Api, by: string, isOld = false) {
   const sightings = new Map<number, Sighting>();
   for (const [at, here] of groupBy(references, (one) => one.at)) {
     const position = code.positionOf(at);
@@ -142,10 +131,8 @@ function judgeAll(
         (one) => strongest(forRole(symbols, one.role).map((symbol) => compare(one, symbol, subject, isOld))) ?? [],
       );
       const isAgreed = each.every(({ verdict }) => verdict === each[0]?.verdict);
-      return (
-        (isAgreed && each[0]) ||
-        unresolved(`${subject} fits several overloads, since the type of an argument is not known.`)
-      );
+      if (isAgreed && each[0]) return each[0];
+      return unresolved(`${subject} fits several overloads, since the type of an argument is not known.`);
     });
     const resolution = strongest(readings) as Resolution;
     const overloads = here.filter(({ element }) => element === 'METHOD' || element === 'CONSTRUCTOR');
@@ -172,23 +159,17 @@ function forRole(symbols: Api, role: string): Api {
   return fitting.length > 0 ? fitting : symbols;
 }
 
-function standingOf(compiled: Attribution | string): Pick<Resolved, 'records' | 'warnings'> {
+function describeResolver(compiled: Attribution | string): Pick<Resolved, 'records' | 'warnings'> {
   const consequence = 'by imports and declared types only, which leaves many uses unresolved';
   if (typeof compiled === 'string') {
-    return {
-      records: [{ language: 'java', name: DECLARED_TYPES, version: VERSION, fallback_for: JAVAC }],
-      warnings: [
-        {
-          code: 'RESOLVER_FELL_BACK',
-          message: `${compiled}, so Java is resolved ${consequence}. Install JDK 11 or later.`,
-        },
-      ],
-    };
+    const records = [{ language: 'java', name: DECLARED_TYPES, version: VERSION, fallback_for: JAVAC }];
+    return { records, warnings: fellBack(`${compiled}, so Java is resolved ${consequence}. Install JDK 11 or later.`) };
   }
+  const record = { language: 'java', name: JAVAC, version: compiled.version };
   const failed_on = [...compiled.failed].sort();
-  const message = `javac crashed on ${listSome(failed_on)}, so Java is resolved there ${consequence}.`;
-  return {
-    records: [{ language: 'java', name: JAVAC, version: compiled.version, ...(failed_on.length > 0 && { failed_on }) }],
-    warnings: failed_on.length > 0 ? [{ code: 'RESOLVER_FELL_BACK', message }] : [],
-  };
+  if (failed_on.length === 0) return { records: [record], warnings: [] };
+  const warnings = fellBack(`javac crashed on ${listSome(failed_on)}, so Java is resolved there ${consequence}.`);
+  return { records: [{ ...record, failed_on }], warnings };
 }
+
+const fellBack = (message: string) => [{ code: 'RESOLVER_FELL_BACK', message }];

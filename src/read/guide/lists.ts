@@ -34,7 +34,7 @@ export class ListReader {
       if (block.kind !== 'code' && (block.kind !== 'paragraph' || names) && (led ?? preamble).isListed) current = host;
       if (block.kind === 'item') this.#item(block, led ?? preamble, current);
       else if (block.kind === 'table')
-        readTable(block, entries.textOf(blocks[index - 1]), led ?? preamble, current, entries);
+        readTable(block, entries.textOf(blocks[index - 1]), led ?? preamble, entries, current);
       else if (led && names) entries.open(linesOf(block), led, host).read(names, led, true);
       else if (block.kind === 'paragraph') {
         if (index === 0 || blocks[index + 1]?.kind === 'table')
@@ -94,7 +94,7 @@ export class ListReader {
     const introduced = end < 0 ? inside : inside.slice(0, end);
     for (const block of introduced) {
       if (block.kind === 'item') this.#item(block, below ?? detail, owner);
-      else if (block.kind === 'table') readTable(block, text, below ?? detail, owner, entries);
+      else if (block.kind === 'table') readTable(block, text, below ?? detail, entries, owner);
     }
     this.read(inside.slice(introduced.length), detail, owner);
   }

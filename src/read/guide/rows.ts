@@ -31,13 +31,7 @@ export function oldColumnOf({ header: row }: Table, masks: Masks): OldColumn | u
 }
 
 /** Each row of a table of retired names is an entry. Any other table is at most one. `leadIn` is the text above it. */
-export function readTable(
-  table: Table,
-  leadIn: string,
-  preamble: Preamble,
-  host: OpenEntry | undefined,
-  entries: EntryList,
-) {
+export function readTable(table: Table, leadIn: string, preamble: Preamble, entries: EntryList, host?: OpenEntry) {
   const { masks } = entries;
   const old = oldColumnOf(table, masks) ?? firstColumnOf(table, preamble, masks);
   const rows = table.rows.map((row) => ({ row, cells: cellsOf(row, masks, old?.column) }));

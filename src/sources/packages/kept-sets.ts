@@ -15,6 +15,7 @@ const setRecordSchema = z.object({
   packages: z.array(z.object({ paths: strings, documents: strings })),
   searchPath: strings,
 });
+type SetRecord = z.infer<typeof setRecordSchema>;
 
 /** A set borrows peers from its workspace, so that workspace's own record goes first. The other serves a moved one. */
 function recordKeys(pins: PinnedVersions, side: Side, { workspace }: PackageContext): unknown[] {
@@ -51,12 +52,7 @@ export async function keepSet(
   return toSet(record, pins, side, context);
 }
 
-function toSet(
-  record: z.infer<typeof setRecordSchema>,
-  pins: PinnedVersions,
-  side: Side,
-  context: PackageContext,
-): PackageSet {
+function toSet(record: SetRecord, pins: PinnedVersions, side: Side, context: PackageContext): PackageSet {
   const folder = pathOfFolder(record.folder);
   const absolute = (paths: readonly string[] = []) => paths.map((path) => join(folder, path));
   const names = [...pins.old, ...pins.new].map(({ name }) => name);

@@ -77,11 +77,7 @@ export class MavenRepositories {
   }
 
   /** Undefined if no repository has the file. For one that can be done without, the cache remembers that too. */
-  async read(
-    coordinates: Coordinates,
-    extension: string,
-    { isLocalOnly = false, isOptional = false } = {},
-  ): Promise<Buffer | undefined> {
+  async read(coordinates: Coordinates, extension: string, { isLocalOnly = false, isOptional = false } = {}) {
     const path = layoutPath(coordinates, extension);
     if (existsSync(join(this.local, path))) return this.readLocal(join(this.local, path));
     if (isLocalOnly || (isOptional && readRecord(['maven lacks', path], z.literal(true)))) return undefined;
@@ -134,17 +130,11 @@ export class MavenRepositories {
     const profiles = settings
       .all('profiles/profile')
       .filter((one) => named.includes(one.text('id')) || one.text('activation/activeByDefault') === 'true');
-    const declared = profiles
-      .flatMap((profile) => profile.all('repositories/repository'))
-      .map((one) => ({
-        id: one.text('id'),
-        url: expand(one.text('url')),
-        isOff: one.text('releases/enabled') === 'false',
-      }));
-    const all = [
-      ...declared.filter(({ isOff }) => !isOff),
-      ...(declared.some(({ id }) => id === CENTRAL.id) ? [] : [CENTRAL]),
-    ];
+    const declared = profiles.flatMap((profile) => profile.all('repositories/repository'));
+    const all = declared
+      .filter((one) => one.text('releases/enabled') !== 'false')
+      .map((one) => ({ id: one.text('id'), url: expand(one.text('url')) }));
+    if (!declared.some((one) => one.text('id') === CENTRAL.id)) all.push(CENTRAL);
     const mirrors = settings.all('mirrors/mirror');
     const addresses = all.flatMap(({ id, url }): [string, string][] => {
       const mirror =

@@ -20,12 +20,9 @@ export const maven: Ecosystem = {
   async fetch(value, context) {
     const coordinates = parseCoordinates(value) ?? fail('INTERNAL', `${value} was accepted, and names no artifact.`);
     const repositories = await MavenRepositories.open(context);
-    const bytes =
-      (await repositories.read(coordinates, 'jar')) ??
-      fail(
-        'PACKAGE_NOT_FOUND',
-        `no jar of ${value} is in ${repositories.describe()}. Check the group, the artifact and the version.`,
-      );
+    const bytes = await repositories.read(coordinates, 'jar');
+    const fix = 'Check the group, the artifact and the version.';
+    if (!bytes) fail('PACKAGE_NOT_FOUND', `no jar of ${value} is in ${repositories.describe()}. ${fix}`);
     const { group, artifact, version } = coordinates;
     const files = new Map([[fileName(coordinates, 'jar'), bytes]]);
     const provides = [artifact, ...(await listClasses(bytes, value))];
@@ -53,9 +50,7 @@ export const maven: Ecosystem = {
     listClasspath(javaClasspath).filter((entry) => !names.some((name) => isJarOf(entry, name))),
 
   async layOut(packages, context) {
-    const own = packages.map(({ files }, index) =>
-      [...files].map(([name, bytes]) => [`${index}/${name}`, bytes] as const),
-    );
+    const own = packages.map(({ files }, at) => [...files].map(([name, bytes]) => [`${at}/${name}`, bytes] as const));
     const files: Files = new Map(own.flat());
     const fetched = packages.flatMap(
       ({ origin, spec = '' }) => (origin === 'registry' && parseCoordinates(spec)) || [],
@@ -112,12 +107,10 @@ export const jdk: Ecosystem = {
   layOut: maven.layOut,
 
   async fetch(value) {
-    const release = Number(
-      /^jdk@(?:1\.)?(\d{1,3})$/.exec(value)?.[1] ??
-        fail('USAGE', `"${value}" names no release of the JDK. Give its number, as in jdk@21.`),
-    );
-    const own =
-      findRelease() ??
+    const release = Number(/^jdk@(?:1\.)?(\d{1,3})$/.exec(value)?.[1]);
+    if (Number.isNaN(release)) fail('USAGE', `"${value}" names no release of the JDK. Give its number, as in jdk@21.`);
+    const own = findRelease();
+    if (own === undefined)
       fail('PACKAGE_NOT_INSTALLED', `${value} needs a JDK, and none is on the PATH. Install JDK ${release} or later.`);
     if (release > own)
       fail(

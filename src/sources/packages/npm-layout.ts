@@ -95,11 +95,9 @@ const IMPORT = /\b(?:from|import|require|module|reference\s+types\s*=)\s*\(?\s*[
 
 function listNeeds({ package: one, readsScripts }: Placed): Need[] {
   const manifest = readManifest(one.files, one.name);
-  const [own, optional, peers] = [
-    objectOf(manifest.dependencies),
-    objectOf(manifest.optionalDependencies),
-    objectOf(manifest.peerDependencies),
-  ];
+  const own = objectOf(manifest.dependencies);
+  const optional = objectOf(manifest.optionalDependencies);
+  const peers = objectOf(manifest.peerDependencies);
   const ranges = new Map(Object.entries({ ...peers, ...optional, ...own }));
   // Where a package ships declarations, the checker does not read the sources beside them.
   const hasDeclarations = [...one.files.keys()].some((name) => /\.d\.[cm]?ts$/.test(name));

@@ -37,10 +37,8 @@ export const npm: Ecosystem = {
   async fetch(value, context, pin) {
     const { name, range } = split(value);
     const exact = semver().clean(range);
-    const found = await download(
-      { name, range: exact ?? range, isFresh: !exact, archiveHash: pin?.archive_hash },
-      context,
-    );
+    const request = { name, range: exact ?? range, isFresh: !exact, archiveHash: pin?.archive_hash };
+    const found = await download(request, context);
     if (hasTypes(found)) return found;
     if (!pin) return { ...found, types: await downloadTypes(found, context) };
     const pinned = semver().valid(pin.types?.version);
@@ -59,17 +57,11 @@ export const npm: Ecosystem = {
         'PACKAGE_REFUSED',
         `${path} calls itself "${name}", which is no name of a package. Correct its package.json.`,
       );
-    const opened: Package = {
-      name,
-      version: declaredVersion(manifest),
-      files,
-      origin: 'path',
-      folder,
-      archiveHash: bytes && sha256(bytes),
-    };
+    const [version, archiveHash] = [declaredVersion(manifest), bytes && sha256(bytes)];
+    const opened: Package = { name, version, files, origin: 'path', folder, archiveHash };
     // The types further up may be the workspace's, which describe the installed version.
     const types = folder && !hasTypes(opened) ? findTypes(name, folder) : undefined;
-    return { ...opened, types: types?.version.split('.')[0] === opened.version.split('.')[0] ? types : undefined };
+    return { ...opened, types: types?.version.split('.')[0] === version.split('.')[0] ? types : undefined };
   },
 
   findInstalled({ name }, { workspace }) {

@@ -105,10 +105,7 @@ function isModuleAt(site: string, root: string): boolean {
 function listDistributions(site: string): Distribution[] {
   return readdirSync(site).flatMap((entry) => {
     const [, name, version = UNKNOWN_VERSION] = METADATA_FOLDER.exec(entry) ?? [];
-    const lines = (file: string) =>
-      readIfPresent(join(site, entry, file))
-        ?.toString()
-        .match(/[^\r\n]+/g) ?? [];
+    const lines = (file: string) => String(readIfPresent(join(site, entry, file)) ?? '').match(/[^\r\n]+/g) ?? [];
     const listRoots = () => {
       const recorded = findRoots(lines('RECORD').map((line) => line.replace(/,.*/, '')));
       const roots = recorded.length > 0 ? recorded : lines('top_level.txt').flatMap((top) => [top, `${top}.py`]);

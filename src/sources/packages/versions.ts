@@ -130,11 +130,7 @@ function haveSameFiles(a: PinnedPackage, b: PinnedPackage): boolean {
 }
 
 /** A pin is committed, so what it names meets the same checks as a value. */
-async function restorePackage(
-  pin: PinnedPackage,
-  language: Language,
-  context: FetchContext,
-): Promise<Package | undefined> {
+async function restorePackage(pin: PinnedPackage, language: Language, context: FetchContext) {
   const ecosystem = ecosystemFor(pin, language);
   const installed = ecosystem.findInstalled(pin, context)?.read();
   if (installed && haveSameFiles(toPin(installed), pin)) return { ...installed, name: pin.name };
