@@ -15,7 +15,7 @@ export async function readStructure(input: ReaderInput, context: ReaderContext) 
     if (sources) found = found.concat(await reader.read(sources, context, input));
   }
   if (context.isHosted) found = found.map(withoutShapes);
-  const { rules, cited } = await makeRules(found, context.aliases);
+  const { rules, cited } = makeRules(found, context.aliases);
   const bySource = groupBy(found, ({ source }) => source);
   const entries = input.sources.flatMap((one) => bySource.get(one)?.toSorted((a, b) => a.lines[0] - b.lines[0]) ?? []);
   return {

@@ -11,7 +11,7 @@ import type { Advice, ApiSymbol, Replacement, Rule } from '../core/rules/rule.js
 import type { ModuleAliases } from '../core/run-config.js';
 import { recheckRewrites } from '../detect/rewrite-checks.js';
 import { type ApiWords, type Language, moduleWords } from './languages/language.js';
-import { loadLanguage } from './languages/table.js';
+import { findLanguage } from './languages/table.js';
 import type { AdvisedRewrite, ChangedCalls, NamedApi, Notice, ReadEntry } from './reader.js';
 
 /** One API of a notice. */
@@ -26,11 +26,11 @@ interface RetiredApi {
  * Makes one rule for each API, so that each is measured and passes or fails on its own. It cites the first notice that
  * says that the API is removed, or else the first that names it. `cited` are the notices that gave a rule.
  */
-export async function makeRules(entries: readonly ReadEntry[], aliases: ModuleAliases) {
+export function makeRules(entries: readonly ReadEntry[], aliases: ModuleAliases) {
   const all: RetiredApi[] = [];
   for (const { source, notices } of entries)
     for (const [notice, api] of notices.flatMap((one) => one.apis.map((own) => [one, own] as const))) {
-      const language = await loadLanguage(api.symbol);
+      const language = findLanguage(api.symbol);
       if (language) all.push({ language, source, notice, api });
     }
   // The versions tell overloads apart, and may give each its own fate. The writer joins their rules with a guide's.
@@ -53,7 +53,7 @@ export async function makeRules(entries: readonly ReadEntry[], aliases: ModuleAl
   const ids = new Set<string>();
   const rules = chosen.map((one) => withRewrite(toRule(one, aliases, ids), one.notice.rewrite));
   for (const one of changed) {
-    const language = await loadLanguage(one.symbols[0]);
+    const language = findLanguage(one.symbols[0]);
     const { shapes, example } = one;
     if (language) rules.push(withRewrite(toCallsRule(one, language, ids), example && { shapes, example }));
   }
@@ -87,8 +87,8 @@ function toRule({ language, source, notice, api }: RetiredApi, aliases: ModuleAl
 }
 
 /** The id, the name and the description of a rule for every use of an API, whoever read of it. */
-export async function describeApi(symbol: ApiSymbol, fate: Fate | 'changed') {
-  const words = (await loadLanguage(symbol))?.words({ symbol }) ?? moduleWords(symbol);
+export function describeApi(symbol: ApiSymbol, fate: Fate | 'changed') {
+  const words = findLanguage(symbol)?.words({ symbol }) ?? moduleWords(symbol);
   return toWords(words, symbol, fate, new Set());
 }
 

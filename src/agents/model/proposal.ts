@@ -88,7 +88,7 @@ export async function fromProposedRule(
   const { category } = proposal;
   const rules: Rule[] = [];
   for (const own of apis) {
-    const derived = isByName && own[0] ? await describeApi(own[0], findFate(category) ?? 'changed') : undefined;
+    const derived = isByName && own[0] ? describeApi(own[0], findFate(category) ?? 'changed') : undefined;
     const written = apis.length === 1 ? proposal : undefined;
     const name = written?.name ?? derived?.name ?? '';
     const id = toId(written?.id ?? derived?.id ?? name);

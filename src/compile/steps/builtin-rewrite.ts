@@ -4,7 +4,7 @@ import { detectorHashOf, detectorOf, extensionsOf, type Pattern, type Rule } fro
 import { validateRule } from '../../core/rules/validate.js';
 import { anyOf, escapeRegex, plural } from '../../core/text.js';
 import { argumentsFor } from '../../read/languages/language.js';
-import { loadLanguage } from '../../read/languages/table.js';
+import { findLanguage } from '../../read/languages/table.js';
 import type { Hit } from '../../scan/hits.js';
 import type { TryPatterns } from '../../scan/trials.js';
 import type { Run } from '../run.js';
@@ -69,7 +69,7 @@ function otherForms({ patterns, symbols = [] }: Rule): Pattern[][] {
   const make = (pattern: string): Pattern => ({ type: 'regex', pattern, target_extensions, reason: model.reason });
 
   const usual = symbols
-    .flatMap((symbol) => loadLanguage(symbol)?.patterns({ symbol }, new Map()).patterns ?? [])
+    .flatMap((symbol) => findLanguage(symbol)?.patterns({ symbol }, new Map()).patterns ?? [])
     .map((pattern) => ({ ...pattern, target_extensions }));
   const forms = [[...new Map(usual.map((pattern) => [pattern.pattern, pattern])).values()]];
   const name = anyDistinct(symbols.map((symbol) => escapeRegex(lastNameOf(symbol))));

@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { Extraction } from '../../agents/agent.js';
 import { citersOf, namesOfRule, TAKEN_OUT } from '../../core/evidence/accounting.js';
 import { lastNameOf } from '../../core/evidence/check.js';
-import { closed, type Entry, inStoredOrder, type RecordedEntry, withIds } from '../../core/evidence/entry.js';
+import { closeToModel, type Entry, inStoredOrder, type RecordedEntry, withIds } from '../../core/evidence/entry.js';
 import { entriesOf, type RejectedCandidate } from '../../core/evidence/evidence-map.js';
 import type { Source } from '../../core/evidence/source.js';
 import { groupBy } from '../../core/maps.js';
@@ -164,7 +164,8 @@ function findEntries(run: Run, input: ReaderInput, { rules, entries }: Extractio
       source.format !== 'difference' && !isOfPackage && (sawNothing || own.every(({ passage }) => passage));
     let found = own.map((entry) => withGroupHeading(entry, source));
     if (mayBeProse) found = own.some(({ passage }) => passage) ? found.map(asProse) : passageEntries(source);
-    else if (isOfPackage && own.every(isIdle)) found = found.flatMap((entry) => (entry.passage ? [] : closed(entry)));
+    else if (isOfPackage && own.every(isIdle))
+      found = found.flatMap((entry) => (entry.passage ? [] : closeToModel(entry)));
     return withIds(found, source, [input.source_version, input.target_version]).map((entry) => {
       return { ...entry, rules: [], read_by: BUILTIN };
     });
@@ -183,7 +184,7 @@ const PROSE = 'Nothing in the structure of this text shows what changes, so all 
 /** Where `builtin` understood nothing, it may not pass over a passage either. */
 function asProse(entry: Entry): Entry {
   if (!entry.passage || !entry.open_to_model) return entry;
-  return { ...closed(entry), outcome: 'unread', reason: PROSE };
+  return { ...closeToModel(entry), outcome: 'unread', reason: PROSE };
 }
 
 function passageEntries(source: Source): (Entry & { passage: true })[] {

@@ -2,7 +2,7 @@ import type { Extraction } from '../../agents/agent.js';
 import { needsAnswer } from '../../agents/model/assignments.js';
 import { citersOf } from '../../core/evidence/accounting.js';
 import { pluralEntries } from '../../core/evidence/coverage-text.js';
-import { closed, type Entry, inStoredOrder, isForModel, type RecordedEntry } from '../../core/evidence/entry.js';
+import { closeToModel, type Entry, inStoredOrder, isForModel, type RecordedEntry } from '../../core/evidence/entry.js';
 import { type EvidenceMap, entriesOf, isUnread, type RejectedCandidate } from '../../core/evidence/evidence-map.js';
 import { digest } from '../../core/hash.js';
 import { objectOf, omit } from '../../core/json.js';
@@ -12,7 +12,7 @@ import { detectorHashOf, type Rule, ruleSchema } from '../../core/rules/rule.js'
 import { clip, oneLine, plural } from '../../core/text.js';
 import { mustReadOn } from '../../run/coverage.js';
 import { ADDED_BY_THE_WRITER } from '../../run/draft.js';
-import { readSources, sourceEntries } from '../../run/sources.js';
+import { differenceEntries, readSources } from '../../run/sources.js';
 import type { Run } from '../run.js';
 import type { RunAgent } from '../run-agent.js';
 import { askVersions } from './ask-versions.js';
@@ -118,9 +118,7 @@ function entriesToRead(run: Run, agent: RunAgent, map: EvidenceMap): RecordedEnt
 function rulesToShow(run: Run, { input }: RulesToWrite, { rules, unjoined }: RulesPlan) {
   const ids = new Set(unjoined.map(({ id }) => id));
   const authors = authorsOf(run);
-  const differences = new Set(
-    sourceEntries(run).flatMap(({ versions, content_hash }) => (versions ? content_hash : [])),
-  );
+  const differences = new Set(differenceEntries(run).map(({ content_hash }) => content_hash));
   const isOwn = (rule: Rule, index: number) =>
     authors.get(digest(input.rules[index])) === BUILTIN && !differences.has(rule.evidence_hash);
   const renamed = rules.flatMap(({ rule }) =>
@@ -160,7 +158,7 @@ function addExtraction(
     const answer = findAnswer(extraction, entry);
     const added = rulesCiting(entry).map(({ id }) => id);
     const rules = [...new Set([...entry.rules, ...added])];
-    const base: RecordedEntry = { ...closed(entry), outcome: 'unread', rules, read_by: author };
+    const base: RecordedEntry = { ...closeToModel(entry), outcome: 'unread', rules, read_by: author };
     const fault = refusalOf(entry) ?? (answer?.outcome === 'unread' ? (answer.reason ?? UNANSWERED) : undefined);
     if (fault) return { ...base, reason: fault };
     if (added.length > 0) return { ...base, outcome: 'rules', reason: undefined };

@@ -46,8 +46,8 @@ export function isForModel({ outcome, open_to_model }: Entry): boolean {
   return outcome === 'unread' || open_to_model === true;
 }
 
-/** The entry as one that a model does not get just because it is chosen. */
-export function closed<Found extends Entry>({ open_to_model: _open, ...entry }: Found) {
+/** Without `open_to_model`, a model gets the entry only while it is unread. */
+export function closeToModel<Found extends Entry>({ open_to_model: _open, ...entry }: Found) {
   return entry;
 }
 

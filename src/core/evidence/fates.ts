@@ -3,7 +3,7 @@ import type { Rule } from '../rules/rule.js';
 /** What a source may say of an API, and what that makes of its rule, whoever read it. */
 export const FATES = {
   removed: { severity: 'HIGH', category: 'API_REMOVAL' },
-  /** It is said where a source does not tell whether the old name still works. */
+  /** For a source that gives a new name, and does not say whether the old one still works. */
   renamed: { severity: 'HIGH', category: 'NAMESPACE' },
   deprecated: { severity: 'MEDIUM', category: 'DEPRECATION' },
 } as const satisfies Record<string, Pick<Rule, 'severity' | 'category'>>;

@@ -34,7 +34,7 @@ export const verdictSchema = z
     false_positive_class: falsePositiveClassSchema.nullish(),
     reason: z.string().trim().min(SHORTEST_REASON),
     judged_by: nonBlank.optional(),
-    /** Read it with `findEditVerdict`. On a hit without an edit, the key may be its judge's own. */
+    /** Read it with `findEditVerdict`. On a hit without an edit, a judge may have put anything here. */
     rewrite: z.unknown().optional().describe('For a hit with an edit: "RIGHT" or "WRONG".'),
     /** These two are needed only where they differ from those of the hit. */
     rewrite_reason: nonBlank.optional(),

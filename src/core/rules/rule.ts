@@ -47,7 +47,7 @@ export const patternFieldsSchema = z.looseObject({
   rewrite: z.string().max(LIMITS.patternChars).optional(),
 });
 
-/** In a stored rule, these keys may be its author's own. */
+/** Earlier releases let unknown keys through, so a stored pattern may have these two with any value. */
 export const storedPatternFieldsSchema = patternFieldsSchema.extend({
   files: (z.unknown() as z.ZodType<string[]>).optional(),
   rewrite: (z.unknown() as z.ZodType<string>).optional(),
@@ -107,7 +107,7 @@ export const replacementSchema = adviceSchema.extend({
 });
 export type Replacement = z.infer<typeof replacementSchema>;
 
-/** In a manifest of format 1, the key may be its author's own. */
+/** Format 1 let unknown keys through, so a stored `replacement` may hold anything. */
 export function replacementOf(rule: { replacement?: unknown }): Replacement | undefined {
   return rule.replacement === undefined ? undefined : replacementSchema.safeParse(rule.replacement).data;
 }
@@ -140,7 +140,7 @@ export function symbolKey({ language, module, name, keyword, kind, arity, parame
   });
 }
 
-/** The ids of the rules of the rules input for which this one stands too. In an older rule, the key may be its author's own. */
+/** The ids of the rules of the rules input for which this one stands too. A stored `joins` may hold anything. */
 export function joinedIds({ joins }: { id: string; joins?: unknown }): string[] {
   return Array.isArray(joins) ? joins.filter((id) => typeof id === 'string') : [];
 }
@@ -240,7 +240,7 @@ export function extensionsOf({ target_extensions = [], target_tools = [] }: Writ
   return normaliseExtensions([...target_extensions, ...target_tools.map(callsExtensionOf)]);
 }
 
-/** Beside extensions or tools, `files` is a key of a stored rule's author. */
+/** A stored pattern may have `files` beside its extensions or tools. It is then an unknown key, and selects nothing. */
 function listGlobs({ files, target_extensions, target_tools }: WrittenPattern): string[] {
   if (files === undefined || target_extensions?.length || target_tools) return [];
   return normaliseGlobs(globsSchema.safeParse(files).data ?? []);
@@ -283,7 +283,10 @@ export function measuredEntries(rule: Rule): unknown[] {
   return Array.isArray(entries) ? entries : [];
 }
 
-/** Changes with all that decides the hits, which a rewrite does not: a new revision and a new sample. Another kind than patterns may match by the symbols. */
+/**
+ * Of all that decides a rule's hits. When it changes, the rule gets a new revision and a new sample. A rewrite decides no
+ * hit and is left out. The symbols count for other kinds than patterns, since those may match by them.
+ */
 export function detectorHashOf(rule: Rule): string {
   const { detector_kind: kind, symbols = [] } = rule;
   if (kind === undefined) return digest(detectorOf(rule.patterns));

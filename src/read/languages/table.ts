@@ -22,7 +22,7 @@ const SIGNS_OF_OTHERS =
   /\b(?:Kotlin|Ruby|PHP|Rust|CRAN)\b|^ *(?:```|\.\. code-block:: )(?:go|ruby|php|rust|csharp)\b/gm;
 
 /** How rules are written for the symbol's language, if `builtin` knows it. */
-export function loadLanguage({ language }: ApiSymbol): Language | undefined {
+export function findLanguage({ language }: ApiSymbol): Language | undefined {
   const name = findResolvedLanguage(language);
   return name && LANGUAGES[name];
 }
@@ -48,7 +48,7 @@ const withoutPatternsSchema = z.object({
 export function withDerivedPatterns(given: unknown, aliases: ModuleAliases): unknown {
   const derived = withoutPatternsSchema.safeParse(given).data?.symbols.map((symbol) => {
     const member = OF_INSTANCE.test(symbol.name ?? '') ? 'accessed' : undefined;
-    return loadLanguage(symbol)?.patterns({ symbol, member }, aliases).patterns;
+    return findLanguage(symbol)?.patterns({ symbol, member }, aliases).patterns;
   });
   if (!derived?.every((patterns) => patterns !== undefined)) return given;
   return { ...objectOf(given), patterns: [...new Map(derived.flat().map((one) => [one.pattern, one])).values()] };
