@@ -41,6 +41,27 @@ test.each([
   expect(read(FILES.manifest) + statement).not.toContain(basename(folder.root));
 });
 
+test('a detector says what to write instead, and any clone knows of it and can remove it', async () => {
+  const folder = new School({ 'app/a.ts': 'alert("a");\n' });
+  const detector = { ...NO_ALERT, patterns: [{ pattern: '\\balert\\(', targets: ['.ts'] }] };
+  folder.model.judge = judging((line) => line.startsWith('alert'));
+  folder.model.propose = (input) => ({
+    proposals: [proposalFor(input, { target: 'check', patch: 'Call show.', detector }), proposalFor(input)],
+  });
+  const [{ id }] = (await add(folder, 'Use pnpm, not npm.')).lessons;
+  const { stdout } = await folder.apply(id, '--yes');
+  expect([stdout.includes('+  Says: Call show.'), stdout.includes('onfidence')]).toEqual([true, false]);
+  await folder.apply(id, '--target', '2', '--yes');
+  folder.remove('data');
+  const clone = folder.copy();
+  await clone.apply(id, '--undo', '--yes');
+  expect([clone.has('.ruleseal-checks'), clone.has('CLAUDE.md')]).toEqual([false, true]);
+
+  folder.model.propose = () => ({ proposals: [] });
+  const [adopted] = (await add(folder, 'Use pnpm, not npm.')).lessons;
+  expect(adopted).toMatchObject({ id, applied: [{ target: 'check' }, { target: 'project-claude-md' }] });
+});
+
 test('a sentence becomes a hook if there are past calls, and adding it again asks for nothing', async () => {
   const folder = new School().teach(...pnpmSessions());
   await add(folder, 'Use pnpm, not npm.');
@@ -50,7 +71,8 @@ test('a sentence becomes a hook if there are past calls, and adding it again ask
   ]);
   folder.model.propose = (input) => ({ proposals: [hookFor(input)] });
   const [{ id }] = (await add(folder, 'Use pnpm, not npm.', 'logs')).lessons;
-  await folder.apply(id, '--yes');
+  const caught = (await folder.apply(id, '--yes')).stdout.match(/Would have blocked: .*/g);
+  expect(caught).toEqual([...new Set(caught)]);
   expect(await decideOn(folder, 'npm ci')).toBe('block');
 });
 

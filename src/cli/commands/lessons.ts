@@ -29,7 +29,7 @@ export function addLessonCommands(learn: Command, session: Session): void {
       '--force',
       "apply it although it was rejected or is another project's, or rules have come since it was compared",
     )
-    .option('--undo', 'take it back; this removes a hook in any clone')
+    .option('--undo', 'take it back; this removes a hook or a detector in any clone')
     .option('--yes', 'approve without being asked')
     .addOption(new Option('--dry-run', 'only show the diff').conflicts('yes'))
     .addOption(baseOption())

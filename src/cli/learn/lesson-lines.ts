@@ -42,9 +42,14 @@ function recurrenceLines({ recurred_on: days }: LessonSummary): string[] {
   return [`  Corrected again on ${when}`];
 }
 
+/** A sentence from `learn add` is a session of its own, so neither a count nor a confidence says anything of it. */
+function isStated({ evidence }: LessonSummary): boolean {
+  return evidence.length > 0 && evidence.every(({ id, session }) => id === session);
+}
+
 /** Explains the figure once, below the lessons that show one. */
 export function confidenceLines(lessons: readonly LessonSummary[]): string[] {
-  return lessons.some(({ origin, sessions }) => origin === 'corrections' && sessions > 0)
+  return lessons.some((one) => one.origin === 'corrections' && one.sessions > 0 && !isStated(one))
     ? ['Confidence, from 0 to 1, is how sure the agent is that a standing rule was meant, lowered below five sessions.']
     : [];
 }
@@ -99,7 +104,7 @@ function describeState(lesson: LessonSummary): string {
   const stateWords = words[state] ?? state;
   return [
     recurrences > 0 ? `RECURS: corrected ${plural(recurrences, 'time')} since it was written down` : stateWords,
-    weight,
+    isStated(lesson) ? "in a person's own words" : weight,
     topic ?? [],
   ]
     .flat()
@@ -117,7 +122,7 @@ function proposalLines(
     `  ${index + 1}. ${target} (${replaces === null ? '' : 'updates '}${file}): ${headline}`,
     `     Why: ${clip(oneLine(rationale), 300)}`,
     ...(detector?.patterns.map((pattern) => `     Matches: ${pattern}`) ?? []),
-    ...(target === 'settings-hook' ? [`     Says: ${oneLine(patch)}`] : []),
+    ...(isEnforcing(target) ? [`     Says: ${oneLine(patch)}`] : []),
     ...(detector ? [`     Detector: ${showDetectorScore(detector)}${effect}`] : []),
     ...(detector?.exclude.length ? [`     Leaves out: ${detector.exclude.join(', ')}`] : []),
     ...(detector?.caught ?? []).map(

@@ -12,13 +12,14 @@ import { otherProjectsOf } from '../lessons/rank.js';
 import { duplicatesOf } from '../lessons/states.js';
 import { isNamedBy, LessonStore, type LessonStoreOptions } from '../lessons/store.js';
 import { summarise } from '../lessons/summary.js';
+import { CHECKS_FOLDER } from '../lessons/targets.js';
 import { commonNameOf, homePath, homesOf, inHome, isHome } from '../rule-files/homes.js';
 import type { FileChange } from '../rule-files/roots.js';
 import { type EditPlan, planApplying, planEdit, planUndoing } from './edit-plan.js';
 import { withoutUnchanged } from './editors/editor.js';
 import { withoutHookRule } from './editors/hook.js';
 import { AGENTS_FILE, withIndexLine } from './editors/index-line.js';
-import { readSealed } from './editors/sealed.js';
+import { checkFolder, readSealed, withoutSealed } from './editors/sealed.js';
 import { activeHere, syncWithFiles } from './locate.js';
 import { checkProject, writeChanges } from './preconditions.js';
 import { type Preview, previewOf } from './preview.js';
@@ -36,7 +37,7 @@ export interface LearnApplyOptions extends LessonStoreOptions {
    * rules that are there now.
    */
   force?: boolean | undefined;
-  /** Takes back what was applied last, or removes a hook that someone else applied. */
+  /** Takes back what was applied last, or removes a hook or a detector that someone else applied. */
   undo?: boolean | undefined;
   /** For a rule from findings: the branch that its page must be merged into. */
   base?: string | undefined;
@@ -59,7 +60,7 @@ export interface LearnApplyResult extends Result, Preview {
 export function learnApply(options: LearnApplyOptions): Promise<LearnApplyResult> {
   const store = new LessonStore(options);
   return store.change(async () => {
-    const removing = options.undo && planRemovingHook(store, options);
+    const removing = options.undo && planRemovingSealed(store, options);
     if (removing) return carryOut(store, undefined, removing, options.approve);
     const lesson = store.find(options.id);
     syncWithFiles(store, [lesson]);
@@ -111,19 +112,24 @@ async function carryOut(
   return { ok: written || !isDue, ...preview, lesson: summary, written, files: plan.changes.map(showPlace) };
 }
 
-/** Removes a hook that no lesson here has applied: a colleague's, or one from before the data directory was lost. */
-function planRemovingHook(
-  store: LessonStore,
-  { id, target = 'settings-hook' }: LearnApplyOptions,
-): EditPlan | undefined {
-  const [name, ...others] = hookFoldersIn(store.roots).filter((folder) => isNamedBy(id, folder));
+/** Removes a hook or a detector that no lesson here has applied: a colleague's, or one from before the data directory was lost. */
+function planRemovingSealed(store: LessonStore, { id, target }: LearnApplyOptions): EditPlan | undefined {
+  const { roots } = store;
+  const installed = [
+    ...hookFoldersIn(roots).map((name) => ({ name, kind: 'settings-hook' })),
+    ...roots.list({ root: 'project', path: CHECKS_FOLDER }).map((name) => ({ name, kind: 'check' })),
+  ].filter(({ name, kind }) => isNamedBy(id, name) && kind === (target ?? kind));
+  const [{ name, kind } = {}] = installed;
   const lessons = store.matching(id);
   syncWithFiles(store, lessons);
   const isKnown = lessons.some((lesson) => lesson.id !== name || activeHere(store, lesson).length > 0);
-  if (name === undefined || target !== 'settings-hook' || isKnown) return undefined;
-  if (others.length > 0 && name !== id)
-    fail('LESSON_UNKNOWN', `${id} could be ${listSome([name, ...others])}. Give more of the id.`);
-  return planWithoutLesson(store, withoutHookRule(name, { created: true }, store.roots));
+  if (name === undefined || isKnown) return undefined;
+  const names = [...new Set(installed.map((one) => one.name))];
+  if (names.length > 1 && name !== id)
+    fail('LESSON_UNKNOWN', `${id} could be ${listSome(names)}. Give more of the id.`);
+  const isHook = kind === 'settings-hook';
+  const changes = isHook ? withoutHookRule(name, { created: true }, roots) : withoutSealed(checkFolder(name), roots);
+  return planWithoutLesson(store, changes);
 }
 
 function choose(store: LessonStore, lesson: Lesson, target: string | undefined): Proposal {

@@ -27,7 +27,7 @@ import { titleAt } from '../../sources/outline.js';
 import { CALL_FORM } from '../hook/call-lines.js';
 import { askedCommandsOf, exampleFaults } from '../hook/hook-faults.js';
 import { matchCall } from '../hook/match-call.js';
-import { countedEvidence, type Detector, type Lesson, type Trial } from '../lessons/lesson.js';
+import { countedEvidence, type Detector, isEnforcing, type Lesson, type Trial } from '../lessons/lesson.js';
 import { shortQuote, toStoredText } from './evidence.js';
 
 const SHORTEST_BARE_QUOTE = 8;
@@ -123,7 +123,8 @@ export function toRule(trial: Trial, source = sourceOf(trial)): Rule {
     severity: isHook(trial) ? 'BLOCKER' : 'HIGH',
     confidence: 0.9,
     fix_strategy: `recipe:${lesson.id}`,
-    verification_hint: isHook(trial) ? proposal.patch : lesson.rule,
+    // The patch of a proposal from findings is its whole page.
+    verification_hint: isEnforcing(proposal.target) ? proposal.patch : lesson.rule,
     patterns: detector.patterns.map(({ targets, ...rest }) => ({
       ...rest,
       ...(isHook(trial) ? { target_tools: toolsAmong(targets) } : toCodeTargets(targets)),

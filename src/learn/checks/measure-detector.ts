@@ -215,14 +215,22 @@ function measuredOf(store: LessonStore, trial: Trial, { rules: [rule], phase }: 
   const sample = readMeasurement(store, trial);
   const caught = sample.hits
     .filter(({ verdict }) => verdict === 'TRUE_POSITIVE')
-    .slice(0, 5)
     .map((hit) =>
       isHook(trial)
         ? caughtText(sample.rule.patterns, hit.line_text, 0)
         : `${hit.file}:${hit.line} ${hit.line_text.trim()}`,
     );
   const warns_because = isHook(trial) && measured && phase === 'SEALED' ? whyOnlyWarns(measured, manifest) : undefined;
-  return { patterns, status, hits, judged, precision, wilson_95, caught, warns_because };
+  return {
+    patterns,
+    status,
+    hits,
+    judged,
+    precision,
+    wilson_95,
+    caught: [...new Set(caught)].slice(0, 5),
+    warns_because,
+  };
 }
 
 /** The run reads no guide: it is given the detector as its one rule. */

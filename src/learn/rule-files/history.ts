@@ -5,7 +5,7 @@ import { runGit } from '../../store/git.js';
 import { HOOK_SETTINGS } from '../hook/installed.js';
 import { blankLesson, type FilePlace, type Lesson } from '../lessons/lesson.js';
 import type { LessonStore } from '../lessons/store.js';
-import { targetOfPlace } from '../lessons/targets.js';
+import { placeOfTarget, targetOfPlace } from '../lessons/targets.js';
 import type { ExistingRule } from './parse-rules.js';
 import type { Roots } from './roots.js';
 
@@ -36,6 +36,16 @@ export function adoptWritten(store: LessonStore, existing: readonly ExistingRule
       : { root, path, target: targetOfPlace({ root, path }) };
     const at = writtenAt(store.roots, { root, path, line }) ?? 0;
     lesson.applications.push({ ...place, root_path: store.pathToRoot(root), patch: maskText(text), at, evidence: 0 });
+    const check = placeOfTarget('check', id);
+    if (!adopted.has(id) && store.roots.read(check) !== undefined)
+      lesson.applications.unshift({
+        ...check,
+        target: 'check',
+        root_path: store.pathToRoot('project'),
+        patch: rule,
+        at,
+        evidence: 0,
+      });
     adopted.set(id, lesson);
   }
   return [...adopted.values()];
