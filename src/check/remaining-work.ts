@@ -1,4 +1,5 @@
 import type { Warning } from '../core/problems.js';
+import type { Impact } from '../core/work.js';
 import { listRuleTargets } from '../detect/table.js';
 import type { Unfixed } from '../fix/index.js';
 import { type Skip, walk } from '../scan/walk.js';
@@ -8,6 +9,7 @@ import type { CheckOptions } from './options.js';
 import type { CheckOutcome, CheckResult } from './result.js';
 
 export interface PlannedFinding extends Finding, Pick<SpannedFinding, 'isQualifier'> {
+  impact: Impact;
   /** `--fix` mends it. */
   isFixable: boolean;
   /** `--unsafe-fixes` would try it. */
@@ -50,6 +52,7 @@ export async function planOf(options: CheckOptions): Promise<Plan> {
     findings: found.map((finding) => ({
       ...toFinding(finding),
       ...(finding.isQualifier && { isQualifier: true }),
+      impact: outcome.ruleOf(finding.rule_id).impact,
       isFixable: fixable.has(finding),
       hasUnsafeFix: unsafe.has(finding),
       notFixed: whyLeft(finding),

@@ -1,6 +1,7 @@
-import type { Plan, PlannedFinding } from '../check/index.js';
+import { groupEditsByLine, type Plan, type PlannedFinding } from '../check/index.js';
 import { groupBy } from '../core/maps.js';
-import { compareText, plural, withCommas } from '../core/text.js';
+import { compareText, plural } from '../core/text.js';
+import { addLines, type Edit, type LineCounts, noLines } from '../core/work.js';
 
 /** A finding, or a possible use, which fails no check and is never fixed. */
 export type Use = PlannedFinding & { isPossible: boolean };
@@ -16,6 +17,8 @@ export interface WorkCounts {
   /** Findings that have no fix of either kind. */
   by_hand: number;
   possible: number;
+  /** The lines that those findings need edited, with what the fixer has said of each. */
+  lines: LineCounts;
 }
 
 /** Some of the uses: those of a rule, of a file, or all. */
@@ -35,7 +38,13 @@ export const NO_WORK = workOf([]);
 export function countPlan({ findings, possible, ...rest }: Plan): CountedPlan {
   const total = workOf([
     ...findings.map((one) => ({ ...one, isPossible: false })),
-    ...possible.map((one) => ({ ...one, isFixable: false, hasUnsafeFix: false, isPossible: true })),
+    ...possible.map((one) => ({
+      ...one,
+      impact: 'other' as const,
+      isFixable: false,
+      hasUnsafeFix: false,
+      isPossible: true,
+    })),
   ]);
   return { ...rest, total, byRule: split(total, 'rule_id'), byFile: split(total, 'file') };
 }
@@ -49,13 +58,16 @@ export function split({ uses }: Work, key: 'rule_id' | 'file' | 'advice'): Map<s
 }
 
 export function byWork(a: WorkCounts, b: WorkCounts): number {
-  return b.findings - a.findings || b.possible - a.possible;
+  return b.lines.total - a.lines.total || b.possible - a.possible;
 }
 
 function workOf(uses: readonly Use[]): Work {
   const findings = uses.filter(({ isPossible }) => !isPossible);
+  const lines = noLines();
+  for (const onLine of groupEditsByLine(findings)) addLines(lines, onLine.map(toEdit));
   return {
     uses,
+    lines,
     findings: findings.length,
     files: new Set(findings.map(({ file }) => file)).size,
     fixable: findings.filter(({ isFixable }) => isFixable).length,
@@ -65,18 +77,13 @@ function workOf(uses: readonly Use[]): Work {
   };
 }
 
-/** For instance `12 findings in 3 files, and 1 possible use`. */
-export function describeWork({ findings, files, possible }: WorkCounts): string {
-  const maybe = possible > 0 ? `, and ${plural(possible, 'possible use')}` : '';
-  return `${plural(findings, 'finding')}${findings > 0 ? ` in ${plural(files, 'file')}` : ''}${maybe}`;
+function toEdit({ impact, isFixable, hasUnsafeFix, isQualifier }: Use): Edit {
+  if (isQualifier) return { impact, way: undefined };
+  return { impact, way: isFixable ? 'fix' : hasUnsafeFix ? 'unsafe_fix' : 'by_hand' };
 }
 
-/** Empty if there is no finding. */
-export function describeFixes({ fixable, unsafe, by_hand }: WorkCounts): string {
-  const parts: [number, string][] = [
-    [fixable, 'with --fix'],
-    [unsafe, 'to try with --unsafe-fixes'],
-    [by_hand, 'by hand'],
-  ];
-  return parts.flatMap(([count, how]) => (count > 0 ? `${withCommas(count)} ${how}` : [])).join(', ');
+/** For instance `12 lines to edit in 3 files, and 1 possible use`. */
+export function describeWork({ lines, files, possible }: WorkCounts): string {
+  const maybe = possible > 0 ? `, and ${plural(possible, 'possible use')}` : '';
+  return `${plural(lines.total, 'line')} to edit${files > 0 ? ` in ${plural(files, 'file')}` : ''}${maybe}`;
 }

@@ -21,6 +21,7 @@ import { sourceEntries, sourceLookup } from '../run/sources.js';
 import { readSeal } from '../run/stored-seal.js';
 import { warnOfReport } from '../run/summaries.js';
 import { VERSION } from '../store/environment.js';
+import { shown } from '../store/paths.js';
 import { countPlan } from './counted-plan.js';
 import { maskAll, maskPlan, maskRemarks, maskRule, maskWords } from './masking.js';
 import { projectNameOf, sourceNameOf } from './names.js';
@@ -74,6 +75,9 @@ export async function readReportView(run: Run, wantsPlan: boolean): Promise<Repo
     }),
     rules,
     plan: plan && countPlan(maskPlan(plan)),
+    measured: maskAll(summary.work ?? undefined),
+    isUpgrade: sourceEntries(run).some(({ versions }) => versions),
+    workspace: shown(run.place, run.workspacePath),
     commands: {
       ...status.commands,
       override: run.command('override'),
@@ -88,7 +92,7 @@ export async function readReportView(run: Run, wantsPlan: boolean): Promise<Repo
 }
 
 /** Undefined for a source whose text is not stored, or cannot be trusted. */
-type SourceTexts = (label: string) => { hash: string; lines: string[] } | undefined;
+type SourceTexts = (label: string) => { hash: string; lines: string[]; isDifference: boolean } | undefined;
 
 /** A text is masked whole, as a key may span its lines, and a piece of one would not be known for what it is. */
 function sourceTextsOf(run: Run): SourceTexts {
@@ -98,7 +102,11 @@ function sourceTextsOf(run: Run): SourceTexts {
     remember(texts, label, () => {
       const source = sources(label);
       return 'lines' in source && source.lines.length > 0
-        ? { hash: source.hash, lines: maskWords(source.lines.join('\n')).split('\n') }
+        ? {
+            hash: source.hash,
+            lines: maskWords(source.lines.join('\n')).split('\n'),
+            isDifference: source.format === 'difference',
+          }
         : undefined;
     });
 }
@@ -110,7 +118,9 @@ function sourceViewsOf(run: Run, textOf: SourceTexts): SourceView[] {
   return sourceEntries(run).map(({ source_label, source_url, error_type, error_message }) => {
     const entry = mapped.get(source_label);
     const wordsAt = ([first, last]: LineRange, longest: number) => {
-      const lines = textOf(source_label)?.lines.slice(first - 1, last);
+      const text = textOf(source_label);
+      // An entry of a difference ends in a line of data, which is not for people.
+      const lines = text?.lines.slice(first - 1, text.isDifference ? last - 1 : last);
       return (
         lines &&
         clip(
@@ -166,7 +176,8 @@ function readRuleViews(run: Run, { draft, rules }: StoredDraft, textOf: SourceTe
     const measured = inputs[index]?.measured ?? partlyMeasured(run, tracked);
     const citations = rule.evidence_text.map((citation) => {
       const source = textOf(citation.source_label);
-      const lines = source?.hash === citation.source_hash ? source.lines : [];
+      // What stands around an entry of a difference is about other names.
+      const lines = source?.hash === citation.source_hash && !source.isDifference ? source.lines : [];
       const between = (from: number, to: number) =>
         lines.slice(Math.max(0, from), to).map((line) => clip(line, LONGEST_CONTEXT_LINE));
       const [first, last] = [citation.first_line - 1, citation.last_line];

@@ -3,8 +3,9 @@ import { groupBy } from '../core/maps.js';
 import { codeSpan, paragraphs } from '../core/markdown-output.js';
 import { showInterval, showShare } from '../core/precision/wilson.js';
 import { clip, plural, withCommas } from '../core/text.js';
-import { describeFixes, describeWork, split } from './counted-plan.js';
-import { settlingOf } from './next-steps.js';
+import { classifyImpact, describeWays, IMPACT_TITLES, IMPACTS, type LineCounts } from '../core/work.js';
+import { describeWork, split } from './counted-plan.js';
+import { chooseNextStep, settlingOf } from './next-steps.js';
 import {
   adviceOf,
   countGroups,
@@ -16,6 +17,7 @@ import {
   type ReportView,
   type RuleView,
   reasonOf,
+  restsOnGate,
   resultLabel,
   rulesByAttention,
   sealLabel,
@@ -38,20 +40,25 @@ export function reportSummary(view: ReportView): string {
   const rules = rulesByAttention(view);
   const counts = countGroups(rules);
   const totals = GROUPS.filter((group) => counts[group] > 0).map((group) => `${withCommas(counts[group])} ${group}`);
-  const measured = rules.filter((one) => groupOf(one) !== 'unmeasured');
+  const measured = rules.filter((one) => groupOf(one) !== 'unmeasured' && restsOnGate(one, view));
   const ways = waysToSettle(view, rules);
+  const next = chooseNextStep(view);
+  const narrowed = rules.filter((one) => one.isWithheld && !needsPerson(one)).length;
   const leftOut = leftOutPhrases(view);
   const coverage = view.coverage?.length ? describeCoverage(view.coverage, quoted) : undefined;
   return paragraphs(
     SUMMARY_START,
     `## ruleseal: ${titleOf(view, quoted)}`,
-    `**${sealLabel(view)}.** ${plural(rules.length, 'rule')}${totals.length > 0 ? `: ${totals.join(', ')}` : ''}.${policy.enabled ? ` Threshold ${policy.min_precision}.` : ''}`,
-    coverage?.summary,
     list(
       'Errors',
       view.problems.map(({ code, message }) => `${code}: ${quoted(message)}`),
     ),
     ...planOf(view, rules),
+    next && `Next, ${next.purpose}: ${codeSpan(next.command)}`,
+    `**${sealLabel(view)}.** ${plural(rules.length, 'rule')}${totals.length > 0 ? `: ${totals.join(', ')}` : ''}.${policy.enabled ? ` Threshold ${policy.min_precision}.` : ''}`,
+    narrowed > 0 &&
+      `For ${plural(narrowed, 'withheld rule')}, confirmed uses count all the same, and nothing has to be settled.`,
+    coverage?.summary,
     measured.length > 0 && '### Precision of the patterns',
     measured.length > 0 &&
       [
@@ -87,37 +94,60 @@ export function reportSummary(view: ReportView): string {
 }
 
 function planOf(view: ReportView, rules: readonly RuleView[]): (string | false)[] {
-  const { plan, noPlan, commands } = view;
-  if (!plan) return [`Only samples are shown, with the counts from when they were drawn: ${noPlan?.because}.`];
-  const { total, gaps } = plan;
-  const ofRule = (one: RuleView) => {
+  const { plan, noPlan, measured } = view;
+  const byImpact = (sorted: readonly RuleView[], describe: (one: RuleView) => string | string[]) =>
+    IMPACTS.map((impact) =>
+      list(IMPACT_TITLES[impact], sorted.filter(({ rule }) => classifyImpact(rule) === impact).flatMap(describe)),
+    );
+  if (!plan) {
+    const counts = new Map(measured?.rules.map(({ id, lines }) => [id, lines]));
+    const sorted = rules.toSorted((a, b) => (counts.get(b.rule.id) ?? 0) - (counts.get(a.rule.id) ?? 0));
+    return [
+      measured
+        ? `**Up to ${plural(measured.lines.total, 'line')} to edit.**${describeLines(measured.lines, 'up to ')}`
+        : false,
+      `Only samples are shown, with the counts from when they were drawn: ${noPlan?.because}.`,
+      ...byImpact(sorted, ({ rule }) => {
+        const count = counts.get(rule.id);
+        return count ? `${quoted(rule.name)} (${quoted(rule.id)}): ${plural(count, 'line')}` : [];
+      }),
+    ];
+  }
+  const describeRule = (one: RuleView) => {
     const work = workOfRule(one, plan);
     const advice = adviceOf(one, work);
-    const counts = `${describeWork(work)}. To mend: ${describeFixes(work)}.`;
+    const counts = `${describeWork(work)}. To mend: ${describeWays(work.lines)}.`;
     return work.findings > 0
       ? `${quoted(one.rule.id)} (${one.rule.severity}): ${counts}${advice ? ` Advice: ${quoted(advice)}` : ''}`
       : [];
   };
   const files = [...plan.byFile].flatMap(([file, work]) => {
-    const counts = [...split(work, 'rule_id')].flatMap(([id, { findings }]) =>
-      findings > 0 ? `${id} ${withCommas(findings)}` : [],
+    const counts = [...split(work, 'rule_id')].flatMap(([id, { lines }]) =>
+      lines.total > 0 ? `${id} ${withCommas(lines.total)}` : [],
     );
     return work.findings > 0
-      ? `${quoted(file)}: ${plural(work.findings, 'finding')} (${quoted(counts.join(', '))})`
+      ? `${quoted(file)}: ${plural(work.lines.total, 'line')} (${quoted(counts.join(', '))})`
       : [];
   });
   return [
-    gaps.length > 0 &&
+    plan.gaps.length > 0 &&
       '**The check is incomplete, so these totals may be wrong, and files may be missing.** The warnings below say why.',
-    `**${describeWork(total)}.**${total.findings > 0 ? ` To mend: ${describeFixes(total)}.` : ''} From ${codeSpan(commands.check)}.`,
-    list('To change, by rule', rules.flatMap(ofRule)),
+    `**${describeWork(plan.total)}.**${describeLines(plan.total.lines)}`,
+    ...byImpact(rules, describeRule),
     list('To change, by file', files),
   ];
 }
 
+function describeLines(lines: LineCounts, qualifier = ''): string {
+  const impacts = IMPACTS.flatMap((one) =>
+    lines[one] > 0 ? ` ${IMPACT_TITLES[one]}: ${withCommas(lines[one])}.` : [],
+  );
+  return lines.total > 0 ? `${impacts.join('')} To mend: ${describeWays(lines, qualifier)}.` : '';
+}
+
 /** Once for each kind of rule that the gate did not pass, with the commands for the first of that kind. */
 function waysToSettle(view: ReportView, rules: readonly RuleView[]): string[] {
-  const unpassed = rules.flatMap((one) => {
+  const unpassed = rules.filter(needsPerson).flatMap((one) => {
     const settling = settlingOf(one, view);
     return settling ? { ...settling, one } : [];
   });

@@ -3,6 +3,7 @@ import type { Coverage } from '../core/evidence/coverage.js';
 import type { RecordedEntry } from '../core/evidence/entry.js';
 import type { EvidenceMap } from '../core/evidence/evidence-map.js';
 import { isBlocked, REASONS, type Status } from '../core/gate/decision.js';
+import { explainFailure } from '../core/gate/plain-words.js';
 import type { Approval, Policy } from '../core/gate/policy.js';
 import type { RuleScore } from '../core/precision/report.js';
 import type { Sample } from '../core/precision/sample.js';
@@ -10,6 +11,7 @@ import type { JudgedHit } from '../core/precision/score.js';
 import type { Problem, Warning } from '../core/problems.js';
 import { type DraftRule, replacementOf } from '../core/rules/rule.js';
 import { compareText, oneLine, plural } from '../core/text.js';
+import { classifyImpact, IMPACTS, type WorkLeft } from '../core/work.js';
 import { listParts } from '../detect/table.js';
 import { byWork, type CountedPlan, NO_WORK, split, type Work } from './counted-plan.js';
 
@@ -32,6 +34,12 @@ export interface ReportView {
   /** What `check` finds in the workspace now. Either this or `noPlan` is set. */
   plan: CountedPlan | undefined;
   noPlan: NoPlan | undefined;
+  /** What the rules found when they were measured. It stands in for a plan. */
+  measured: WorkLeft | undefined;
+  /** The run compared two versions, so `check --trial` works. */
+  isUpgrade: boolean;
+  /** The workspace, from the folder where the commands work. */
+  workspace: string;
   /** Each is for this run, and ready to paste. */
   commands: Record<'check' | 'review' | 'override' | 'run' | 'verify', string>;
   skipped: Skipped[];
@@ -106,13 +114,16 @@ export function groupOf({ score, isWithheld }: Pick<RuleView, 'score' | 'isWithh
   return score && isBlocked(score.status) ? 'blocked' : 'unmeasured';
 }
 
-/** Rules that wait for a person come first. Then, with a plan, those that make the most work. */
+/** Rules that wait for a person come first. Then, with a plan, what breaks, and of that what makes the most work. */
 export function rulesByAttention({ rules, plan }: ReportView): RuleView[] {
   const waits = (one: RuleView) => Number(needsPerson(one));
+  const urgency = (one: RuleView) =>
+    workOfRule(one, plan).findings > 0 ? IMPACTS.indexOf(classifyImpact(one.rule)) : IMPACTS.length;
   const hitsOf = ({ sample }: RuleView) => sample?.population.total_hits ?? 0;
   return rules.toSorted(
     (a, b) =>
       waits(b) - waits(a) ||
+      urgency(a) - urgency(b) ||
       byWork(workOfRule(a, plan), workOfRule(b, plan)) ||
       GROUPS.indexOf(groupOf(a)) - GROUPS.indexOf(groupOf(b)) ||
       hitsOf(b) - hitsOf(a) ||
@@ -123,6 +134,13 @@ export function rulesByAttention({ rules, plan }: ReportView): RuleView[] {
 /** It blocks the seal, or `check` gives no findings for it. */
 export function needsPerson(one: RuleView): boolean {
   return groupOf(one) === 'blocked' || (one.isWithheld && !one.score?.confirmable);
+}
+
+/** Whether the gate's figures matter to the reader: a finding is only as good as they are, or a person has a say. */
+export function restsOnGate(one: RuleView, { plan, measured }: ReportView): boolean {
+  if (needsPerson(one) || groupOf(one) === 'overridden') return true;
+  if (plan) return workOfRule(one, plan).uses.some(({ basis, isPossible }) => basis === 'pattern' && !isPossible);
+  return !measured || measured.rules.some(({ id, by_pattern }) => id === one.rule.id && by_pattern > 0);
 }
 
 export function workOfRule({ rule }: RuleView, plan: CountedPlan | undefined): Work {
@@ -149,6 +167,8 @@ export function resultLabel(view: RuleView, policy: Policy): string {
 }
 
 export function reasonOf({ score }: RuleView, policy: Policy): string {
+  if (score && isBlocked(score.status)) return explainFailure({ ...score, precision: score.pattern_precision });
+  if (score?.reason === 'NO_HITS') return 'its patterns matched nothing when the code was measured';
   if (score) return REASONS[score.reason];
   return policy.enabled ? 'it has no whole, current sample and verdicts yet' : 'the gate is off';
 }

@@ -3,10 +3,10 @@ import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { countBy } from '../../src/core/text.js';
 import { withChanges } from '../support/fixing.js';
-import { MAIN, ROOT } from '../support/folder.js';
+import { ROOT } from '../support/folder.js';
 import { commitAll } from '../support/git.js';
 import { HALF_READ, halfRead, START } from '../support/half-read.js';
-import { inBrowser, PAGE, pageOpener } from '../support/page.js';
+import { inBrowser, PAGE, pageOpener, paste } from '../support/page.js';
 import { CONFIG, done, lines, Project, sampleOf, TEXT } from '../support/project.js';
 import { SPIN_ID, USE, Widget } from '../support/widget.js';
 
@@ -19,10 +19,6 @@ function fromFixture(name) {
   cpSync(join(ROOT, 'test/fixtures', name), project.root, { recursive: true });
   return project;
 }
-
-/** Runs a command that the page gives, as a shell reads it. */
-const paste = (folder, command) =>
-  folder.spawn('sh', ['-c', `ruleseal() { "$NODE" "$MAIN" "$@"; }\n${command}`], { NODE: process.execPath, MAIN });
 
 /** `spin` has a safe fix, `flash` an unsafe one, and `paint` none, as its replacement is retired too. */
 function fixableRun() {
@@ -62,12 +58,13 @@ inBrowser("the page's totals, files and counts by rule are those of check, on th
   };
   expect(totals).toMatchObject({ findings: 77, files: 32, fixable: 61, unsafe: 15 });
   expect(totals.possible).toBeGreaterThan(0);
-  expect(reported.plan).toEqual({ ...totals, complete: true });
+  const counted = { breaks: 77, deprecated: 0, fix: 61, unsafe_fix: 15, by_hand: 1 };
+  expect(reported.plan).toEqual({ ...totals, lines: { ...counted, total: 77, other: 0 }, complete: true });
 
   const { page, faults } = await open(folder);
   const read = (selector, each) => page.locator(selector).evaluateAll(each);
   const tiles = await read('[data-total]', (all) => all.map((one) => [one.dataset.total, Number(one.textContent)]));
-  expect(Object.fromEntries(tiles)).toEqual(totals);
+  expect(Object.fromEntries(tiles)).toEqual({ ...counted, possible: totals.possible });
   const files = await read('.file > summary', (rows) =>
     rows.map((row) => [
       row.querySelector('code').textContent,
@@ -91,7 +88,7 @@ inBrowser("the page's totals, files and counts by rule are those of check, on th
   });
   expect(Object.fromEntries(files)).toEqual(Object.fromEntries(expected));
   const rules = await read('.rule', (all) =>
-    all.map((rule) => [rule.dataset.rule, Number(rule.querySelector('[data-label=findings]').textContent)]),
+    all.map((rule) => [rule.dataset.rule, Number(rule.querySelector('[data-label=lines]').textContent)]),
   );
   expect(Object.fromEntries(rules)).toEqual(countBy(findings, (one) => one.rule_id));
 
@@ -104,7 +101,7 @@ inBrowser("the page's totals, files and counts by rule are those of check, on th
   ]);
   expect(faults).toEqual([]);
 
-  await paste(folder, await page.locator('#plan dd', { hasText: /--fix$/ }).textContent());
+  await paste(folder, await page.locator('#next code').textContent());
   expect((await json(folder.cli('report', '--json'))).plan).toMatchObject({ findings: 16, fixable: 0, unsafe: 15 });
 });
 
@@ -128,7 +125,7 @@ inBrowser('the filter finds a file that was never sampled, narrows both lists, a
   await page.getByRole('searchbox').fill('flash');
   expect(await both()).toEqual([['WIDGET_FLASH_REMOVED'], ['app.js']]);
   await page.getByRole('searchbox').fill(`flash ${unsampled}`);
-  await page.getByLabel('passed').check();
+  await page.getByLabel('breaking').check();
   expect(await both()).toEqual([[], []]);
   await page.getByRole('button', { name: 'Clear filters' }).click();
   expect(await both()).toEqual(all);
@@ -217,7 +214,7 @@ test('totals that may be wrong are said to be, with the cause', async () => {
   folder.write('src/wide.js', Buffer.from(USE.repeat(5), 'utf16le'));
   const { plan, warnings } = await json(done(folder.cli('report', '--json')));
   expect([plan.complete, warnings[0].code]).toEqual([false, 'FILE_READ_ERROR']);
-  expect(folder.read(PAGE)).toMatch(/The check is incomplete.*wide\.js could not be read.*finding \(incomplete\)/);
+  expect(folder.read(PAGE)).toMatch(/The check is incomplete.*wide\.js could not be read.*line breaks \(incomplete\)/);
   expect(await summaryOf(folder, '--plan')).toMatch(/The check is incomplete.*wide\.js could not be read/s);
 });
 
@@ -226,10 +223,10 @@ test('the summary reads no code unless it is asked for the plan', async () => {
   const plain = await done(folder.cli('report', '--format', 'markdown'));
   expect([plain.stdout.includes('Only samples are shown'), plain.stderr.includes('Resolving')]).toEqual([true, false]);
   const summary = await summaryOf(folder, '--plan');
-  expect(summary).toContain('**76 findings in 31 files');
+  expect(summary).toContain('**76 lines to edit in 31 files');
   expect(summary).toContain('To mend: 60 with --fix, 15 to try with --unsafe-fixes, 1 by hand.');
-  expect(summary).toContain('- `RULE_1_X` (HIGH): 15 findings in 15 files');
-  expect(summary).toContain('- `part 11/<b>.js`: 4 findings (`RULE_0_X 3, RULE_1_X 1`)');
+  expect(summary).toContain('- `RULE_1_X` (HIGH): 15 lines to edit in 15 files');
+  expect(summary).toContain('- `part 11/<b>.js`: 4 lines (`RULE_0_X 3, RULE_1_X 1`)');
   expect(summary).toContain('- and 16 more');
 });
 
@@ -255,6 +252,7 @@ inBrowser('a blocked or withheld rule says what that means, and its commands set
   };
   const blocked = await settling();
   expect(blocked.text).toContain('The run cannot be sealed');
+  expect(blocked.text).toMatch(/Beware: \d+ of its \d+ judged hits were false/);
   expect(blocked.commands[0]).toBe(`ruleseal review --run-config ${CONFIG} --rule-id FLASH`);
   expect(await summaryOf(project)).toContain(`\`${blocked.commands[0]}\``);
   await blocked.run('--on-reject withhold');

@@ -57,11 +57,11 @@ inBrowser('filters, links and the theme work, and a phone needs no sideways scro
   await done(project.cli('report'));
   const { page, faults, shown } = await open(project, { viewport: { width: 360, height: 700 }, colorScheme: 'dark' });
   expect(await shown()).toEqual(['SPIN', 'FLASH', 'PAINT']);
-  await page.getByLabel('passed').check();
+  await page.getByLabel('Result at the gate').selectOption('passed');
   expect(await shown()).toEqual(['SPIN']);
   await page.getByRole('searchbox').fill('flash.js');
   expect(await page.locator('output').textContent()).toBe('No rule or affected file matches these filters.');
-  await page.locator('.all input').check();
+  await page.getByLabel('Result at the gate').selectOption('');
   expect(await shown()).toEqual(['FLASH']);
   await page.getByRole('searchbox').fill('');
   await page.getByLabel('Severity', { exact: true }).selectOption('LOW');

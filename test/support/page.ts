@@ -1,10 +1,15 @@
 import { pathToFileURL } from 'node:url';
 import { afterAll } from 'vitest';
 import { CHROMIUM, launchChromium } from '../../scripts/browser.js';
+import { MAIN } from './folder.js';
 import { testWith } from './tools.js';
 
 export const PAGE = 'artifacts/report.html';
 export const inBrowser = testWith('Chromium', CHROMIUM);
+
+/** Runs a command that the page gives, as a shell reads it. */
+export const paste = (folder, command) =>
+  folder.spawn('sh', ['-c', `ruleseal() { "$NODE" "$MAIN" "$@"; }\n${command}`], { NODE: process.execPath, MAIN });
 
 /** Gives the function that opens a folder's report, in a browser that lasts as long as the test file. */
 export function pageOpener() {

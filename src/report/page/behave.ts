@@ -1,79 +1,31 @@
-/** Runs in the browser, from its own source text, so it may use nothing from outside itself. */
-export function behave(): void {
+import type { filterRows } from './filter-rows.js';
+import type { keepPlace } from './keep-place.js';
+
+/** Runs in the browser, from its own source text, so it may use nothing from outside itself but what it is given. */
+export function behave(startFilter: typeof filterRows, startKeeping: typeof keepPlace): void {
   const form = document.querySelector('form');
-  const status = document.querySelector('output');
-  if (!form || !status) return;
+  if (!form) return;
   const all = <Found extends HTMLElement>(selector: string, within: ParentNode = document) => [
     ...within.querySelectorAll<Found>(selector),
   ];
   const rules = all<HTMLDetailsElement>('.rule');
-  const ruleOf = new Map(rules.map((rule) => [rule.dataset.rule, rule]));
-  const files = all<HTMLDetailsElement>('.file').map((row) => ({
-    row,
-    path: row.dataset.file?.toLowerCase() ?? '',
-    rules: all('[data-rule]', row).flatMap(({ dataset }) => ruleOf.get(dataset.rule) ?? []),
-  }));
   const [unused] = all<HTMLDetailsElement>('#unused');
-  const startsOpen = unused?.open ?? false;
-  const show = (element: HTMLElement | null | undefined, isShown: boolean) => {
-    if (element && element.hidden === isShown) element.hidden = !isShown;
-  };
-
-  // The words must all be found in one rule together with one of its files, so `rotate app.js` narrows both lists.
-  const filter = () => {
-    const chosen = new FormData(form);
-    const terms = String(chosen.get('words')).toLowerCase().split(/\s+/).filter(Boolean);
-    const lacking = new Map(
-      rules
-        .filter(({ dataset }) =>
-          ['group', 'severity', 'rule'].every((key) => !chosen.get(key) || chosen.get(key) === dataset[key]),
-        )
-        .map((rule) => [rule, terms.filter((term) => !rule.dataset.words?.includes(term))]),
-    );
-    const matches = (rule: HTMLDetailsElement, path: string) => lacking.get(rule)?.every((term) => path.includes(term));
-    const found = new Set(rules.filter((rule) => lacking.get(rule)?.length === 0));
-    for (const file of files) {
-      const own = file.rules.filter((rule) => matches(rule, file.path));
-      for (const rule of own) found.add(rule);
-      show(file.row, own.length > 0);
-    }
-    // A sampled hit may be false, so a rule is found by one only if no affected file answers.
-    if (files.every(({ row }) => row.hidden))
-      for (const rule of rules)
-        if (rule.dataset.sampled?.split('\n').some((path) => matches(rule, path))) found.add(rule);
-    for (const rule of rules) {
-      show(rule, found.has(rule));
-      show(rule.parentElement, found.has(rule));
-    }
-    const shownFiles = files.filter(({ row }) => !row.hidden).length;
-    const isFiltered = found.size < rules.length || shownFiles < files.length;
-    show(all('#rules')[0], found.size > 0);
-    show(all('#files')[0], shownFiles > 0);
-    const foundUnused = [...found].filter((rule) => unused?.contains(rule)).length;
-    show(unused, foundUnused > 0);
-    if (unused) {
-      unused.open = isFiltered ? foundUnused <= 20 || foundUnused === found.size : startsOpen;
-      unused.querySelector('b')?.replaceChildren(foundUnused.toLocaleString('en'));
-    }
-    const share = (count: number, total: number, noun: string) =>
-      `${count.toLocaleString('en')} of ${total.toLocaleString('en')} ${noun}${total === 1 ? '' : 's'}`;
-    const nothing = all('.totals')[0]
-      ? 'No rule or affected file matches these filters.'
-      : 'No rule matches these filters. Of the files, only the sampled ones are known here.';
-    const showing = `Showing ${share(found.size, rules.length, 'rule')}${files.length > 0 ? ` and ${share(shownFiles, files.length, 'file')}` : ''}.`;
-    show(all('#narrowed')[0], shownFiles < files.length);
-    all('#narrowed span')[0]?.replaceChildren(`The filters leave ${share(shownFiles, files.length, 'file')}.`);
-    status.value = isFiltered ? (found.size > 0 ? showing : nothing) : '';
-  };
+  const filter = startFilter(form);
   const clear = () => {
     for (const field of all<HTMLInputElement>('[type=search], select', form)) field.value = '';
     for (const field of all<HTMLInputElement>('.all input', form)) field.checked = true;
     filter();
   };
   const build = (target: EventTarget | null) => {
-    const waiting = target instanceof Element && target.closest('.rule, .file')?.querySelector('noscript');
-    if (waiting) waiting.outerHTML = waiting.textContent ?? '';
+    const row = target instanceof Element ? target.closest('.rule, .file') : null;
+    const waiting = row?.querySelector('noscript');
+    if (!row || !waiting) return;
+    waiting.outerHTML = waiting.textContent ?? '';
+    // The filters came before these lines were there.
+    const left = all('.by-rule > [hidden]', row).map(({ dataset }) => dataset.rule);
+    for (const card of all('figure[data-rule]', row)) card.hidden = left.includes(card.dataset.rule);
   };
+  const place = startKeeping(form, filter, build);
   const reveal = (hash: string) => {
     const linked = rules.find((rule) => `#${rule.id}` === hash);
     if (!linked) return;
@@ -90,10 +42,12 @@ export function behave(): void {
     section?.scrollIntoView();
   };
   const showFilesOf = (id: string) => {
+    history.pushState(null, '');
     clear();
     for (const field of all<HTMLSelectElement>('[name=rule]')) field.value = id;
     filter();
     goToFiles();
+    place.save();
   };
 
   addEventListener('toggle', ({ target }) => build(target), true);
@@ -106,7 +60,10 @@ export function behave(): void {
     // A link to where the page already is changes no hash.
     if (hash === location.hash) setTimeout(() => reveal(hash));
   });
-  addEventListener('hashchange', () => reveal(location.hash));
+  addEventListener('hashchange', () => {
+    // An entry with a state is one that the reader has come back to.
+    if (!history.state) reveal(location.hash);
+  });
   form.addEventListener('input', filter);
   form.addEventListener('submit', (event) => event.preventDefault());
   form.addEventListener('reset', (event) => {
@@ -120,6 +77,7 @@ export function behave(): void {
     const isDark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
     dataset.theme = isDark ? 'light' : 'dark';
   });
+  if (place.restore()) return;
   filter();
   reveal(location.hash);
 }

@@ -3,6 +3,7 @@ import type { JudgedHit } from '../../core/precision/score.js';
 import type { Verdict } from '../../core/precision/verdicts.js';
 import { plural, withCommas } from '../../core/text.js';
 import type { RuleView } from '../view.js';
+import { withoutMarkup } from './advice.js';
 import { allowanceOf } from './allowance.js';
 import { type Content, type Html, html } from './html.js';
 
@@ -50,7 +51,7 @@ function hitCard(hit: JudgedHit): Html {
   return html`<figure>
     <figcaption><code>${hit.file}:${line}</code>${kind && html`<span class="tag">${kind}</span>`}</figcaption>
     ${listing(line - before.length, before, [marked], hit.context_after.slice(0, CONTEXT_LINES))}
-    <p>${hit.reason} <span class="quiet">Judged by ${hit.judged_by}.</span></p>
+    <p>${withoutMarkup(hit.reason)} <span class="quiet">Judged by ${hit.judged_by}.</span></p>
   </figure>`;
 }
 

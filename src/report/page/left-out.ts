@@ -2,7 +2,10 @@ import { formatRange } from '../../core/evidence/citation.js';
 import { describeCoverage, shareRead } from '../../core/evidence/coverage-text.js';
 import type { Entry } from '../../core/evidence/entry.js';
 import { listSome, plural, withCommas } from '../../core/text.js';
+import { listWaysToRead } from '../next-steps.js';
 import { leftOutPhrases, type ReportView, type Skipped, type SourceView, unreadLinesOf } from '../view.js';
+import { withoutMarkup } from './advice.js';
+import { commandList } from './cells.js';
 import { type Content, type Html, html } from './html.js';
 import { sourceLink } from './rule-row.js';
 
@@ -18,7 +21,7 @@ export function leftOut(view: ReportView): Html {
       .flatMap((source) => source.entries.filter(({ outcome }) => outcome === wanted))
       .map(({ words, reason = '', read_by, source_label, lines }) => [
         quoted(words),
-        withNote(reason, read_by),
+        withNote(withoutMarkup(reason), read_by),
         `${source_label}:${formatRange(lines)}`,
       ]);
   const unreadLines = sources.flatMap(({ source_label, unread_lines, unreadWords }) =>
@@ -45,14 +48,22 @@ export function leftOut(view: ReportView): Html {
   return html`<section id="left-out">
     <h2>Skipped and left unread</h2>
     <p class="quiet">${summary.join(' ') || 'Nothing was left out.'} Precision says how often a hit is true, not how much the rules find.</p>
+    ${entries('unread').length > 0 && waysToRead(view)}
+    ${fold('Unread entries', ['Entry', 'Why', 'Where'], entries('unread'), 'wordy')}
     ${fold('Sources', ['Source', 'Rules', 'Lines left unread'], sources.map(sourceRow))}
     ${fold('Entries by heading', ['Heading', 'Read', 'Source'], headings)}
-    ${fold('Unread entries', ['Entry', 'Why', 'Where'], entries('unread'), 'wordy')}
     ${fold('Unread lines', ['Words', 'Where'], unreadLines, 'wordy')}
     ${fold('Entries that were set aside', ['Entry', 'Why', 'Where'], entries('set_aside'), 'wordy')}
     ${fold('Candidates that did not become rules', ['Candidate', 'Why not', 'Where'], candidates)}
     ${fold('Code that was not scanned', ['Reason', 'What'], scanRows)}
   </section>`;
+}
+
+function waysToRead(view: ReportView): Html {
+  return html`<div id="ways-to-read" class="callout overridden">
+    <p><b>No rule covers the unread entries,</b> so check will not find their uses. Read them below and search your code yourself, or have rules made from them.</p>
+    ${view.next ? html`<p>${view.next}</p>` : commandList(listWaysToRead(view))}
+  </div>`;
 }
 
 function quoted(words: string | undefined): Html {
@@ -91,7 +102,7 @@ function sourceRow(source: SourceView): Content[] {
   ];
 }
 
-function withNote(text: string, note: string): Html {
+function withNote(text: Content, note: string): Html {
   return html`${text} <span class="quiet">(${note})</span>`;
 }
 

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { shareRead, totalsOf } from '../../core/evidence/coverage-text.js';
 import { SEVERITIES } from '../../core/rules/rule.js';
 import { compareText, plural, withCommas } from '../../core/text.js';
+import { classifyImpact, IMPACTS, type Impact } from '../../core/work.js';
 import {
   countGroups,
   GROUPS,
@@ -10,6 +11,7 @@ import {
   needsPerson,
   type ReportView,
   type RuleView,
+  restsOnGate,
   rulesByAttention,
   sealLabel,
   titleOf,
@@ -17,8 +19,10 @@ import {
 } from '../view.js';
 import { behave } from './behave.js';
 import { files } from './files.js';
+import { filterRows } from './filter-rows.js';
 import { hitAllowance } from './hits.js';
 import { type Content, Html, html } from './html.js';
+import { keepPlace } from './keep-place.js';
 import { leftOut } from './left-out.js';
 import { axis, legend } from './plot.js';
 import { ruleRow } from './rule-row.js';
@@ -29,7 +33,7 @@ export const PAGE_START = '<!doctype html><!-- ruleseal report -->';
 
 /** One file that asks for nothing else. Its policy lets only its own script and style run, should escaping ever fail. */
 export function reportPage(view: ReportView): string {
-  const script = `(${behave.toString()})()`;
+  const script = `(${behave.toString()})(${filterRows.toString()}, ${keepPlace.toString()})`;
   const allow = (text: string) => `'sha256-${hash('sha256', text, 'base64')}'`;
   const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src ${allow(STYLE)}; script-src ${allow(script)}`;
   const page = html`<html lang="en">
@@ -46,7 +50,8 @@ export function reportPage(view: ReportView): string {
       <main>${totals(view)}${filters(view)}${rules(view)}${files(view)}${leftOut(view)}</main>
       <footer>
         ${view.seal && html`<p>Manifest SHA-256: <code>${view.seal.manifestHash}</code></p>`}
-        <p>Made by ruleseal ${view.toolVersion} from the run's stored files${view.plan && ', and from the code as it was when this page was made'}. This page is not itself sealed: to check its claims, run <code>ruleseal verify</code>.</p>
+        ${view.policy.enabled && html`<p>${describeGate(view)}</p>`}
+        <p>Made by ruleseal ${view.toolVersion} from the run's stored files${view.plan && ', and from the code as it was when this page was made'}. This page is not itself sealed.${view.seal && html` To check its claims, run <code>${view.commands.verify}</code>.`}</p>
       </footer>
       <script>${new Html(script)}</script>
     </body>
@@ -56,13 +61,10 @@ export function reportPage(view: ReportView): string {
 
 function header(view: ReportView): Html {
   const { seal, policy, problems, sourceVersion, targetVersion } = view;
-  const judged = view.rules.reduce((sum, { hits }) => sum + hits.length, 0);
   const facts: Content[] = [
     view.runId,
     (sourceVersion ?? targetVersion) && `from ${sourceVersion ?? 'any version'} to ${targetVersion ?? 'any version'}`,
     plural(view.sources.length, 'source'),
-    policy.enabled && `${plural(judged, 'hit')} judged`,
-    policy.enabled && policy.risk_limit !== null && `risk limit ${policy.risk_limit}`,
     seal &&
       `sealed ${seal.sealedAt.replace('T', ' ').replace('Z', ' UTC')}, ${seal.isSigned ? 'with a signature (not checked here)' : 'unsigned'}`,
     !!view.coverage?.length && html`<a href="#left-out">${shareRead(totalsOf(view.coverage))} entries read</a>`,
@@ -83,24 +85,40 @@ function header(view: ReportView): Html {
   </header>`;
 }
 
-function filters({ rules: all, plan }: ReportView): Html {
+function describeGate({ rules: all, policy }: ReportView): string {
+  const judged = all.reduce((sum, { hits }) => sum + hits.length, 0);
+  const risk = policy.risk_limit === null ? '' : `, with a risk limit of ${policy.risk_limit}`;
+  return `The gate had ${plural(judged, 'hit')} judged, and demands a precision of ${policy.min_precision}${risk}.`;
+}
+
+const IMPACT_TILES: Record<Impact, string> = { breaks: 'breaking', deprecated: 'deprecated', other: 'other' };
+
+function filters({ rules: all, plan, workspace }: ReportView): Html {
   const counts = countGroups(all);
-  const tile = (value: string, count: number, words: string) =>
-    html`<label class="${value || 'all'}${count === 0 && ' none'}"><input type="radio" name="group" value="${value}"${!value && html` checked`}><b>${withCommas(count)}</b>${words}</label>`;
+  const used = all.filter((one) => !plan || workOfRule(one, plan).findings > 0);
+  const impacts = IMPACTS.map((impact) => {
+    const count = used.filter(({ rule }) => classifyImpact(rule) === impact).length;
+    return count > 0 && tile(impact, count, IMPACT_TILES[impact]);
+  });
   const severities = SEVERITIES.filter((severity) => all.some(({ rule }) => rule.severity === severity));
   const hint = `Filter by ${plan ? 'file' : 'sampled file'}, rule or advice`;
-  return html`<form id="filters" autocomplete="off">
-    <div class="tiles" role="radiogroup" aria-label="Result">
-      ${tile('', all.length, all.length === 1 ? 'rule' : 'rules')}${GROUPS.map((group) => tile(group, counts[group], group))}
+  return html`<form id="filters" autocomplete="off" data-workspace="${workspace}">
+    <div class="tiles" role="radiogroup" aria-label="Kind of change">
+      ${tile('', all.length, all.length === 1 ? 'rule' : 'rules')}${impacts}
     </div>
     <div class="search">
       <input type="search" name="words" placeholder="${hint}" aria-label="${hint}">
       <select name="severity" aria-label="Severity"><option value="">Any severity</option>${severities.map((one) => html`<option>${one}</option>`)}</select>
+      <select name="group" aria-label="Result at the gate"><option value="">Any gate result</option>${GROUPS.map((group) => counts[group] > 0 && html`<option>${group}</option>`)}</select>
       ${!!plan?.byRule.size && html`<select name="rule" aria-label="Rule"><option value="">Any rule</option>${[...plan.byRule.keys()].sort(compareText).map((id) => html`<option>${id}</option>`)}</select>`}
       <button type="reset">Clear filters</button>
     </div>
     <output aria-live="polite"></output>
   </form>`;
+}
+
+function tile(value: string, count: number, words: string): Html {
+  return html`<label class="${value || 'all'}"><input type="radio" name="impact" value="${value}"${!value && html` checked`}><b>${withCommas(count)}</b>${words}</label>`;
 }
 
 const OPEN_UP_TO = 8;
@@ -114,18 +132,19 @@ function rules(view: ReportView): Html {
     groupOf(one) !== 'overridden' &&
     (plan
       ? !plan.incomplete.includes(one.rule.id) && workOfRule(one, plan).uses.length === 0
-      : one.score?.status === 'NO_POPULATION');
+      : one.score?.status === 'NO_POPULATION' && !one.score.lines_to_edit);
   const sorted = rulesByAttention(view);
+  const hasFigures = sorted.some((one) => restsOnGate(one, view) && one.score?.pattern_precision != null);
   const unused = sorted.filter(hasNoUse);
   const rows = (some: readonly RuleView[]) => some.map((one) => ruleRow(one, view, allowance));
   const headings = (...titles: string[]) => titles.map((title) => html`<span class="number">${title}</span>`);
   return html`<section id="rules">
     <h2>Rules</h2>
-    ${legend(policy.min_precision)}
-    <div class="list">
+    ${hasFigures && legend(policy.min_precision)}
+    <div class="list${!hasFigures && ' plain'}">
       <div class="row head">
-        <span class="title">Rule</span>${plan ? headings('Findings', 'Files', 'Fixable') : headings('Judged', 'Hits', 'Confirmed')}
-        ${axis(policy.min_precision)}${headings('Precision', 'Patterns')}
+        <span class="title">Rule</span>${plan ? headings('Lines', 'Files', 'Fixable') : headings('Judged', 'Hits', 'Confirmed')}
+        ${hasFigures ? [axis(policy.min_precision), headings('Precision', 'Basis')] : headings('Basis')}
       </div>
       ${rows(sorted.filter((one) => !hasNoUse(one)))}
       ${unused.length > 0 && html`<details id="unused"${unused.length <= OPEN_UP_TO && html` open`}><summary>Rules with no ${plan ? 'findings' : 'hits'} in this code <b>${withCommas(unused.length)}</b></summary>${rows(unused)}</details>`}

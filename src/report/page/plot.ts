@@ -7,27 +7,15 @@ const TICKS = [0, 0.25, 0.5, 0.75, 1];
 const at = (share: number) => `${Number((share * 100).toFixed(2))}%`;
 
 /** One row of the plot. All rows share a scale, so the threshold runs down the page as one line. */
-export function intervalPlot(view: RuleView, threshold: number): Html {
-  const { score, sample } = view;
-  const limit = score?.effective_min_precision ?? threshold;
-  const line = html`<line class="threshold" x1="${at(limit)}" x2="${at(limit)}" y1="0" y2="100%"/>`;
-  if (!score?.wilson_95 || score.pattern_precision === null) {
-    const why =
-      sample?.population.total_hits === 0 && sample.status !== 'INCOMPLETE'
-        ? 'no hits in this code'
-        : score?.judged
-          ? 'no hit decided'
-          : 'not measured';
-    return html`<svg class="plot" role="img" aria-label="${why}">${line}<text x="0" y="50%">${why}</text></svg>`;
-  }
-  const [low, high] = score.wilson_95;
-  const label = `precision ${showShare(score.pattern_precision)}, 95% interval ${showInterval(score.wilson_95)}, threshold ${limit}`;
+export function intervalPlot(view: RuleView, precision: number, interval: [number, number], limit: number): Html {
+  const [low, high] = interval;
+  const label = `precision ${showShare(precision)}, 95% interval ${showInterval(interval)}, threshold ${limit}`;
   return html`<svg class="plot${isCensus(view) && ' census'}" role="img" aria-label="${label}">
     <title>${label}</title>
     <line class="track" x1="0" x2="100%" y1="50%" y2="50%"/>
-    ${line}
+    <line class="threshold" x1="${at(limit)}" x2="${at(limit)}" y1="0" y2="100%"/>
     <line class="interval" x1="${at(low)}" x2="${at(high)}" y1="50%" y2="50%"/>
-    <circle cx="${at(score.pattern_precision)}" cy="50%" r="5.5"/>
+    <circle cx="${at(precision)}" cy="50%" r="5.5"/>
   </svg>`;
 }
 

@@ -37,7 +37,7 @@ summary, label, button { cursor: pointer; }
 .heading .badge { font-size: 13px; }
 button, select, input[type=search] { padding: 6px 10px; border: 1px solid var(--line); border-radius: 7px; background: var(--card); color: inherit; font: inherit; }
 button { font-size: 12px; font-weight: 400; }
-.totals { display: grid; grid-template-columns: repeat(6, 1fr); gap: 10px; margin: 16px 0 8px; }
+.totals { display: grid; grid-template-columns: repeat(auto-fit, minmax(130px, 1fr)); gap: 10px; margin: 16px 0 8px; }
 .totals > * { padding: 9px 14px; border: 1px solid var(--line); border-radius: 9px; background: var(--card); color: var(--quiet); text-decoration: none; }
 .totals a span { color: var(--link); text-decoration: underline; }
 .totals a:hover { border-color: var(--link); }
@@ -54,20 +54,26 @@ form { margin-top: 20px; }
 .tiles input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: pointer; }
 .tiles b { margin-right: 5px; color: var(--tone); }
 .tiles .all b { color: var(--text); }
-.tiles .none b { color: var(--quiet); }
+.breaks { --tone: var(--blocked); }
+.deprecated { --tone: var(--overridden); }
+#next { --tone: var(--link); }
+#next code { font-size: 13px; user-select: all; }
+#next .quiet { font-size: 12.5px; }
 .search { display: flex; flex-wrap: wrap; gap: 8px; }
 .search input { flex: 1 1 260px; min-width: 0; }
-.search select { width: 140px; }
+.search select { width: 150px; }
 .search button { font-size: inherit; }
 output { display: block; margin-top: 8px; }
 .legend { display: flex; flex-wrap: wrap; gap: 2px 22px; margin: 8px 0; color: var(--quiet); font-size: 12.5px; }
 .legend span { display: flex; gap: 8px; align-items: center; }
 .list { margin-top: 8px; border: 1px solid var(--line); border-radius: 9px; background: var(--card); overflow: clip; }
 .row { display: grid; grid-template-columns: minmax(0, 6fr) 56px 44px 66px minmax(170px, 2fr) 56px 88px; gap: 0 16px; align-items: center; padding: 0 40px 0 16px; }
+.list.plain .row { grid-template-columns: minmax(0, 1fr) 56px 44px 66px 124px; }
+.basis { grid-column: 5 / -1; font-size: 12px; text-align: right; }
 #files .row { grid-template-columns: minmax(0, 1fr) 60px 60px 60px; padding-right: 16px; }
 .head { position: sticky; top: 0; z-index: 1; height: 36px; background: var(--sunk); color: var(--quiet); font-size: 12px; font-weight: 600; }
 .entry, .file { position: relative; border-top: 1px solid var(--line); content-visibility: auto; contain-intrinsic-size: auto 56px; }
-.link { position: absolute; top: 12px; right: 6px; width: 28px; border-radius: 6px; line-height: 28px; text-align: center; text-decoration: none; }
+.link { position: absolute; top: 8px; right: 6px; width: 28px; border-radius: 6px; line-height: 28px; text-align: center; text-decoration: none; }
 summary.row { list-style: none; }
 summary.row::-webkit-details-marker { display: none; }
 summary.row:hover, [open] > summary.row, .link:hover { background: var(--sunk); }
@@ -150,9 +156,9 @@ footer { margin-top: 32px; font-size: 12.5px; }
   .link { top: 4px; }
   .row > .plot:not(.axis) { order: 1; height: 26px; min-height: 0; }
   .row > .plot { width: 100%; margin: 0; }
-  .zero:not([data-label=findings]) { display: none; }
-  .result { margin-left: auto; }
-  #files .head { display: none; }
+  .zero:not([data-label=lines]) { display: none; }
+  .result, .basis { margin-left: auto; }
+  #files .head, .list.plain .head { display: none; }
   .head { padding-block: 0; }
   .head > span { display: none; }
   .number { text-align: left; font-size: 12.5px; }
