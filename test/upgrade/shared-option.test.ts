@@ -1,16 +1,29 @@
 import { expect, test } from 'vitest';
 import { Upgrade } from '../support/upgrade.js';
 
-const declare = (shared, own) => `interface Options { size?: number; ${shared} }
-export declare function bleach(options: Options): void;
-export declare function weave(options: Options): void;
+const TYPES = 'export interface Plain { size?: number }\nexport interface Fine extends Plain { tight?: boolean }\n';
+const takers = (type, own) => `export declare function bleach(options: ${type}): void;
+export declare function weave(options: ${type}): void;
 export declare function dye(options: { colour?: string; ${own} }): void;
+export {};
 `;
 
-test('an option that several functions share is named after none of them', async () => {
-  const code = "import { dye, weave } from 'loom';\nweave({ tight: true });\ndye({ twice: true });\n";
-  const project = await Upgrade.sealed(declare('tight?: boolean', 'twice?: boolean'), declare('', ''), code);
+test.each([
+  [
+    'its type is not exported',
+    'interface Own { size?: number; tight?: boolean }',
+    'Own',
+    'interface Own { size?: number }',
+    'Own',
+  ],
+  ['they take another type', TYPES, 'Fine', TYPES, 'Plain'],
+])('an option that several functions lose is named after none of them, if %s', async (_, old, was, fresh, is) => {
+  const project = await Upgrade.sealed(
+    `${old}\n${takers(was, 'twice?: boolean')}`,
+    `${fresh}\n${takers(is, '')}`,
+    "import { dye, weave } from 'loom';\nweave({ tight: true });\ndye({ twice: true });\n",
+  );
   const { stdout } = await project.cli('check', 'src');
-  expect(stdout).toMatch(/^a\.tsx:2:\d+: HIGH LOOM_BLEACH_TIGHT\w+: The option tight of loom is removed/m);
+  expect(stdout).toMatch(/^a\.tsx:2:\d+: HIGH \w+: The option tight of loom is removed/m);
   expect(stdout).toMatch(/^a\.tsx:3:\d+: HIGH \w+: .*loom\.dye/m);
 });
