@@ -69,23 +69,33 @@ export function attribute(
   progress?: Workspace['progress'],
   typedNames: readonly string[] = [],
 ): Promise<Attribution> {
-  let attributed = 0;
-  const count = (chunk: string) => {
-    attributed += chunk.match(/^attributed\t/gm)?.length ?? 0;
-    progress?.(`Resolving names: ${withCommas(attributed)} of ${plural(asked.length, 'Java file')}`, true);
+  const attribution: Attribution = {
+    version: '',
+    references: new PackedByFile(),
+    unparsed: new Map(),
+    types: new Map(),
+    answers: new Map(),
+    errors: new Map(),
+    failed: new Set(asked),
+  };
+  const showProgress = () => {
+    const attributed = withCommas(asked.length - attribution.failed.size);
+    progress?.(`Resolving names: ${attributed} of ${plural(asked.length, 'Java file')}`, true);
   };
   return inScratchFolder(async (folder) => {
     if (asked.length === 0) {
       const version = /^jdk\.compiler@(\S+)/m.exec(await runJava(folder, ['--list-modules']))?.[1];
       if (!version) throw new Error('it has no compiler');
-      return readOutput(`done\t${version}`, [], []);
+      return { ...attribution, version };
     }
     writeSources(folder, files, asked);
     writeFileSync(join(folder, 'names.txt'), names.join('\n'));
     writeFileSync(join(folder, 'typed-names.txt'), typedNames.join('\n'));
     writeFileSync(join(folder, 'path.txt'), [folder, ...searchPath].join(delimiter));
     const args = [...argumentsToStart('References', folder), ...(release ? [String(release)] : [])];
-    return readOutput(await runJava(folder, args, count), files.paths, asked);
+    await runJava(folder, args, readInto(attribution, files.paths, showProgress));
+    if (attribution.version === '') throw new Error('its output is incomplete');
+    return attribution;
   });
 }
 
@@ -125,22 +135,12 @@ function writeSources(folder: string, files: CodeFiles, asked: readonly string[]
   writeFileSync(join(folder, 'files.txt'), lines.join('\n'));
 }
 
-function readOutput(output: string, paths: readonly string[], asked: readonly string[]): Attribution {
-  const [, version] = /\ndone\t(\S*)\s*$/.exec(`\n${output.slice(-200)}`) ?? [];
-  if (version === undefined) throw new Error('its output is incomplete');
-  const attribution: Attribution = {
-    version,
-    references: new PackedByFile(),
-    unparsed: new Map(),
-    types: new Map(),
-    answers: new Map(),
-    errors: new Map(),
-    failed: new Set(asked),
-  };
+/** Gives the function that takes each line of the output, which is too large to be kept whole. */
+function readInto(attribution: Attribution, paths: readonly string[], onFile: () => void): (line: string) => void {
   const listOf = (list = '') => (list ? list.split(',') : []);
   let current = { path: '', references: [] as JavaReference[] };
-  for (const [line] of output.matchAll(/[^\r\n]+/g)) {
-    const [kind, index, name = '', ...fields] = line.split('\t');
+  return (line) => {
+    const [kind, index = '', name = '', ...fields] = line.split('\t');
     const path = kind === 'done' ? '' : (paths[Number(index)] ?? '');
     // A file's lines stand together, and the last line is about no file.
     if (path !== current.path) {
@@ -148,7 +148,8 @@ function readOutput(output: string, paths: readonly string[], asked: readonly st
       current = { path, references: [] };
     }
     if (kind === 'unparsed') attribution.unparsed.set(path, Number(name));
-    if (kind === 'attributed') attribution.failed.delete(path);
+    if (kind === 'done') attribution.version = index;
+    if (kind === 'attributed' && attribution.failed.delete(path)) onFile();
     if (kind === 'error') {
       const [at = 0, start = 0, end = 0] = fields.slice(1).map((offset) => Math.max(0, Number(offset)));
       const span = { start, end: Math.max(start, end) };
@@ -166,7 +167,7 @@ function readOutput(output: string, paths: readonly string[], asked: readonly st
         end: Number(fields[1]),
         alternatives: [listOf(fields[2])],
       });
-    if (kind !== 'name') continue;
+    if (kind !== 'name') return;
     const [at, from, role = '', element = '', owners, parameters, excuse = '', related, absent] = fields;
     current.references.push({
       name,
@@ -180,6 +181,5 @@ function readOutput(output: string, paths: readonly string[], asked: readonly st
       parameters: listOf(parameters),
       excuse: own(EXCUSES, excuse),
     });
-  }
-  return attribution;
+  };
 }
