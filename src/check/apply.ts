@@ -2,7 +2,7 @@ import { fail } from '../core/problems.js';
 import { filterOf } from '../scan/part.js';
 import { walk } from '../scan/walk.js';
 import type { AppliedManifest } from './applied-manifest.js';
-import { rulesToApply } from './applied-rules.js';
+import { type AppliedRule, rulesToApply } from './applied-rules.js';
 import { readBaseline } from './baseline.js';
 import { partOf } from './chosen-part.js';
 import { findingsOf } from './excuses.js';
@@ -17,8 +17,12 @@ import { listTargetsRead } from './search.js';
 import { type ChosenGroup, searchGroups } from './search-groups.js';
 import { Tally } from './tally.js';
 
-/** Hands the findings to the listener, and keeps only their totals. */
-export async function applyManifests(options: CheckOptions, listener: Listener): Promise<CheckOutcome> {
+/** Hands the findings to the listener, and keeps only their totals. Rules that are not `isWanted` are not searched for. */
+export async function applyManifests(
+  options: CheckOptions,
+  listener: Listener,
+  isWanted: (rule: AppliedRule) => boolean = () => true,
+): Promise<CheckOutcome> {
   const failOn = checkUsage(options);
   refuseManifestAsCode(options);
   const set = openManifests(options);
@@ -27,7 +31,7 @@ export async function applyManifests(options: CheckOptions, listener: Listener):
   const isNarrowed = [options.rule ?? []].flat().length > 0;
   const asked = isNarrowed ? [...new Set(chosen.map(({ manifest }) => manifest))] : manifests;
   const groups: ChosenGroup[] = [];
-  for (const group of groupRules(asked, rules, options)) groups.push(await choosePart(group, options));
+  for (const group of groupRules(asked, rules.filter(isWanted), options)) groups.push(await choosePart(group, options));
   const checked = new Map(rules.map((one) => [one.rule.id, one.checked]));
   const ruleOf = (id: string) => checked.get(id) as CheckedRule;
   const start = { root: groups[0]?.tree.root ?? '', manifests, groups, ruleOf };

@@ -4,17 +4,19 @@ import type { Warning } from '../core/problems.js';
 import { withRelations } from '../core/rules/relation.js';
 import type { ApiSymbol, Replacement } from '../core/rules/rule.js';
 import { listSome } from '../core/text.js';
+import { listRewrites } from '../detect/rewrites.js';
 import { type Fixes, type FixRequest, fullName, prepareFixes, type RewriteRequest } from '../fix/index.js';
 import { listNewHomes } from '../languages/resolver.js';
 import { languageOf, languageOfFile } from '../languages/table.js';
 import type { ApplicableRule } from '../run/stored-seal.js';
 import type { CommonOptions } from '../store/environment.js';
 import { adviceFor } from './advice.js';
+import type { AppliedRule } from './applied-rules.js';
 import { applyManifests } from './apply.js';
 import type { SpannedFinding } from './finding.js';
 import type { CheckOptions } from './options.js';
 import { workspaceOf } from './resolve-rules.js';
-import type { CheckOutcome, CheckStart } from './result.js';
+import type { CheckOutcome, CheckStart, Listener } from './result.js';
 
 /** A manifest of an earlier release has no relation, and gets it from its sealed words as the writer would decide it. */
 function completeRelations(replacement: Replacement, rule: ApplicableRule | undefined): Replacement {
@@ -101,13 +103,21 @@ export function warnOfUnmeasured({ manifests }: CheckStart, { files }: Fixes): W
   return ids.length > 0 ? [{ code: 'REWRITE_UNMEASURED', message }] : [];
 }
 
-/** A check, with the fixes that its findings allow. Nothing is written. */
+function mayBeFixed({ rule, checked: { replacement } }: AppliedRule): boolean {
+  const hasSymbol = [replacement, ...(replacement?.overloads ?? [])].some((one) => one?.symbol);
+  return hasSymbol || listRewrites(rule).some(Boolean);
+}
+
+/**
+ * A check, with the fixes that its findings allow. Nothing is written. Without `onFinding`, the check is only about the
+ * rules that have a fix.
+ */
 export async function checkWithFixes(
   options: CheckOptions,
   onFinding?: (finding: SpannedFinding) => void,
 ): Promise<{ outcome: CheckOutcome; fixes: Fixes }> {
   const wanted: (FixRequest | RewriteRequest)[] = [];
-  const outcome = await applyManifests(options, (start) => {
+  const listener: Listener = (start) => {
     const fixesOf = requestFixes(start, options);
     return (findings) => {
       for (const finding of findings) {
@@ -115,7 +125,8 @@ export async function checkWithFixes(
         wanted.push(...fixesOf(finding));
       }
     };
-  });
+  };
+  const outcome = await applyManifests(options, listener, onFinding ? undefined : mayBeFixed);
   const fixes = await prepareFixes(wanted, options);
   return { outcome, fixes };
 }
