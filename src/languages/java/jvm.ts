@@ -27,7 +27,8 @@ const SETTINGS = [
 export async function runJava(folder: string, args: string[], onRecord?: (line: string) => void): Promise<string> {
   const java = spawn('java', args, {
     cwd: folder,
-    timeout: TIME_LIMIT_MS,
+    // The timer of `timeout` would keep this process alive if there is no `java` to start.
+    signal: AbortSignal.timeout(TIME_LIMIT_MS),
     env: { ...process.env, ...NO_USER_OPTIONS, LC_ALL: 'C.UTF-8' },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
