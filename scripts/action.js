@@ -5,7 +5,6 @@ import { dirname, join } from 'node:path';
 import { listManifests } from '../dist/check/manifest-paths.js';
 import { runCli } from '../dist/cli/program.js';
 import { DEFAULT_ARTIFACTS, FILES } from '../dist/core/artifact-names.js';
-import { writeOutputs } from '../dist/store/output-files.js';
 import { isFolder } from '../dist/store/paths.js';
 
 const input = (name) => process.env[`RULESEAL_${name}`] ?? '';
@@ -62,31 +61,21 @@ async function act() {
   const inRuns = runs.flatMap((run) => (isFolder(run) ? foldersOf([run]) : run));
   for (const folder of new Set([...inRuns, ...besideManifests])) await verifyAndReport(folder);
 
-  const check = (...args) => {
-    const vendored = input('INCLUDE_VENDORED') === 'true' ? ['--include-vendored'] : [];
-    const common = [
-      ...[...runs, ...manifests].flatMap((path) => flag('manifest', path)),
-      ...flag('baseline', input('BASELINE')),
-      ...vendored,
-      ...(input('PATTERNS_ONLY') === 'true' ? ['--patterns-only'] : []),
-      ...(input('TRIAL') === 'true' ? ['--trial'] : []),
-      ...key,
-    ];
-    return ruleseal(['check', ...common, ...args, '--', input('PATH')], [0, 1]);
-  };
-  // The log is not narrowed by `since`: GitHub closes every alert that an upload lacks.
-  const { stdout: sarif } = await check('--format=sarif');
-  writeOutputs([{ path: input('SARIF_FILE'), text: sarif }], (present) =>
-    present.includes('"driver":{"name":"ruleseal"'),
-  );
+  const switchOn = (name, value) => (value === 'true' ? [`--${name}`] : []);
+  const flags = [
+    ...[...runs, ...manifests].flatMap((path) => flag('manifest', path)),
+    ...flag('baseline', input('BASELINE')),
+    ...flag('fail-on', input('FAIL_ON')),
+    ...flag('since', input('SINCE')),
+    ...flag('sarif-file', input('SARIF_FILE')),
+    ...switchOn('include-vendored', input('INCLUDE_VENDORED')),
+    ...switchOn('patterns-only', input('PATTERNS_ONLY')),
+    ...switchOn('trial', input('TRIAL')),
+  ];
+  const { exit, stdout } = await ruleseal(['check', ...flags, ...key, '--format=github', '--', input('PATH')], [0, 1]);
   const end = randomUUID();
   if (process.env.GITHUB_OUTPUT)
     appendFileSync(process.env.GITHUB_OUTPUT, `sarif-file<<${end}\n${input('SARIF_FILE')}\n${end}\n`);
-  const { exit, stdout } = await check(
-    '--format=github',
-    ...flag('fail-on', input('FAIL_ON')),
-    ...flag('since', input('SINCE')),
-  );
   print(stdout);
   return exit;
 }

@@ -42,7 +42,7 @@ const mend = (project) => project.write('code/spin.js', project.read('code/spin.
 test('the action stays green for a change that mends a finding, and annotates one that adds a call', async () => {
   const project = await committed();
   mend(project);
-  await done(act(project, { since: 'main' }));
+  expect((await done(act(project, { since: 'main' }))).stdout.match(/^ruleseal check$/gm)).toHaveLength(1);
   expect(git(project, 'status', '--short', 'artifacts')).toBe('');
   expect(project.json('ruleseal.sarif').runs[0].results).toHaveLength(39);
   expect(project.json('ruleseal.sarif').runs[0].tool.driver.rules[0].properties.precision).toBe('high');
@@ -82,10 +82,18 @@ test.each([
   expect(project.has('ruleseal.sarif')).toBe(false);
 });
 
+test('--sarif-file writes the log of --format sarif beside another format, and over no file of the user', async () => {
+  const project = await committed();
+  const { stdout } = await done(project.cli('check', '--sarif-file', 'logs/a.sarif'), 1);
+  expect(stdout).toContain('code/spin.js:2:7: HIGH SPIN');
+  expect(project.read('logs/a.sarif')).toBe((await done(project.cli('check', '--format', 'sarif'), 1)).stdout);
+  expect((await done(project.cli('check', '--sarif-file', 'code/spin.js'), 2)).stderr).toContain('OUTPUT_REFUSED');
+});
+
 test('the documented workflow without the action stays green for a mend, and fails for a new call', async () => {
   const steps = WORKFLOWS.flatMap((text) => Object.values(parse(text).jobs).flatMap((job) => job.steps));
   const commands = steps.flatMap(({ run }) => (run?.includes('npx ruleseal') ? run : []));
-  expect(commands.join('\n')).toMatch(/write-manifest.*--precision-report.*verify.*--skip-workspace.*--format sarif/s);
+  expect(commands.join('\n')).toMatch(/write-manifest.*--precision-report.*verify.*--skip-workspace.*--sarif-file/s);
   const project = await committed();
   const script = `npx() { shift; "$NODE" "$MAIN" "$@"; }\n${commands.join('\n')}`;
   const workflow = () => project.spawn('bash', ['-ec', script], { NODE: process.execPath, MAIN, BASE: 'origin/main' });

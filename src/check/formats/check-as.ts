@@ -1,3 +1,4 @@
+import { writeOutputs } from '../../store/output-files.js';
 import { fixAndApply } from '../check.js';
 import { type Finding, toFinding } from '../finding.js';
 import type { CheckOptions } from '../options.js';
@@ -20,16 +21,35 @@ export async function printCheck(
   output: Output,
   onFinding?: (finding: Finding) => void,
 ): Promise<CheckTotals> {
-  const open = await FORMATS[format]();
-  let printer: ReturnType<Format> | undefined;
+  const asked: Printing = [await FORMATS[format](), output];
+  const { sarifFile, since, cwd } = options;
+  if (sarifFile === undefined) return printAll([asked], options, onFinding);
+  const isLog = (present: string) => present.includes('"driver":{"name":"ruleseal"');
+  const write = (text: string) => writeOutputs([{ path: sarifFile, text }], isLog, cwd);
+  const log: Printing = [await FORMATS.sarif(), { write, lines: (lines) => write(`${lines.join('\n')}\n`) }];
+  if (since === undefined) return printAll([asked, log], options, onFinding);
+  // GitHub closes every alert that an upload lacks, so the log is of all files. The changed ones are searched again.
+  const totals = await printAll([asked], options, onFinding);
+  await printAll([log], { ...options, since: undefined, fix: false, diff: false });
+  return totals;
+}
+
+type Printing = [Format, Output];
+
+async function printAll(
+  printings: readonly Printing[],
+  options: PrintOptions,
+  onFinding?: (finding: Finding) => void,
+): Promise<CheckTotals> {
+  let printers: ReturnType<Format>[] = [];
   const outcome = await fixAndApply(options, (start) => {
-    printer = open(start, options, output);
+    printers = printings.map(([open, output]) => open(start, options, output));
     return (findings) => {
       if (onFinding) for (const finding of findings) onFinding(toFinding(finding));
-      printer?.findings(findings);
+      for (const printer of printers) printer.findings(findings);
     };
   });
-  await printer?.end(outcome);
+  for (const printer of printers) await printer.end(outcome);
   return outcome.totals;
 }
 

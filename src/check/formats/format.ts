@@ -15,6 +15,8 @@ export interface Output {
 export interface PrintOptions extends CheckOptions {
   /** Also prints the possible uses. */
   possible?: boolean | undefined;
+  /** Also writes a SARIF log to this path. `since` does not narrow it. */
+  sarifFile?: string | undefined;
   /** This check as the user typed it, without the flags that say what to do. The next step adds its own. */
   command?: string | undefined;
 }

@@ -32,6 +32,7 @@ export function addCheckCommands(program: Command, session: Session): void {
     .argument('[path...]', 'the folder to check (default: .), or some files and folders below the working directory')
     .addOption(manifestOption())
     .addOption(new Option('--format <format>', 'how to print the findings').choices(FORMATS).default('text'))
+    .option('--sarif-file <file>', 'also write a SARIF log, which --since does not narrow')
     .option('--fail-on <severity>', 'the lowest that fails: blocker, high, medium, low, info or never (default: info)')
     .option('--since <git ref>', 'count only what was changed or caused since this branch left that ref')
     .option('--shard <i/n>', 'check only the i-th of n shares of the files')
