@@ -1,12 +1,17 @@
 // Times ruleseal beside other tools: whole processes, in turns.
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
+import { benchCommands } from './bench/commands.js';
+import { benchPackages } from './bench/packages.js';
 import { benchPatterns } from './bench/patterns.js';
 import { benchPeer, benchSince, PEERS } from './bench/peers.js';
 import { benchShape } from './bench/shapes.js';
 import { benchUpgrade } from './bench/upgrade.js';
 
-const USAGE = `Usage: npm run bench -- <tree> <patterns> [--rg <file>] [--naive-runs 1] [--extension .java] [--runs 5]
+const USAGE = `Usage: npm run bench -- commands <code> <--source <source> | --upgrade <new> [--upgrade-from <old>]> [--runs 5]
+       npm run bench -- packages <project with rxjs and other packages installed> [--runs 5]
+       npm run bench -- <tree> <patterns> [--rg <file>] [--naive-runs 1] [--extension .java] [--runs 5]
        npm run bench -- <eslint|ruff|javac> <source> <code> [--runs 5]
        npm run bench -- since <source> <code> [--extension .java] [--runs 5]
        npm run bench -- shape <rule: JSON with symbols and shapes> <code> [--extension .java] [--runs 5]
@@ -19,6 +24,8 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     upgrade: { type: 'string', multiple: true },
+    'upgrade-from': { type: 'string', multiple: true },
+    source: { type: 'string', multiple: true },
     rg: text(),
     runs: text('5'),
     'naive-runs': text('1'),
@@ -32,11 +39,17 @@ const options = {
   naiveRuns: Number(values['naive-runs']),
   extension: values.extension,
   upgrade: values.upgrade,
+  flags: ['source', 'upgrade', 'upgrade-from'].flatMap((name) =>
+    (values[name] ?? []).flatMap((one) => [`--${name}`, existsSync(fromCaller(one)) ? fromCaller(one) : one]),
+  ),
 };
 const paths = positionals.slice(-2).map(fromCaller);
 const kind = positionals.length === 3 ? positionals[0] : undefined;
+const kindOfOne = positionals.length === 2 ? positionals[0] : undefined;
 
-if (positionals.length === 2) await benchPatterns(...paths, options);
+if (kindOfOne === 'commands') await benchCommands(paths[1], options);
+else if (kindOfOne === 'packages') await benchPackages(paths[1], options);
+else if (positionals.length === 2) await benchPatterns(...paths, options);
 else if (kind === 'since') await benchSince(...paths, options);
 else if (kind === 'shape') benchShape(...paths, options);
 else if (kind === 'upgrade' && options.upgrade) await benchUpgrade(...paths, options);

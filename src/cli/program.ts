@@ -20,6 +20,9 @@ const FEATURES = [
   addStepCommands,
 ];
 
+/** These may take long, and never wait for a person or a client. */
+const UNATTENDED = ['run', 'check', 'report', 'verify', 'judge'];
+
 const EXIT_CODES_HELP =
   '\nExit codes: 0 done; 1 needs attention; 2 invalid input, nothing written; 3 missing input or environment.';
 
@@ -48,7 +51,8 @@ export async function runCli(argv: readonly string[], streams: Streams): Promise
     },
   };
   try {
-    await buildProgram(session, streams).parseAsync(argv, { from: 'user' });
+    const work = () => buildProgram(session, streams).parseAsync(argv, { from: 'user' });
+    await (UNATTENDED.includes(argv[0] ?? '') ? terminal.whileWaiting(work) : work());
     return exitCode;
   } catch (thrown) {
     if (thrown instanceof CommanderError && (thrown.exitCode === 0 || thrown.code === 'commander.help'))

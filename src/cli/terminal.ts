@@ -19,7 +19,8 @@ export interface Keyboard {
   output: Writable & { columns?: number };
 }
 
-const REDRAW_MS = { terminal: 100, log: 3000 };
+const REDRAW_MS = { terminal: 100, log: 1500 };
+const LONGEST_SILENCE_MS = 2000;
 const CLEAR_LINE = '\r\u001b[K';
 
 /** Results go to stdout; progress, warnings and errors to stderr. Text from guides and code cannot steer either. */
@@ -27,6 +28,8 @@ export class Terminal {
   readonly #streams: Streams;
   #drawnAt = Date.now();
   #hasOpenLine = false;
+  /** The last step that was told of. */
+  #step: { message: string; since: number } | undefined;
 
   constructor(streams: Streams) {
     this.#streams = streams;
@@ -34,10 +37,26 @@ export class Terminal {
 
   readonly progress = (message: string, transient = false): void => {
     const { isTerminal } = this.#streams;
+    this.#step = { message, since: Date.now() };
     if (transient && Date.now() - this.#drawnAt < (isTerminal ? REDRAW_MS.terminal : REDRAW_MS.log)) return;
     this.#drawnAt = Date.now();
     this.#note(message, transient && isTerminal);
   };
+
+  /** While `work` waits for another program, says that it goes on. A log gets a line each time that the wait has doubled. */
+  async whileWaiting(work: () => Promise<unknown>): Promise<void> {
+    const remind = () => {
+      const { isTerminal } = this.#streams;
+      const { message, since = Date.now() } = this.#step ?? {};
+      const waited = Date.now() - since;
+      const isDue = isTerminal || Date.now() - this.#drawnAt >= waited / 2;
+      if (waited < LONGEST_SILENCE_MS || !isDue) return;
+      this.#drawnAt = Date.now();
+      this.#note(`Still at work after ${Math.round(waited / 1000)} s: ${message}`, isTerminal);
+    };
+    const timer = setInterval(remind, 250).unref();
+    await work().finally(() => clearInterval(timer));
+  }
 
   warnings(warnings: readonly Warning[]): void {
     for (const { code, message } of warnings) this.#note(`WARNING [${code}] ${message}`);

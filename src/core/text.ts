@@ -40,7 +40,11 @@ export function anyOf(alternatives: readonly string[]): string {
 
 /** Whether `word` stands in `text`, and not as part of a longer name. */
 export function hasWord(text: string, word: string, ignoreCase = false): boolean {
-  return new RegExp(`(?<![\\w$])${escapeRegex(word)}(?![\\w$])`, ignoreCase ? 'i' : '').test(text);
+  if (ignoreCase) return hasWord(text.toLowerCase(), word.toLowerCase());
+  // Words seldom repeat, and compiling a regex for each takes longer than the search.
+  for (let at = text.indexOf(word); at >= 0 && at < text.length; at = text.indexOf(word, at + 1))
+    if (!/[\w$]/.test(text.charAt(at - 1) + text.charAt(at + word.length))) return true;
+  return false;
 }
 
 /** One argument of a command that we suggest, safe to paste into a POSIX shell. */

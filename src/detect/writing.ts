@@ -5,7 +5,7 @@ import { detectorOf, listTargets, ruleSchema } from '../core/rules/rule.js';
 import { toExamplePath } from '../core/rules/targets.js';
 import type { OtherDetector } from '../core/rules/validate.js';
 import { checkShape } from '../core/shape.js';
-import { tryExample } from '../scan/example.js';
+import { tryExamples } from '../scan/example.js';
 import { patterns } from './patterns.js';
 import { buildMatcher } from './search.js';
 import { chooseKind, DETECTORS, type DetectingRule, detectorFields, firstKindIn, listParts } from './table.js';
@@ -31,7 +31,7 @@ export function buildExampleTrial(rule: DetectingRule, kind = chooseKind(rule)):
   const picking = listParts(rule, kind).map(({ pattern }) => pattern);
   const detector = detectorOf(picking);
   return (text) => {
-    const picked = tryExample(detector, text);
+    const [picked = 'timeout'] = tryExamples(detector, [text]);
     if (picked !== 'hit' || !match) return picked;
     const found = [...new Set(picking.flatMap(listTargets))].map((one) => match({ path: toExamplePath(one), text }));
     if (found.includes(undefined)) return 'timeout';

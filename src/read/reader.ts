@@ -25,6 +25,7 @@ export interface ReaderContext {
   workspace(): Tree;
   /** Where a local source lies on this machine. */
   locate(path: string): string;
+  progress?(message: string, transient?: boolean): void;
   /** The host applies only patterns, so under its config no rule gets a shape. */
   isHosted?: boolean;
 }

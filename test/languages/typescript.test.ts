@@ -149,6 +149,32 @@ test('each rule has every name by which its API can be imported, and cites the l
   });
 });
 
+test('an option that hundreds of functions take gets a few names, and is found at each of them', async () => {
+  const makers = Array.from({ length: 300 }, (_, at) => `export declare function make${at}(options?: Options): void;`);
+  const declared = [
+    'interface Options {',
+    '  /** @deprecated Use tone. */',
+    '  hue?: string;',
+    '}',
+    ...makers,
+    'export {};',
+  ];
+  const files = {
+    'node_modules/kit/package.json': { name: 'kit', exports: { types: './index.d.cts' } },
+    'node_modules/kit/index.d.cts': declared.join('\n'),
+    // No entry point leads to this twin, whose types have the same names.
+    'node_modules/kit/index.d.ts': declared.join('\n'),
+  };
+  const code = {
+    'a.ts': "import { make0, make299 } from 'kit';\nmake0({ hue: 'a' }); // !\nmake299({ hue: 'b' }); // !",
+  };
+  const folder = await sealedOn('node_modules/kit', files, code);
+  const { rules } = folder.json(MANIFEST);
+  expect(rules).toHaveLength(1);
+  expect(rules[0].symbols.length).toBeLessThan(20);
+  expect(placesOf((await checked(folder)).findings)).toEqual(marked(code));
+});
+
 test('a folder of a package gives rules for its own entry point, and an exports map decides what can be imported', async () => {
   const code = {
     'a.ts': "import { merge } from 'kit/v3';\nimport * as ops from 'kit/operators';\nmerge();\nops.merge(); // !",

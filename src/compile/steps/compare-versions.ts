@@ -4,7 +4,7 @@ import { sha256 } from '../../core/hash.js';
 import { fail, RulesealError } from '../../core/problems.js';
 import type { Upgrade } from '../../core/run-config.js';
 import { maskKeys } from '../../core/secrets.js';
-import { listSome, shellWord } from '../../core/text.js';
+import { listSome, shellWord, withCommas } from '../../core/text.js';
 import { packageContextOf, upgradeIn } from '../../run/packages.js';
 import { checkStoredSource, differenceEntries } from '../../run/sources.js';
 import type { Versions } from '../../sources/packages/package-set.js';
@@ -77,7 +77,8 @@ async function readDifference(run: Run, versions: Versions, address: string): Pr
   const { findDifference } = await import('../../read/difference/kept.js');
   const title = titleOf(versions);
   run.progress(`Comparing ${title}`);
-  const text = maskKeys(await findDifference(versions, title, run.workspace()));
+  const onVisit = (count: number) => run.progress(`Comparing: ${withCommas(count)} names so far`, true);
+  const text = maskKeys(await findDifference(versions, title, run.workspace(), onVisit));
   nameDocuments(run, versions);
   const entry: SourceEntry = {
     ...describeSource({ url: address, label: toLabel(title) }, 'local'),

@@ -35,6 +35,7 @@ export function builtinReader(run: Run, withCode: boolean): FirstReader {
     aliases: moduleAliasesOf(run.config),
     workspace: () => (withCode ? run.workspace() : noCode),
     locate: (path: string) => run.admit('sources', run.locate(path)),
+    progress: run.progress,
     isHosted: run.isHosted,
   };
   return {

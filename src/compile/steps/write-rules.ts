@@ -36,7 +36,7 @@ import {
 import { inspect } from '../../run/inspect.js';
 import { joinInput } from '../../run/joined-rules.js';
 import { readIndex, sourceLookup, wasRead } from '../../run/sources.js';
-import { tryExample } from '../../scan/example.js';
+import { tryExamples } from '../../scan/example.js';
 import { titleAt } from '../../sources/outline.js';
 import { type Run, syncOverrides } from '../run.js';
 
@@ -63,7 +63,7 @@ export interface RulesPlan {
 export const UNSPECIFIED = 'unspecified';
 
 /** A run checks each rule when it is read, and again when it is written. */
-const triedExamples = new WeakMap<Run, Map<string, ReturnType<typeof tryExample>>>();
+const triedExamples = new WeakMap<Run, Map<string, ReturnType<typeof tryExamples>>>();
 
 export function ruleChecksOf(run: Run, production = false): RuleChecks {
   const tried = remember(triedExamples, run, () => new Map());
@@ -76,8 +76,9 @@ export function ruleChecksOf(run: Run, production = false): RuleChecks {
     },
     minPrecision: run.policy.min_precision,
     isHosted: run.isHosted,
-    tryExample: (detector, example) =>
-      remember(tried, JSON.stringify([detector, example]), () => tryExample(detector, example)),
+    tryExamples: (detector, examples) =>
+      remember(tried, JSON.stringify([detector, examples]), () => tryExamples(detector, examples)),
+    onRule: (index) => run.progress(`Checking rule ${index + 1}`, true),
     otherDetector: checkOtherDetectors,
     checkRewrites,
     complete: (candidate) => withDerivedPatterns(candidate, moduleAliasesOf(run.config)),

@@ -25,7 +25,8 @@ export interface RuleChecks {
   /** Whether the JADE orchestrator will flag the hits. */
   isHosted?: boolean;
   /** The scanner's own matcher, which the core cannot run itself because it needs a clock. */
-  tryExample(detector: DetectorPattern[], example: string): ExampleResult;
+  tryExamples(detector: DetectorPattern[], examples: readonly string[]): ExampleResult[];
+  onRule?(index: number): void;
   /** The table of `detect/`, which lies above the core. Without it, a rule can have only patterns. */
   otherDetector?(candidate: JsonObject, where: string): OtherDetector | undefined;
   /** Runs a rule's rewrites on its examples, and holds them against the cited lines if those are known. */
@@ -65,6 +66,7 @@ export function validateRules(candidates: readonly unknown[], checks: RuleChecks
 
 /** Each check runs on the fields that it needs, so one wrong field does not hide the faults of the others. */
 export function validateRule(given: unknown, index: number, checks: RuleChecks): RuleOutcome {
+  checks.onRule?.(index);
   const candidate = checks.complete?.(given) ?? given;
   const where = `rule ${idOf(candidate) ?? `number ${index + 1}`}`;
   const { value, issues } = checkShape(ruleSchema, candidate);
@@ -93,8 +95,9 @@ export function validateRule(given: unknown, index: number, checks: RuleChecks):
       if (reason.includes('--') && normaliseExtensions(target_extensions).includes('.xml'))
         refuse(`patterns[${index}].reason goes into an XML comment. Remove its "--"`);
   const detector = detectorOf(written);
-  const tryExample = other?.tryExample ?? ((example: string) => checks.tryExample(detector, example));
-  if (compiled && (other || sound.patterns)) problems.push(...runExamples(tryExample, sound.examples, where));
+  const tryAll = (examples: string[]) =>
+    other ? examples.map(other.tryExample) : checks.tryExamples(detector, examples);
+  if (compiled && (other || sound.patterns)) problems.push(...runExamples(tryAll, sound.examples, where));
   if (sound.every_use && !broken.has('symbols') && !sound.symbols?.length)
     refuse('every_use is about its symbols, and it has none. Add symbols, or remove every_use');
   problems.push(...checkThreshold(sound.min_pattern_precision, checks.minPrecision, where));
@@ -133,19 +136,24 @@ export function refuseGlobs(patterns: readonly Pattern[], where: string): Proble
   );
 }
 
-function runExamples(tryExample: OtherDetector['tryExample'], examples: Rule['examples'], where: string): Problem[] {
-  return (['match', 'no_match'] as const).flatMap((list) =>
-    (examples?.[list] ?? []).flatMap((example, index) => {
-      const place = `${where}: examples.${list}[${index}] ${showValue(example)}`;
-      const result = tryExample(example);
-      if (result === 'timeout') {
-        return problem('PATTERN_TIMEOUT', `${place} makes a pattern run out of time. Remove its nested repetition.`);
-      }
-      if ((result === 'hit') === (list === 'match')) return [];
-      const fault = result === 'hit' ? 'is matched' : 'is matched by no pattern';
-      return problem('EXAMPLE_FAILED', `${place} ${fault}. Correct the pattern or the example.`);
-    }),
+function runExamples(
+  tryAll: (texts: string[]) => ExampleResult[],
+  examples: Rule['examples'],
+  where: string,
+): Problem[] {
+  const all = (['match', 'no_match'] as const).flatMap((list) =>
+    (examples?.[list] ?? []).map((text, index) => ({ list, text, index })),
   );
+  const results = all.length > 0 ? tryAll(all.map(({ text }) => text)) : [];
+  return all.flatMap(({ list, text, index }, at) => {
+    const result = results[at];
+    if (result === (list === 'match' ? 'hit' : 'miss')) return [];
+    const place = `${where}: examples.${list}[${index}] ${showValue(text)}`;
+    if (result === 'timeout')
+      return problem('PATTERN_TIMEOUT', `${place} makes a pattern run out of time. Remove its nested repetition.`);
+    const fault = result === 'hit' ? 'is matched' : 'is matched by no pattern';
+    return problem('EXAMPLE_FAILED', `${place} ${fault}. Correct the pattern or the example.`);
+  });
 }
 
 export function checkThreshold(own: number | undefined, run: number, where: string): Problem[] {

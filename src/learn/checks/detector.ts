@@ -22,7 +22,7 @@ import { validateRule } from '../../core/rules/validate.js';
 import { showValue } from '../../core/shape.js';
 import { oneLine } from '../../core/text.js';
 import { checkOtherDetectors } from '../../detect/writing.js';
-import { tryExample } from '../../scan/example.js';
+import { tryExamples } from '../../scan/example.js';
 import { titleAt } from '../../sources/outline.js';
 import { CALL_FORM } from '../hook/call-lines.js';
 import { askedCommandsOf, exampleFaults } from '../hook/hook-faults.js';
@@ -182,7 +182,7 @@ function writerFor(trial: Trial): (rule: unknown) => Problem[] {
     sources: () => source,
     titlesFor: () => titleAt,
     minPrecision: RECOMMENDED_GATE.min_precision,
-    tryExample,
+    tryExamples,
     otherDetector: checkOtherDetectors,
   };
   return (rule) => validateRule(rule, 0, checks).problems;

@@ -4,7 +4,7 @@ import { lastNameOf } from '../../core/evidence/check.js';
 import { type LineRange, mergeRanges } from '../../core/evidence/citation.js';
 import type { Source } from '../../core/evidence/source.js';
 import { groupBy } from '../../core/maps.js';
-import { hasWord } from '../../core/text.js';
+import { hasWord, plural } from '../../core/text.js';
 import { ApiTypes } from '../../languages/javascript/api-types.js';
 import { Compiler, parsed } from '../../languages/javascript/compiler.js';
 import { withoutScheme } from '../../languages/javascript/modules.js';
@@ -23,7 +23,7 @@ const LONGEST_CITED_TAG = 8;
 const MOST_CITED = 12;
 
 /** Reads the `@deprecated` declarations of `.d.ts` files as the checker sees them. It is given their stored text. */
-export function readDeclarations(sources: readonly Source[], { locate }: ReaderContext): ReadEntry[] {
+export function readDeclarations(sources: readonly Source[], { locate, progress }: ReaderContext): ReadEntry[] {
   const pathOf = ({ url, hash }: Source) =>
     withSlashes(isUrl(url) ? `${tmpdir()}/${hash}/index.d.ts` : withoutLinks(locate(url)));
   const byPath = new Map(sources.map((source) => [pathOf(source), source]));
@@ -49,12 +49,14 @@ export function readDeclarations(sources: readonly Source[], { locate }: ReaderC
       .filter(({ name }) => !name.includes('*'))
       .map((symbol) => [withoutScheme(symbol.name.slice(1, -1)), symbol] as const);
     const names = new ApiNames(types, [...files.keys()], [...imported, ...ambient]);
-    return [...files].flatMap(([file, source]) =>
-      (file.text.includes('@deprecated') ? deprecationsIn(file, names, types) : []).flatMap((deprecation) => {
+    const tagged = [...files].filter(([{ text }]) => text.includes('@deprecated'));
+    return tagged.flatMap(([file, source], index) => {
+      progress?.(`Reading deprecations: ${index} of ${plural(tagged.length, 'file')}`, true);
+      return deprecationsIn(file, names, types).flatMap((deprecation) => {
         const notice = toNotice(source, deprecation, files);
         return deprecation.declarations.map((declaration) => toReadEntry(source, declaration, notice));
-      }),
-    );
+      });
+    });
   } finally {
     compiler.close();
   }

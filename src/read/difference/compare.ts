@@ -10,6 +10,9 @@ interface Finding extends Omit<Change, 'names'> {
   names: [Pairing, ...Pairing[]];
 }
 
+/** Is told now and then how many names have been compared. */
+export type OnVisit = (count: number) => void;
+
 /**
  * Walks the old API, and looks up each name in the new one. The order decides which name a change goes by: first the public
  * names, then the private ones, then the types that are only passed or returned, and last what has found a new home.
@@ -27,8 +30,11 @@ export class Comparison {
   readonly #undecided = new Set<string>();
   readonly #later: Pairing[] = [];
   #recorded = 0;
+  #visited = 0;
+  readonly #onVisit: OnVisit;
 
-  constructor(old: PackageApi, fresh: PackageApi) {
+  constructor(old: PackageApi, fresh: PackageApi, onVisit: OnVisit) {
+    this.#onVisit = onVisit;
     this.newNames = new NewNames(fresh);
     for (const module of old.modules()) this.#visit(module, fresh.module(module.name), undefined, false);
     this.#catchUp();
@@ -63,6 +69,7 @@ export class Comparison {
   }
 
   #visit(old: ApiItem, fresh: ApiItem | 'unknown' | undefined, owner: ApiItem | undefined, inPrivate: boolean): void {
+    if (++this.#visited % 200 === 0) this.#onVisit(this.#visited);
     if (fresh === 'unknown') return void this.#undecided.add(old.identity);
     const pairing = { old, fresh, owner, isPrivate: inPrivate || old.isPrivate };
     if (fresh) this.newNames.pair(old, fresh);

@@ -7,6 +7,7 @@ import type { Tree } from '../../scan/walk.js';
 import { readRecord, writeRecord } from '../../sources/packages/cache.js';
 import type { Versions } from '../../sources/packages/package-set.js';
 import { packageFile, VERSION } from '../../store/environment.js';
+import type { OnVisit } from './compare.js';
 import { produceDifference } from './produce.js';
 import { findSpelled, spellingSchema } from './spelling.js';
 
@@ -16,17 +17,17 @@ const keptSchema = z
   .refine(({ text, hash }) => sha256(text) === hash);
 
 /** The text of a difference. One from the user's cache serves if the code spells the same of the changed names as it did then. */
-export async function findDifference(versions: Versions, title: string, tree: Tree): Promise<string> {
+export async function findDifference(versions: Versions, title: string, tree: Tree, onVisit: OnVisit): Promise<string> {
   const row = LANGUAGES.find(({ names }) => names.includes(versions.language));
   const listInputs = await row?.loadApiInputs?.();
-  if (!row || !listInputs) return (await produceDifference(versions, title, tree)).text;
+  if (!row || !listInputs) return (await produceDifference(versions, title, tree, onVisit)).text;
   // Builds from git share a version. The paths of the two sides hold the hashes of their files.
   const build = [VERSION, statSync(packageFile('dist/cli/main.js')).mtimeMs];
   const key = [build, title, versions, listInputs(tree.root)];
   const kept = readRecord(key, keptSchema, PART);
   if (kept && digest(findSpelled(kept.spellings, new CodeFiles(tree, row.extensions))) === digest(kept.spelled))
     return kept.text;
-  const difference = await produceDifference(versions, title, tree);
+  const difference = await produceDifference(versions, title, tree, onVisit);
   writeRecord(key, { ...difference, hash: sha256(difference.text) }, PART);
   return difference.text;
 }

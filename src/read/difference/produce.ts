@@ -6,7 +6,7 @@ import type { Tree } from '../../scan/walk.js';
 import type { Versions } from '../../sources/packages/package-set.js';
 import { findBrokenCalls } from './broken-calls.js';
 import type { Change, ChangedName } from './change.js';
-import { Comparison } from './compare.js';
+import { Comparison, type OnVisit } from './compare.js';
 import { findRetyped } from './retyped.js';
 import { findSpelled, type Spelling, toPublicSpelling, toSpelling } from './spelling.js';
 import { findOmission, findSuccessor, type NewNames } from './successors.js';
@@ -47,9 +47,14 @@ export interface Difference {
 }
 
 /** `tree` decides which private names, and which changes of types, are worth an entry. */
-export function produceDifference(versions: Versions, title: string, tree: Tree): Promise<Difference> {
+export function produceDifference(
+  versions: Versions,
+  title: string,
+  tree: Tree,
+  onVisit: OnVisit,
+): Promise<Difference> {
   return withApis(versions, tree, (old, fresh, files) => {
-    const { changes, staying, newNames } = new Comparison(old, fresh);
+    const { changes, staying, newNames } = new Comparison(old, fresh, onVisit);
     const declared = changes.map(withoutInherited);
     const hidden = declared.flatMap(({ names }) => names.filter(({ isPrivate }) => isPrivate));
     const retyped = findRetyped(staying.values());
