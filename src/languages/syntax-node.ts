@@ -5,7 +5,7 @@ import { countWhile } from '../core/sorted.js';
 export type Barrier = (outer: Node, inner: Node) => boolean;
 
 /** Roughly what the parser takes outside V8's heap. */
-const BYTES_PER_CHAR = 25;
+const BYTES_PER_CHAR = 40;
 const BYTES_PER_NODE = 400;
 /** V8 starts a full collection when it hears of this much new memory outside its heap. */
 const BYTES_PER_COLLECTION = 2 ** 26;

@@ -3,7 +3,7 @@ import type { LineRange } from '../core/evidence/citation.js';
 import { once, remember } from '../core/maps.js';
 import { escapeRegex, type Span } from '../core/text.js';
 import { requirePackage } from '../store/environment.js';
-import type { CodeFile, CodeFiles } from './code-files.js';
+import type { CodeFiles } from './code-files.js';
 import { type Node, openRoot } from './syntax-node.js';
 
 export type { Node };
@@ -24,16 +24,17 @@ export function parseAs(grammar: GrammarName, text: string): Node {
   return openRoot(astGrep().parse(grammar, text), text);
 }
 
-const PARSED_AHEAD = 24;
+/** As many as Node has threads for such work. More would only take memory. */
+const PARSED_AHEAD = 4;
 
 /** Yields the files with their trees. While one is worked on, other threads parse the next. */
-export async function* parseEach(
+export async function* parseEach<File extends { text: string }>(
   language: 'java' | 'python',
-  files: Iterable<CodeFile>,
-): AsyncIterable<[CodeFile, Node]> {
-  const parsing: Promise<[CodeFile, SgRoot]>[] = [];
+  files: Iterable<File>,
+): AsyncIterable<[File, Node]> {
+  const parsing: Promise<[File, SgRoot]>[] = [];
   // A root that was made while its file waited would count as old, and keep all its nodes until a full collection.
-  async function* take(count: number): AsyncIterable<[CodeFile, Node]> {
+  async function* take(count: number): AsyncIterable<[File, Node]> {
     for await (const [code, tree] of parsing.splice(0, count)) yield [code, openRoot(tree, code.text)];
   }
   for (const code of files) {
@@ -100,8 +101,8 @@ export function unparsedIn(root: Node): LineRange[] {
   return root.findAll({ rule: { kind: 'ERROR' } }).map((node) => [lineOf(node), lastLineOf(node)]);
 }
 
-/** A tree takes some twenty times the memory of its text. */
-const MOST_PARSED_CHARS = 20 * 2 ** 20;
+/** A tree takes some forty times the memory of its text. */
+const MOST_PARSED_CHARS = 8 * 2 ** 20;
 
 /** The files of a workspace, each parsed when it is first needed. When too many have been, the oldest go. */
 export class ParsedFiles<Parsed> {

@@ -1,12 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
 import { sha256 } from '../../../core/hash.js';
 import { remember } from '../../../core/maps.js';
 import { textOnDisk } from '../../../scan/code-text.js';
 import type { PackageSet } from '../../../sources/packages/package-set.js';
 import { isFolder } from '../../../store/paths.js';
-import { parseAs } from '../../syntax.js';
+import { type Node, parseAs, parseEach } from '../../syntax.js';
 import type { Outline } from './bindings.js';
 import { outlineFile } from './outline.js';
 
@@ -26,6 +25,20 @@ const SETS_ATTRIBUTE = /(\w+|\))\.(\w+) *(?::[^=\n]+)?=(?!=)|\bsetattr\(\s*([\w.
 
 /** By the hash of the text, for as long as some version holds them. */
 const outlines = new Map<string, WeakRef<Outline>>();
+
+function outlineOnce(text: string, parse: () => Node): Outline {
+  const hash = sha256(text);
+  const outline = outlines.get(hash)?.deref() ?? outlineFile(text, parse());
+  outlines.set(hash, new WeakRef(outline));
+  return outline;
+}
+
+function* readEach(paths: readonly string[]): Iterable<{ path: string; text: string }> {
+  for (const path of paths) {
+    const text = textOnDisk(path);
+    if (text !== undefined) yield { path, text };
+  }
+}
 
 /** A library's own tests are often larger than the library, and are no API. */
 export function isTest(module: string): boolean {
@@ -48,13 +61,15 @@ export class Library {
 
   static async read({ packages }: PackageSet): Promise<Library> {
     const library = Library.list(packages.flatMap(({ paths }) => paths));
-    for (const { name, source, stub } of library.modules.values())
-      for (const path of isTest(name) ? [] : [source, stub]) {
-        if (!path) continue;
-        library.#noteAttributes(library.outline(path).text);
-        // The memory of a syntax tree is only given back between two turns of the event loop.
-        await setImmediate();
-      }
+    const paths = [...library.modules.values()].flatMap(({ name, source, stub }) =>
+      isTest(name) ? [] : [source, stub].filter((path) => path !== undefined),
+    );
+    for await (const [{ path, text }, root] of parseEach('python', readEach(paths)))
+      library.#outlines.set(
+        path,
+        outlineOnce(text, () => root),
+      );
+    for (const path of paths) library.#noteAttributes(library.outline(path).text);
     return library;
   }
 
@@ -71,10 +86,7 @@ export class Library {
           warnings: [],
           openBy: 'syntax',
         };
-      const hash = sha256(text);
-      const outline = outlines.get(hash)?.deref() ?? outlineFile(text, parseAs('python', text));
-      outlines.set(hash, new WeakRef(outline));
-      return outline;
+      return outlineOnce(text, () => parseAs('python', text));
     });
   }
 
