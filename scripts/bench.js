@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { benchCommands } from './bench/commands.js';
+import { benchFix } from './bench/fix.js';
 import { benchPackages } from './bench/packages.js';
 import { benchPatterns } from './bench/patterns.js';
 import { benchPeer, benchSince, PEERS } from './bench/peers.js';
@@ -10,6 +11,7 @@ import { benchShape } from './bench/shapes.js';
 import { benchUpgrade } from './bench/upgrade.js';
 
 const USAGE = `Usage: npm run bench -- commands <code> <--source <source> | --upgrade <new> [--upgrade-from <old>]> [--runs 5]
+       npm run bench -- fix <code> <the same flags> --peer <another tool's command> [--extension .java] [--runs 5]
        npm run bench -- packages <project with rxjs and other packages installed> [--runs 5]
        npm run bench -- <tree> <patterns> [--rg <file>] [--naive-runs 1] [--extension .java] [--runs 5]
        npm run bench -- <eslint|ruff|javac> <source> <code> [--runs 5]
@@ -27,6 +29,7 @@ const { values, positionals } = parseArgs({
     'upgrade-from': { type: 'string', multiple: true },
     source: { type: 'string', multiple: true },
     rg: text(),
+    peer: text(),
     runs: text('5'),
     'naive-runs': text('1'),
     extension: text('.java'),
@@ -39,6 +42,7 @@ const options = {
   naiveRuns: Number(values['naive-runs']),
   extension: values.extension,
   upgrade: values.upgrade,
+  peer: values.peer,
   flags: ['source', 'upgrade', 'upgrade-from'].flatMap((name) =>
     (values[name] ?? []).flatMap((one) => [`--${name}`, existsSync(fromCaller(one)) ? fromCaller(one) : one]),
   ),
@@ -48,6 +52,7 @@ const kind = positionals.length === 3 ? positionals[0] : undefined;
 const kindOfOne = positionals.length === 2 ? positionals[0] : undefined;
 
 if (kindOfOne === 'commands') await benchCommands(paths[1], options);
+else if (kindOfOne === 'fix') await benchFix(paths[1], options);
 else if (kindOfOne === 'packages') await benchPackages(paths[1], options);
 else if (positionals.length === 2) await benchPatterns(...paths, options);
 else if (kind === 'since') await benchSince(...paths, options);

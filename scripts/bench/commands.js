@@ -35,9 +35,7 @@ function listCommands(code, copies, flags) {
       cpSync(code, join(cwd, name, copy > 0 ? `copy${copy}` : ''), { recursive: true });
   };
   mkdirSync(cwd);
-  for (const entry of readdirSync(dirname(code), { withFileTypes: true }))
-    if (SURROUNDINGS.test(entry.name))
-      (entry.isFile() ? cpSync : symlinkSync)(join(dirname(code), entry.name), join(cwd, entry.name));
+  linkSurroundings(code, cwd);
   const run = ['run', ...flags, '--workspace', name, '--on-reject', 'withhold'];
   const startAnew = () => {
     restore();
@@ -64,6 +62,12 @@ function listCommands(code, copies, flags) {
     ...['status', 'next_task', 'check'].map(tool),
     { ...check('--fix'), after: restore },
   ].map((one) => ({ ...one, cwd, isWeighed: true }));
+}
+
+export function linkSurroundings(code, cwd) {
+  for (const entry of readdirSync(dirname(code), { withFileTypes: true }))
+    if (SURROUNDINGS.test(entry.name))
+      (entry.isFile() ? cpSync : symlinkSync)(join(dirname(code), entry.name), join(cwd, entry.name));
 }
 
 /** What a client sends for one call of a tool. */
