@@ -36,14 +36,14 @@ export const checkRequestSchema = z.object({
 
 type CheckRequest = z.infer<typeof checkRequestSchema>;
 
-/** `check` for a coding agent: the first findings with their advice, and what it needs to know of the rest. */
+/** `check` for a coding agent: the first findings that need an edit, with their advice, and what it needs to know of the rest. */
 export async function checkForAgent(request: CheckRequest, options: ConfigOptions, namesRun: boolean) {
   const scope = request.manifest === undefined || namesRun ? await scopeOfRun(request, options) : {};
   const findings: Finding[] = [];
-  const { totals, root } = await fixAndApply(
-    { ...options, ...request, ...scope },
-    () => (found) => findings.push(...found.slice(0, MOST_FINDINGS - findings.length).map(toFinding)),
-  );
+  const { totals, root } = await fixAndApply({ ...options, ...request, ...scope }, () => (found) => {
+    const edits = found.filter(({ import_line }) => import_line === undefined);
+    findings.push(...edits.slice(0, MOST_FINDINGS - findings.length).map(toFinding));
+  });
   const shown = new Set(findings.map(({ rule_id }) => rule_id));
   return {
     ok: totals.ok,

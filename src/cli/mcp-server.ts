@@ -91,7 +91,7 @@ export async function serveMcp(given: RunOptions): Promise<void> {
     'check',
     {
       description:
-        "Applies the sealed rules to the code as it is now. Gives the first findings, with paths from root and the source's advice. Edit them, and call it again until ok is true. A finding with import_line needs no edit once the import on that line is mended.",
+        "Applies the sealed rules to the code as it is now. Gives the first findings, with paths from root and the source's advice. Edit them, and call it again until ok is true. A use that is mended with its import is only counted.",
       inputSchema: { run_config, ...checkRequestSchema.shape },
       annotations: { readOnlyHint: true },
     },

@@ -93,11 +93,11 @@ export function describeImpacts({ lines, rules }: WorkLeft, qualifier = ''): str
   });
 }
 
-/** For instance `12 with --fix, 3 by hand`. `qualifier` goes before the counts that the fixer has yet to bear out. */
+/** For instance `12 with --fix, 3 by hand`. `qualifier` goes before the safe fixes, if the fixer has yet to bear them out. */
 export function describeWays({ fix, unsafe_fix, by_hand }: LineCounts, qualifier = ''): string {
   return [
     fix > 0 && `${qualifier}${withCommas(fix)} with --fix`,
-    unsafe_fix > 0 && `${qualifier}${withCommas(unsafe_fix)} to try with --unsafe-fixes`,
+    unsafe_fix > 0 && `${withCommas(unsafe_fix)} to try with --unsafe-fixes`,
     by_hand > 0 && `${withCommas(by_hand)} by hand`,
   ]
     .filter(Boolean)

@@ -141,11 +141,12 @@ export class Dialogue {
 
   async #decide(one: ReviewCase): Promise<void> {
     const { id } = one.rule;
+    const caution = one.score.false_positive > one.score.true_positive ? ' (most of its findings would be false)' : '';
     log.message(decisionScreen(one, this.#width), this.#io);
     const key = await this.#key(`What becomes of ${id}?`, {
       s: 'skip: leave it blocked',
       d: 'drop it from the manifest',
-      o: 'override the gate: keep it, marked with your name and reason',
+      o: `override the gate: keep it, marked with your name and reason${caution}`,
     });
     if (key === 's') return;
     const reason = await this.#words(key === 'd' ? 'Why drop it?' : 'Why should it pass the gate?');

@@ -49,13 +49,13 @@ export function leftOut(view: ReportView): Html {
     <h2>Skipped and left unread</h2>
     <p class="quiet">${summary.join(' ') || 'Nothing was left out.'} Precision says how often a hit is true, not how much the rules find.</p>
     ${entries('unread').length > 0 && waysToRead(view)}
-    ${fold('Unread entries', ['Entry', 'Why', 'Where'], entries('unread'), 'wordy')}
-    ${fold('Sources', ['Source', 'Rules', 'Lines left unread'], sources.map(sourceRow))}
+    ${fold('Unread entries', ['Entry', 'Why', 'Where'], entries('unread'), { isWordy: true, isOpen: true })}
+    ${fold('Sources', ['Source', 'Rules', 'Lines left unread'], sources.map(sourceRow), { isOpen: sources.some(({ error }) => error) })}
     ${fold('Entries by heading', ['Heading', 'Read', 'Source'], headings)}
-    ${fold('Unread lines', ['Words', 'Where'], unreadLines, 'wordy')}
-    ${fold('Entries that were set aside', ['Entry', 'Why', 'Where'], entries('set_aside'), 'wordy')}
+    ${fold('Unread lines', ['Words', 'Where'], unreadLines, { isWordy: true, isOpen: true })}
+    ${fold('Entries that were set aside', ['Entry', 'Why', 'Where'], entries('set_aside'), { isWordy: true })}
     ${fold('Candidates that did not become rules', ['Candidate', 'Why not', 'Where'], candidates)}
-    ${fold('Code that was not scanned', ['Reason', 'What'], scanRows)}
+    ${fold('Code that was not scanned', ['Reason', 'What'], scanRows, { isOpen: true })}
   </section>`;
 }
 
@@ -108,10 +108,18 @@ function withNote(text: Content, note: string): Html {
 
 const OPEN_UP_TO = 8;
 
-function fold(title: string, header: readonly string[], rows: readonly Content[][], kind?: 'wordy'): Content {
+const MOST_OPEN_ROWS = 40;
+
+/** `isOpen` is for what the reader has to act on. The rest is only a record. */
+function fold(
+  title: string,
+  header: readonly string[],
+  rows: readonly Content[][],
+  { isWordy = false, isOpen = false } = {},
+): Content {
   return (
     rows.length > 0 &&
-    html`<details class="fold${kind && ` ${kind}`}"${rows.length <= OPEN_UP_TO && html` open`}>
+    html`<details class="fold${isWordy && ' wordy'}"${isOpen && rows.length <= MOST_OPEN_ROWS && html` open`}>
       <summary>${title} <b>${withCommas(rows.length)}</b></summary>
       <table>
         <thead><tr>${header.map((cell) => html`<th>${cell}</th>`)}</tr></thead>
