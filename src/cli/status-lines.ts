@@ -36,7 +36,7 @@ function workLines(work: WorkLeft, rules: readonly RuleSummary[]): string[] {
   const counted = new Set(work.rules.filter(({ by_pattern }) => by_pattern > 0).map(({ id }) => id));
   const doubtful = rules.filter(({ id, uses }) => uses?.possible && !counted.has(id)).length;
   return [
-    ...describeImpacts(work, 'up to '),
+    ...describeImpacts(work, 'about '),
     work.lines.total > 0
       ? `To mend: ${describeWays(work.lines, 'up to ')}. These counts are from when the code was measured; check has the exact ones.`
       : 'The rules found no line to change when the code was measured.',

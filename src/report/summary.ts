@@ -104,7 +104,7 @@ function planOf(view: ReportView, rules: readonly RuleView[]): (string | false)[
     const sorted = rules.toSorted((a, b) => (counts.get(b.rule.id) ?? 0) - (counts.get(a.rule.id) ?? 0));
     return [
       measured
-        ? `**Up to ${plural(measured.lines.total, 'line')} to edit.**${describeLines(measured.lines, 'up to ')}`
+        ? `**About ${plural(measured.lines.total, 'line')} to edit.**${describeLines(measured.lines, 'up to ')}`
         : false,
       `Only samples are shown, with the counts from when they were drawn: ${noPlan?.because}.`,
       ...byImpact(sorted, ({ rule }) => {

@@ -126,7 +126,7 @@ test('run tells what breaks from what is deprecated, and has no figures for a ru
     'src/own.js': `const widget = { spin() {} };\n${'widget.spin();\n'.repeat(12)}`,
   });
   const { stdout } = await done(folder.begin());
-  expect(stdout).toMatch(/^Breaks: up to 2 lines\n +2 +widget\.spin is removed.*\nOnly deprecated: up to 1 line\n/);
+  expect(stdout).toMatch(/^Breaks: about 2 lines\n +2 +widget\.spin is removed.*\nOnly deprecated: about 1 line\n/);
   expect(stdout).toMatch(/For 1 rule, only confirmed uses count.*\nNext: ruleseal check src\n$/s);
   expect(stdout).not.toMatch(/REJECTED|Precision/);
   expect((await done(folder.cli('status', '--gate'))).stdout).toMatch(new RegExp(`${SPIN_ID} .*REJECTED`));

@@ -21,9 +21,7 @@ export function keepPlace(form: HTMLFormElement, filter: () => void, build: (row
 
   const save = () => {
     clearTimeout(waiting);
-    const row = rows.find(
-      (one) => one.checkVisibility() && !one.closest('#unused:not([open])') && boxOf(one).bottom > 0,
-    );
+    const row = rows.find((one) => !one.closest('[hidden], #unused:not([open])') && boxOf(one).bottom > 0);
     const place: Place = {
       fields: Object.fromEntries(new FormData(form)) as Place['fields'],
       open: folds.filter(({ open }) => open).map(nameOf),
