@@ -289,7 +289,7 @@ public class References {
       trees = Trees.instance(task);
       types = task.getTypes();
       text = source.getCharContent(true);
-      imports = new Imports(trees);
+      imports = new Imports(trees, unit);
     }
 
     @Override public Void visitPackage(PackageTree tree, Void none) {
@@ -513,7 +513,8 @@ public class References {
       }
 
       Stream<Element> membersNamed(String name) {
-        return known.stream().<Element>flatMap(type -> type.getEnclosedElements().stream()).filter(member -> member.getSimpleName().contentEquals(name));
+        Name wanted = task.getElements().getName(name);
+        return known.stream().<Element>flatMap(type -> type.getEnclosedElements().stream()).filter(member -> member.getSimpleName().equals(wanted));
       }
 
       /** The type that declares a member, and then those that have it from there. */
@@ -624,9 +625,17 @@ public class References {
   /** Names what is not on the class path. A single import says what a name is, also where javac then takes it for another type. */
   static class Imports {
     final Trees trees;
+    /** javac would search the whole file for each variable. */
+    final Map<Element, TreePath> declarations = new HashMap<>();
 
-    Imports(Trees trees) {
+    Imports(Trees trees, CompilationUnitTree unit) {
       this.trees = trees;
+      new TreePathScanner<Void, Void>() {
+        @Override public Void visitVariable(VariableTree tree, Void none) {
+          declarations.put(((JCTree.JCVariableDecl) tree).sym, getCurrentPath());
+          return super.visitVariable(tree, none);
+        }
+      }.scan(unit, null);
     }
 
     /** The whole name of a type as it is written. Null if javac has resolved it, or if no import settles it. */
@@ -663,7 +672,7 @@ public class References {
       }
       Symbol symbol = symbolOf(expression instanceof MethodInvocationTree ? ((MethodInvocationTree) expression).getMethodSelect() : expression);
       if (!(symbol instanceof VariableElement || symbol instanceof ExecutableElement)) return absentName(expression, unit);
-      TreePath declared = trees.getPath(symbol);
+      TreePath declared = declarations.computeIfAbsent(symbol, trees::getPath);
       Tree tree = declared == null ? null : declared.getLeaf();
       if (tree instanceof MethodTree) return absentName(((MethodTree) tree).getReturnType(), declared.getCompilationUnit());
       if (!(tree instanceof VariableTree)) return null;
