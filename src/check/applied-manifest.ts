@@ -50,6 +50,7 @@ const LONGEST_QUOTE = 300;
 
 /** What a reader is told about a rule. A figure counts only if the seal vouches for it. */
 export function toCheckedRule(rule: ApplicableRule, { seal }: OpenedManifest): CheckedRule {
+  const hint = rule.verification_hint;
   const isMeasured = seal?.statement.predicate.claim === 'precision measured';
   const measured = isMeasured ? measurementSchema.safeParse(rule.pattern_precision).data : undefined;
   return {
@@ -65,6 +66,7 @@ export function toCheckedRule(rule: ApplicableRule, { seal }: OpenedManifest): C
     description: typeof rule.description === 'string' ? rule.description : null,
     evidence: citedWordsOf(rule),
     replacement: replacementOf(rule) ?? null,
+    ...(typeof hint === 'string' && hint !== rule.name && hint.trim() && { hint: oneLine(hint) }),
   };
 }
 

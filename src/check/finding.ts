@@ -97,6 +97,8 @@ export interface CheckedRule {
   /** Null for a draft that stores no cited text. */
   evidence: CitedWords | null;
   replacement: Replacement | null;
+  /** What its author says to do or to verify. No source backs it. */
+  hint?: string;
 }
 
 /** Rules may use either of two scales, so two pairs of names rank alike. */

@@ -34,12 +34,13 @@ export function precisionSentence({ precision, wilson_95, judged, total_hits, st
 }
 
 /** What the source says, and its advice if that is not part of those words. An overload's own advice stands alone. */
-export function citedSentences({ evidence, replacement }: CheckedRule, basis: Basis = {}): string[] {
+export function citedSentences({ evidence, replacement, hint }: CheckedRule, basis: Basis = {}): string[] {
   const advice = basis.advice ?? (replacement && oneLine(adviceFor(replacement, undefined).advice));
   const quote = replacement?.overloads?.length && advice ? advice : evidence?.quote;
   return [
     ...(evidence ? [`${placeOfWords(evidence)}: "${quote}"`] : []),
     ...(advice && !(evidence && quote?.includes(advice)) ? [`Instead: "${advice}"`] : []),
+    ...(hint && !advice && !quote?.includes(hint) ? [`The rule's author adds: "${hint}"`] : []),
   ];
 }
 

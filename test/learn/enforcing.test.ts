@@ -51,6 +51,7 @@ test('a detector says what to write instead, and any clone knows of it and can r
   const [{ id }] = (await add(folder, 'Use pnpm, not npm.')).lessons;
   const { stdout } = await folder.apply(id, '--yes');
   expect([stdout.includes('+  Says: Call show.'), stdout.includes('onfidence')]).toEqual([true, false]);
+  expect((await folder.cli('check', '--manifest', '.ruleseal-checks')).stdout).toContain('adds: "Call show."');
   await folder.apply(id, '--target', '2', '--yes');
   folder.remove('data');
   const clone = folder.copy();

@@ -1,4 +1,5 @@
 import { isBlocked } from '../../core/gate/decision.js';
+import { groupBy } from '../../core/maps.js';
 import { clip, listSome, oneLine, plural, shellWord, splitLines } from '../../core/text.js';
 import type { Preview } from '../../learn/apply/preview.js';
 import type { InstalledHook } from '../../learn/hook/installed.js';
@@ -15,6 +16,9 @@ export function lessonLines(lesson: LessonSummary, isOpen = isWaiting(lesson)): 
   const cited = evidence.toSorted(
     (a, b) => Number(proposals[0]?.cites.includes(b.id)) - Number(proposals[0]?.cites.includes(a.id)),
   );
+  const quoted = [...groupBy(cited, (one) => (lesson.origin === 'corrections' ? one.session : one.id)).values()]
+    .slice(0, QUOTES)
+    .map(([first]) => first);
   const relation = { exact: 'Covered by', partial: 'Partly covered by', contradicts: 'Contradicts' };
   return [
     `${id}  ${describeState(lesson)}`,
@@ -24,7 +28,7 @@ export function lessonLines(lesson: LessonSummary, isOpen = isWaiting(lesson)): 
       ? [`  From ${listSome([...(lesson.is_here ? ['this project'] : []), ...lesson.other_projects])}`]
       : []),
     ...(isOpen || lesson.state === 'contradicts' || lesson.state === 'gathering'
-      ? cited.slice(0, QUOTES).map((one) => `    "${brief(one.quote)}" (${one.id})`)
+      ? quoted.map((one) => `    "${brief(one.quote)}"${lesson.origin === 'findings' ? ` (${one.id})` : ''}`)
       : []),
     ...(related && applied.length === 0
       ? [`  ${relation[related.relation]} ${related.file}:${related.line}: ${brief(related.text)}`]

@@ -169,8 +169,8 @@ export function applyLines(result: LearnApplyResult, { wasShown = false, advice 
 }
 
 function waitingLines({ waiting }: LearnResult): string[] {
-  const kinds = Object.entries(countBy(waiting?.tasks ?? [], ({ kind }) => kind)).map(
-    ([kind, count]) => `${count} to ${kind}`,
+  const kinds = Object.entries(countBy(waiting?.tasks ?? [], ({ kind }) => kind)).map(([kind, count]) =>
+    plural(count, `${kind} task`),
   );
   return [
     `Waiting for an agent (${kinds.join(', ')}). Do what ${waiting?.instructions} asks, then run the same command again.`,

@@ -88,8 +88,8 @@ export function rulesInSettings(settings: unknown): JsonRule[] {
     listOf(list).map((entry) => [`permissions.${key}`, entry]),
   );
   const hooked = Object.entries(objectOf(hooks)).flatMap(([event, groups]) =>
-    objectsOf(groups).flatMap(({ matcher = '*', hooks: own }) =>
-      objectsOf(own).map(({ command, prompt }) => [`hook on ${event} of ${matcher}`, command ?? prompt]),
+    objectsOf(groups).flatMap(({ matcher, hooks: own }) =>
+      objectsOf(own).map(({ command, prompt }) => [`hook on ${event} of ${matcher || '*'}`, command ?? prompt]),
     ),
   );
   return [...granted, ...hooked].flatMap(([under, entry]) =>

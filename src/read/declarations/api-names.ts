@@ -82,13 +82,17 @@ export class ApiNames {
         .filter((one) => this.#leadsTo(one, declaration, length));
     const own = through(this.of(owner, hops), 'long');
     if (hops === MOST_HOPS || (own.length > 0 && (hops > 0 || !isType(owner)))) return own;
-    const takers = this.#referrersOf(owner, own.length > 0).filter((one) => own.length === 0 || !isType(one));
+    const takers = this.#referrersOf(owner, own.length > 0)
+      .filter((one) => ownerOf(one) !== owner && (own.length === 0 || !isType(one)))
+      .sort((a, b) => Number(this.#exported.has(b)) - Number(this.#exported.has(a)));
     const throughAll = (some: readonly ts.Node[], length: StepLength = 'short') =>
       through(sorted(some.flatMap((one) => this.of(one, hops + 1))), length);
     // People know a prop of `TextFieldProps` as one of `TextField`, so such a name comes before the type's own.
     const typeName = textOf(nameOf(outermostOwnerOf(declaration) ?? owner)) ?? '';
-    const namesakes = takers.filter((one) => !isType(one) && typeName.includes(textOf(nameOf(one)) ?? '?'));
-    const found = [...through(this.holdersOf(owner).slice(0, MOST_TAKERS), 'short'), ...throughAll(namesakes), ...own];
+    const isNamesake = (word = '?') => typeName.includes(word);
+    const namesakes = throughAll(takers.filter((one) => !isType(one) && isNamesake(textOf(nameOf(one)))));
+    const usual = namesakes.filter(({ path }) => isNamesake(path.at(-2)));
+    const found = [...through(this.holdersOf(owner).slice(0, MOST_TAKERS), 'short'), ...usual, ...own, ...namesakes];
     for (const some of inBatches(takers, hops > 0 ? 1 : MOST_TAKERS)) if (found.push(...throughAll(some)) > 0) break;
     return distinct(found.length > 0 ? found : throughAll(takers.slice(0, MOST_TAKERS), 'long'));
   }
