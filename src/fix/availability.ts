@@ -31,7 +31,9 @@ export async function findReadiness(
     for (const [index, own] of alike.entries()) {
       const [next = 'unknown', old = 'unknown'] = [installed[index], installed[alike.length + index]];
       const changesPackage = own[0].from.every((one) => packageName(one) !== packageName(own[0].to));
-      const state = judge({ next, old, upcoming: upcoming?.[index] }, changesPackage);
+      const [{ from, to }] = own;
+      const lags = next === 'present' && libraries.lagsBehindTypes?.(from[0] ?? to, to, folder);
+      const state = lags ? 'waits' : judge({ next, old, upcoming: upcoming?.[index] }, changesPackage);
       for (const request of own) readiness.set(request, state);
     }
   }

@@ -5,7 +5,7 @@ import type { PackageSet } from '../sources/packages/package-set.js';
 import { findReadiness, packageName, type Readiness } from './availability.js';
 import { objectToDifferences } from './differences.js';
 import type { Checkers } from './faults.js';
-import { type Group, leaveGroup, type Unfixed } from './group.js';
+import { type Group, leaveGroup, listFiles, type Unfixed } from './group.js';
 import { type Cause, type FixRequest, fullName } from './request.js';
 import { survey } from './survey.js';
 import { type Objection, tie } from './ties.js';
@@ -48,12 +48,16 @@ export async function chooseRenames(
     return false;
   });
   const readiness = await findReadiness(requests, checkers, side);
-  for (const [rename, { groups, objection }] of await tie(await survey(requests, checkers), checkers)) {
+  for (const [rename, { groups, objections: all }] of await tie(await survey(requests, checkers), checkers)) {
     for (const request of rename.guarded)
       leave(request, `${rename.olds[0]} stands in code that tests for another version`);
+    const byFile = groupBy(all, ({ file }) => file);
     for (const group of groups) {
       const states = new Set(group.changes.map(({ request }) => request && readiness.get(request)));
-      const objections = [objection, objectToName(states, fullName(rename.to), packageName(rename.to))];
+      const objections = [
+        ...[undefined, ...listFiles([group])].flatMap((file) => byFile.get(file) ?? []),
+        objectToName(states, fullName(rename.to), packageName(rename.to)),
+      ];
       const { reason, isCertain } = objections.find((one) => one?.isCertain) ?? objections.find(Boolean) ?? {};
       if (reason && (isCertain || !allowsUnsafe)) {
         choice.left.push(...leaveGroup(group, reason));

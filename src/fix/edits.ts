@@ -41,7 +41,7 @@ function attempt<Key>(file: Editable, fixer: Fixer, rewrites: ReadonlyMap<Key, R
     const spellings = needs.flatMap((need) => imports.spellingOf(need) ?? []);
     const hidden = needs.find((need) => imports.spellingOf(need) === undefined);
     if (hidden) failed.set(key, `cannot be given the name ${hidden.route.names[0]}, which means something else there`);
-    else if (retires && !imports.drops(retires)) failed.set(key, 'is an import that is still needed');
+    else if (retires && !imports.drops(retires.binding)) failed.set(key, retires.whyKept);
     else for (const edit of edits?.(spellings) ?? []) owned.push({ edit, key });
   }
   const ofImports = failed.size === 0 ? imports.edits() : [];

@@ -27,7 +27,7 @@ export class ImportPlanner {
         this.#released.add(at);
         if (binding) touched.add(binding);
       }
-      if (retires) touched.add(retires);
+      if (retires) touched.add(retires.binding);
       if (!repoints || this.#repointed.has(repoints.binding)) continue;
       const { binding, module, name } = repoints;
       this.#repointed.add(binding);

@@ -45,6 +45,13 @@ export class ProjectFiles {
     return openCode(this.#tree.root, path);
   }
 
+  /** Gives the means to open the files that have a word. Each word is looked for once. */
+  openSpelling(): (word: string) => CodeFile[] {
+    const known = new Map<string, CodeFile[]>();
+    return (word) =>
+      remember(known, word, () => [...this.spelling([word]).keys()].flatMap((path) => this.open(path) ?? []));
+  }
+
   /** By path, the files that import it, directly or through files that pass it on. */
   findDependents(paths: readonly string[], { dependence }: Surroundings): Map<string, CodeFile[]> {
     if (!dependence) return new Map();

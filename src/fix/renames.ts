@@ -3,6 +3,8 @@ import type { ApiSymbol } from '../core/rules/rule.js';
 import type { Binding, Editable, Fixer, Route, Site, TextEdit, Use } from '../languages/fixer.js';
 import { type Rewrite, toDotted } from './rewrites.js';
 
+const RELAYED = 'comes through another module, which may not have the new name';
+
 /** One confirmed use, and what is to stand in its place. */
 export interface Wanted {
   offset: number;
@@ -79,7 +81,14 @@ class Renamer {
   #retire(binding: Binding, wanted: Wanted): Rewrite {
     const route = this.#routeFor(wanted, binding, true);
     const isIdle = binding.references.length === 0 && !binding.isShared && route.names.length === 1;
-    return { retires: binding, needs: isIdle ? [{ route, at: wanted.offset, beside: binding }] : [] };
+    const isDirect = this.#isDirect({ names: [binding.local], binding }, wanted);
+    const kept = binding.isShared
+      ? 'is an import that other code may rely on'
+      : 'stays imported for the uses that are left';
+    return {
+      retires: { binding, whyKept: isDirect ? kept : RELAYED },
+      needs: isIdle ? [{ route, at: wanted.offset, beside: binding }] : [],
+    };
   }
 
   #replace(use: Use, wanted: Wanted): Rewrite | string {
@@ -97,13 +106,11 @@ class Renamer {
     const isDirect = path !== undefined && this.#isDirect(path, wanted);
     if (use.kind === 'member' && olds.some(({ names }) => names.slice(0, -1).join('.') === owner)) {
       if (use.within === last && !binding) return `stands in ${last}, which would then call itself`;
-      if (owner === '' && !isDirect && use.isRelayed?.()) return 'is not imported from its module directly';
+      if (owner === '' && !isDirect && use.isRelayed?.()) return RELAYED;
       return { edits: () => [{ ...span, text: wrap(last) }] };
     }
     if (!path || !isDirect)
-      return use.kind === 'member'
-        ? 'is a member, and its replacement belongs to something else'
-        : 'is not imported from its module directly';
+      return use.kind === 'member' ? 'is a member, and its replacement belongs to something else' : RELAYED;
     const edits = ([text = '']: readonly string[]) => [{ start: path.start, end: span.end, text: wrap(text) }];
     if (use.isInFull) return { edits: () => edits([toDotted(to)]) };
     const route = this.#routeFor(wanted, binding, path.names.length === 1);

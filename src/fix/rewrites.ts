@@ -11,8 +11,8 @@ export interface Rewrite {
   releases?: readonly Release[];
   /** This import keeps its local name, and imports that name in place of its own. */
   repoints?: { binding: Binding; module: string; name: string };
-  /** The rewrite has done its work only if this import goes. */
-  retires?: Binding;
+  /** The rewrite has done its work only if this import goes. `whyKept` ends the sentence that is said otherwise. */
+  retires?: { binding: Binding; whyKept: string };
   /** Its edits are needless where another edit replaces the text around them. */
   yields?: boolean;
 }

@@ -57,7 +57,8 @@ function blameUnplanned(groups: readonly Group[], files: readonly Draft[]): Blam
   return blame;
 }
 
-/** Where several subjects may have caused an error, each is tried without the others. Subjects that never meet share a try. */
+/** Where several subjects may have caused an error, each is tried without the others. Subjects that never meet share a try.
+ * Rewrites may need each other, and so fail alone. If a file is sound without just one of its failing subjects, that one is to blame. */
 async function blameFaults(
   groups: readonly Group[],
   faults: readonly Fault[],
@@ -84,6 +85,20 @@ async function blameFaults(
     const isTried = (group: Group) => tried.includes(group);
     convict(await findFaults(groups.filter((group) => !suspects.has(group) || isTried(group))), isTried);
   }
+  const shared = faults.filter(
+    (fault) => new Set(suspectsOf(fault).flatMap((one) => (blame.has(one) ? one.subject : []))).size > 1,
+  );
+  const doubted = new Set(
+    shared.flatMap(suspectsOf).filter((one) => blame.has(one) && one.changes.some(({ request }) => !request)),
+  );
+  const [cleared, culprits] = [new Set<Group>(), new Set<Group>()];
+  for (const omitted of groupBy(doubted, ({ subject }) => turns.get(subject)).values()) {
+    const faulty = (await findFaults(groups.filter((group) => !omitted.includes(group)))).map(({ file }) => file);
+    for (const own of shared.filter(({ file }) => !faulty.includes(file)).map(suspectsOf))
+      if (!own.some((one) => culprits.has(one)))
+        for (const one of own) (omitted.includes(one) ? culprits : cleared).add(one);
+  }
+  if (culprits.size > 0) for (const one of cleared) if (!culprits.has(one)) blame.delete(one);
   if (blame.size === 0) convict(faults, () => true);
   return blame;
 }

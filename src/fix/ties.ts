@@ -1,7 +1,9 @@
-import { groupBy } from '../core/maps.js';
+import { groupBy, remember } from '../core/maps.js';
 import { escapeRegex } from '../core/text.js';
+import type { CodeFile } from '../languages/code-files.js';
 import type { Checkers } from './faults.js';
 import type { Change, Group } from './group.js';
+import { findInterceptors } from './interceptors.js';
 import { mayUseItself } from './library-uses.js';
 import type { FixRequest } from './request.js';
 import { judgePlaces, type Place, type Rename } from './survey.js';
@@ -13,11 +15,13 @@ import { judgePlaces, type Place, type Rename } from './survey.js';
 export interface Objection {
   reason: string;
   isCertain: boolean;
+  /** If it holds back only what must change together with this file. */
+  file?: string | undefined;
 }
 
 export interface Tied {
   groups: Group[];
-  objection: Objection | undefined;
+  objections: Objection[];
 }
 
 const GIVES: Partial<Record<Place['role'], string>> = {
@@ -38,22 +42,23 @@ export async function tie(renames: readonly Rename[], checkers: Checkers): Promi
   const loose = new Map(renames.map((rename) => [rename, findLoosePlaces(rename, checkers)]));
   await judgePlaces(loose, checkers);
   const elsewhere = objectToOtherFiles(renames, checkers);
+  const spelling = checkers.project.openSpelling();
   return new Map(
     renames.map((rename) => {
-      const objections = [
+      const objections: Objection[] = [
         ...objectToMove(rename),
-        ...objectToObjects(rename),
-        ...objectToHazard(rename, checkers),
+        ...objectToHazards(rename, checkers, spelling),
         ...rename.doubles.map((file) => ({
           reason: `${file} has a double for ${rename.from[0]?.module}`,
           isCertain: false,
         })),
         ...(elsewhere.get(rename) ?? []),
-        ...(loose.get(rename) ?? []).flatMap((place) => objectTo(place, rename, checkers) ?? []),
+        ...(loose.get(rename) ?? []).flatMap((place) =>
+          narrow(objectTo(place, rename, checkers), place, rename, checkers, spelling),
+        ),
       ];
-      const objection =
-        objections.find(({ isCertain }) => isCertain) ?? objections[0] ?? objectToLibrary(rename, checkers);
-      return [rename, { groups: toGroups(rename), objection }];
+      const ofLibrary = objections.every(({ file }) => file) && objectToLibrary(rename, checkers);
+      return [rename, { groups: toGroups(rename), objections: ofLibrary ? [...objections, ofLibrary] : objections }];
     }),
   );
 }
@@ -66,7 +71,7 @@ function listGivers({ places }: Rename): Place[] {
 function needsEachOther(rename: Rename): boolean {
   const givers = listGivers(rename);
   return (
-    givers.length > 0 && (rename.requests.length > givers.length || givers.some((one) => replaces(one) || one.object))
+    givers.length > 0 && (rename.requests.length > givers.length || givers.some((one) => replaces(one) || one.isMerged))
   );
 }
 
@@ -75,14 +80,15 @@ function findLoosePlaces(rename: Rename, { surroundings }: Checkers): Place[] {
   const { places, requests, olds, owner } = rename;
   const givers = listGivers(rename);
   const [hasGiver, hasReplacer] = [givers.length > 0, givers.some(replaces)];
-  const [hasTaker, isMerged] = [needsEachOther(rename) || !hasGiver, givers.some(({ object }) => object)];
+  const [hasTaker, isMerged] = [needsEachOther(rename) || !hasGiver, givers.some((one) => one.isMerged)];
+  const hasReader = places.some(({ request, role }) => request && role === 'read');
   return places.filter((place) => {
     const { role, word, request, isOfModule } = place;
     if (request || requests.length === 0) return false;
     if (owner === undefined) {
       const isName = role === 'variable' || role === 'import';
       // A copy of the module may be given a member of its own under the new name.
-      if (word === rename.next && role === 'key' && place.object && place.isNear) return true;
+      if (word === rename.next && role === 'key' && place.isMerged && place.isNear) return true;
       return isName ? hasGiver && role === 'import' : (isOfModule || role === 'mock') && (hasGiver || gives(place));
     }
     // The library's own source may lie in the project.
@@ -90,6 +96,7 @@ function findLoosePlaces(rename: Rename, { surroundings }: Checkers): Place[] {
     if (role === 'import' || (role === 'variable' && surroundings.isDuckTyped)) return false;
     if (olds.includes(word)) return gives(place) ? hasTaker || role === 'string' : hasGiver;
     // A key of the new name is meant for the library, and so is a string.
+    if (role === 'key' && hasReader && place.isNear) return true;
     return role === 'key' || role === 'string' ? hasReplacer || isMerged || isOfModule : gives(place) || hasReplacer;
   });
 }
@@ -115,6 +122,21 @@ function objectTo(place: Place, rename: Rename, { surroundings }: Checkers): Obj
   return { reason: `${what} already, so the two names may not be one thing here`, isCertain: meetsGiver };
 }
 
+/** A test's double of the new name lasts only while that test runs, so it holds back just the files that the test may run. */
+function narrow(
+  objection: Objection | undefined,
+  { file, role, word }: Place,
+  { olds, requests }: Rename,
+  { surroundings: { mayRun }, workspace }: Checkers,
+  spelling: (word: string) => CodeFile[],
+): Objection[] {
+  if (!objection) return [];
+  if (!mayRun || role !== 'string' || olds.includes(word) || !/(?:^|\/)test_[^/]*$/.test(file)) return [objection];
+  return [...new Set(requests.map(({ use }) => use.file))]
+    .filter((user) => mayRun(file, user, { root: workspace.tree.root, spelling }))
+    .map((user) => ({ ...objection, file: user }));
+}
+
 /** Code gets a moved name by an import of its own, which no double in the module reaches. */
 function objectToMove(rename: Rename): Objection[] {
   const [giver] = rename.isSibling ? [] : listGivers(rename);
@@ -122,31 +144,27 @@ function objectToMove(rename: Rename): Objection[] {
   return [{ reason: `${describe(giver)}, which cannot follow it to another owner`, isCertain: true }];
 }
 
-const OBJECTS: Partial<Record<NonNullable<Place['object']>, string>> = {
-  whole: 'in an object whose keys may be listed or printed',
-  overlaid: 'and what is spread after it may have the old one',
-  rest: 'beside a rest that would get other keys',
-};
-
-function objectToObjects(rename: Rename): Objection[] {
-  // If the code supplies the key itself, that changes too, and a rest stays as it was.
-  const givers = listGivers(rename);
-  return (givers.length > 0 ? givers : rename.places.filter(({ request }) => request)).flatMap((place) => {
-    const why = place.object && OBJECTS[place.object];
-    return why ? { reason: `${describe(place)}, ${why}`, isCertain: false } : [];
+function objectToHazards(rename: Rename, checkers: Checkers, spelling: (word: string) => CodeFile[]): Objection[] {
+  const { from, to, olds, next, owner, requests, places } = rename;
+  const { surroundings, project, workspace } = checkers;
+  const [first] = requests;
+  if (!first) return [];
+  const codes = new Map<string, CodeFile | undefined>();
+  const open = (path: string) => remember(codes, path, () => project.open(path));
+  const users = [...new Set(requests.map(({ use }) => use.file))].flatMap((path) => open(path) ?? []);
+  const uses = places.flatMap(({ request, ...place }) => {
+    const code = request && open(place.file);
+    return code
+      ? { ...place, code, isOverloadKnown: request.use.by === 'javac' && request.use.overload !== undefined }
+      : [];
   });
-}
-
-function objectToHazard({ from, to, olds, next, owner, requests }: Rename, checkers: Checkers): Objection[] {
-  const { surroundings, project } = checkers;
-  if (!surroundings.findHazard || requests.length === 0) return [];
-  const open = (paths: Iterable<string>) => [...new Set(paths)].flatMap((path) => project.open(path) ?? []);
-  const reason = surroundings.findHazard({
-    ...{ old: olds[0] ?? next, next, owner, modules: [(from[0] ?? to).module, to.module] },
-    users: open(requests.map(({ use }) => use.file)),
-    spelling: (word) => open(project.spelling([word]).keys()),
-  });
-  return reason ? [{ reason, isCertain: false }] : [];
+  const { root } = workspace.tree;
+  const renaming = {
+    ...{ old: olds[0] ?? next, next, owner, modules: [(from[0] ?? to).module, to.module], users, uses, spelling },
+    folder: surroundings.libraries?.locate(root, first.use.file, to.module) ?? root,
+  };
+  const hazards = [...surroundings.findHazards(renaming), ...findInterceptors(renaming, surroundings)];
+  return hazards.map((hazard) => ({ ...hazard, isCertain: false }));
 }
 
 const DATA = ['.json', '.jsonc', '.json5', '.yaml', '.yml', '.toml'];
@@ -160,11 +178,10 @@ function objectToOtherFiles(renames: readonly Rename[], { project, surroundings 
     some: readonly Rename[],
     find: (words: string[]) => Map<string, string[]>,
     isSpelled = (_file: string, _word: string) => true,
-    listWords = ({ olds }: Rename) => olds,
   ) => {
-    const found = [...find(some.flatMap(listWords))];
+    const found = [...find(some.flatMap(({ olds }) => olds))];
     for (const rename of some)
-      for (const word of listWords(rename)) {
+      for (const word of rename.olds) {
         const [file] = found.find(([path, words]) => words.includes(word) && isSpelled(path, word)) ?? [];
         if (file)
           objections.set(rename, [
@@ -177,11 +194,9 @@ function objectToOtherFiles(renames: readonly Rename[], { project, surroundings 
     new RegExp(String.raw`(?:^|[{,-])\s*['"]?${escapeRegex(word)}['"]?\s*[:=]`, 'm').test(
       project.open(file)?.text ?? '',
     );
-  const isMerged = (rename: Rename) => listGivers(rename).some(({ object }) => object);
   const inData = (words: string[]) => project.spelling(words, DATA);
   search(members, (words) => project.spellingUnread(words));
   if (surroundings.isDuckTyped) search(members.filter(isRead), inData, isKey);
-  search(members.filter(isMerged), inData, isKey, ({ olds, next }) => [...olds, next]);
   search(
     members.filter((rename) => listGivers(rename).length > 0),
     (words) => project.spelling(words, TEMPLATES),

@@ -1,21 +1,7 @@
-import { escapeRegex, type Span } from '../core/text.js';
+import { escapeRegex } from '../core/text.js';
 import type { CodeFile } from './code-files.js';
-import type { Surroundings } from './surroundings.js';
+import type { Mention, Surroundings } from './surroundings.js';
 import { fieldOf, isField, kindOf, type Node, nearest, partsOf, spanOf } from './syntax.js';
-
-/** One place that spells a word, and what the syntax there does with it. It need not mean any API. */
-export interface Mention extends Span {
-  word: string;
-  /** A `mock` is a member that is set up or inspected as a test double. A `string` holds the word alone, or in a dotted path. */
-  role: 'variable' | 'import' | 'call' | 'read' | 'write' | 'definition' | 'key' | 'string' | 'mock';
-  /** The word for what it is taken from or set on. For a definition, the name of its class. */
-  owner: string | undefined;
-  /**
-   * For a key: its object is `merged` with another, is `overlaid` by one that is spread after it, or is also used `whole`,
-   * as by printing it or listing its keys. For a read: it is unpacked beside a `rest`, which gets the other keys.
-   */
-  object?: 'merged' | 'overlaid' | 'whole' | 'rest' | undefined;
-}
 
 /** As in `owner.name`, `owner['name']`, `require('owner').name` and `patch(owner, 'name')`. */
 const OWNER = /([\w$]+)['")\]]*\s*(?:\??\.\s*|\[['"]|,\s*['"]?)$/;
@@ -32,8 +18,8 @@ export function findMentions(code: CodeFile, root: Node, words: readonly string[
     const role = findRole(node, code.text.slice(span.end, span.end + 40), language);
     const type = role === 'definition' ? nearest(node, /^(?:\w*class|interface|enum)(?:_de\w+)?$|creation/) : undefined;
     const owner = type ? fieldOf(type, 'name')?.text() : ownerBefore(span.start);
-    const object = role === 'key' ? describeObject(node, code) : isBesideRest(node) ? 'rest' : undefined;
-    return { ...span, word: node.text(), role, owner, object };
+    const isMerged = role === 'key' && isInMergedObject(node, code);
+    return { ...span, word: node.text(), role, owner, isMerged, isBesideRest: isBesideRest(node) };
   });
   const quoted = find(stringContents, `^(?:[\\w$%{}]*\\.)*${anyWord}(?:\\.[\\w$]+)*$`).flatMap((node) =>
     [...node.text().matchAll(/[^.]+/g)].flatMap(({ 0: word, index }): Mention | [] => {
@@ -48,7 +34,7 @@ export function findMentions(code: CodeFile, root: Node, words: readonly string[
         word,
         role,
         owner: ownerBefore(start),
-        object: role === 'key' ? describeObject(node, code) : undefined,
+        isMerged: role === 'key' && isInMergedObject(node, code),
       };
     }),
   );
@@ -61,23 +47,10 @@ function isBesideRest(name: Node): boolean {
   return kindOf(pattern) === 'object_pattern' && kindOf(partsOf(pattern).at(-1)) === 'rest_pattern';
 }
 
-function describeObject(key: Node, { text }: CodeFile): Mention['object'] {
-  const holder = nearest(key, /^(?:variable_declarator|arguments|statement_block)$/);
-  const name =
-    kindOf(holder) === 'variable_declarator' ? escapeRegex(fieldOf(holder, 'name')?.text() ?? '') : undefined;
-  const variable = String.raw`(?<![\w$.])${name}(?![\w$.?])`;
-  const takesWhole = String.raw`\b(?:stringify|keys|entries|values|console\.\w+)\([^()]*${variable}|\bin ${variable}|${variable}\[[^'"]`;
-  if (name && new RegExp(takesWhole).test(text)) return 'whole';
-  // Of two functions that are given the object, one may be the project's own and read any key.
-  const calls = name
-    ? text.matchAll(new RegExp(String.raw`(?<![\w$])([\w$]+)\((?:[^()]*,)?\s*${name}\s*[,)]`, 'g'))
-    : [];
-  if (new Set(Array.from(calls, ([, callee]) => callee)).size > 1) return 'whole';
+function isInMergedObject(key: Node, { text }: CodeFile): boolean {
+  const name = fieldOf(nearest(key, /^(?:variable_declarator|arguments|statement_block)$/), 'name')?.text();
   const beside = partsOf(nearest(key, /^(?:object|jsx_(?:opening|self_closing)_element)$/));
-  if (beside.some((part) => kindOf(part) === 'spread_element' && spanOf(part).start > spanOf(key).start))
-    return 'overlaid';
-  const isSpread = name && new RegExp(String.raw`(?:\.\.\.|\bassign\([^()]*)${name}\b`).test(text);
-  return isSpread || beside.some((part) => /^\{?\.\.\./.test(part.text())) ? 'merged' : undefined;
+  return (name !== undefined && text.includes(`...${name}`)) || beside.some((part) => /^\{?\.\.\./.test(part.text()));
 }
 
 /** A string is a name like any other in `owner['name']`, as a key, and where `getattr` takes it. */
@@ -98,7 +71,7 @@ function findRole(name: Node, after: string, language: Surroundings): Mention['r
     if (!language.isDuckTyped && isWritten(name, language)) return 'write';
     return language.findMemberRole(name) ?? (nearest(name, imports) ? 'import' : 'variable');
   }
-  if (AS_DOUBLE.test(after)) return 'mock';
+  if (AS_DOUBLE.test(after) || /^(?:mock\.)?call\./.test(parent.text())) return 'mock';
   if (isWritten(parent, language)) return 'write';
   return /^\s*\(/.test(after) ? 'call' : 'read';
 }

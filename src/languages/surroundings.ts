@@ -1,6 +1,8 @@
 import type { ApiSymbol } from '../core/rules/rule.js';
+import type { Span } from '../core/text.js';
 import type { PackageSet } from '../sources/packages/package-set.js';
 import type { CodeFile } from './code-files.js';
+import type { Definition } from './definitions.js';
 import type { Node } from './syntax.js';
 
 /** `unknown`: the library is there, and does not show whether it has the name. `built in`: it is the language's own. */
@@ -20,9 +22,13 @@ export interface Surroundings {
   listModuleNames(code: CodeFile, module: string): string[];
   /** Whether the file puts a double in the place of that whole module. */
   replacesModule(code: CodeFile, module: string): boolean;
-  /** Why the rename may change what the program does, in a way that only this language has. */
-  findHazard?(renaming: Renaming): string | undefined;
-  /** By the offset of each use of these words. Present if the `libraries` can `compare`. */
+  /** Why the rename may change what the program does, in ways that only this language has. */
+  findHazards(renaming: Renaming): Hazard[];
+  /** Code that is handed the name of each member that is asked for. It has one of the `words`, and matches the `form`. */
+  interceptor: { words: string[]; form: RegExp; wrapsModules?: boolean };
+  /** Whether running the one file may run the other. Absent if that cannot be ruled out. */
+  mayRun?(file: string, other: string, project: { root: string; spelling(word: string): CodeFile[] }): boolean;
+  /** By the offset of each use of these words. Present if there are `libraries`. */
   describeUses?(code: CodeFile, words: readonly string[]): Map<number, UseForm>;
   /** Absent if the language's checker looks at one file alone. */
   dependence?: {
@@ -36,6 +42,25 @@ export interface Surroundings {
   libraries?: Libraries;
 }
 
+/** One place that spells a word, and what the syntax there does with it. It need not mean any API. */
+export interface Mention extends Span {
+  word: string;
+  /** A `mock` is a member that is set up or inspected as a test double. A `string` holds the word alone, or in a dotted path. */
+  role: 'variable' | 'import' | 'call' | 'read' | 'write' | 'definition' | 'key' | 'string' | 'mock';
+  /** The word for what it is taken from or set on. For a definition, the name of its class. */
+  owner: string | undefined;
+  /** For a key: its object is spread into another, or has one spread into it. */
+  isMerged?: boolean;
+  /** For a read: it is unpacked beside a rest, which gets the other keys. */
+  isBesideRest?: boolean;
+}
+
+export interface Hazard {
+  reason: string;
+  /** If it holds back only what must change together with this file. */
+  file?: string | undefined;
+}
+
 export interface Renaming {
   old: string;
   next: string;
@@ -45,25 +70,29 @@ export interface Renaming {
   modules: string[];
   /** The files that would change. */
   users: CodeFile[];
+  /** The places in them that spell the old name. Only a compiler that has the library knows a call's overload. */
+  uses: (Mention & { code: CodeFile; line: number; isOverloadKnown: boolean })[];
+  /** The folder from which the library is found. */
+  folder: string;
   /** The project's files that have the word. */
   spelling(word: string): CodeFile[];
 }
 
 export interface UseForm {
-  isCalled: boolean;
+  /**
+   * A name is `named` as a type, as a base class, or for one of its own members. It is `inspected` if code compares it, tests
+   * for it, or asks for its name. In any other place it is `passed` on.
+   */
+  role: 'called' | 'named' | 'inspected' | 'passed';
   keywords: readonly string[];
   /** The call may pass keywords that it does not spell. */
   hasMore: boolean;
-  /** It asks whether something is of that class, as a handler does. */
-  testsClass: boolean;
 }
 
-/** What the library's code shows of an old name, and not of its replacement. */
-export interface Difference {
-  lostKeywords: { name: string; isRefused: boolean }[];
+/** The keywords that the library's code shows of an old name, and not of its replacement. */
+export interface LostKeywords {
+  keywords: { name: string; isRefused: boolean }[];
   isClass: boolean;
-  /** One version has both names, and they are two classes. */
-  isOtherClass: boolean;
 }
 
 export interface Libraries {
@@ -72,12 +101,16 @@ export interface Libraries {
   /** With `side`, in that version and not in the installed one. */
   lookUp(symbols: readonly ApiSymbol[], folder: string, side?: PackageSet): Promise<Availability[]>;
   /** Undefined for a pair of which a name is not found. A version that is not given is the installed one. */
-  compare?(
+  findLostKeywords?(
     pairs: readonly { old: ApiSymbol; next: ApiSymbol }[],
     folder: string,
     before: PackageSet | undefined,
     after: PackageSet | undefined,
-  ): (Difference | undefined)[];
+  ): (LostKeywords | undefined)[];
+  /** Whether the installed code has the old name and not the new one, although its types may be those of a later version. */
+  lagsBehindTypes?(old: ApiSymbol, next: ApiSymbol, folder: string): boolean;
+  /** Gives the means to find how the installed library defines a name. */
+  openDefinitions(folder: string): (symbol: ApiSymbol) => Definition[];
   /** The paths of the installed library's code. Empty if it is not installed. */
   listFiles(module: string, folder: string): string[];
 }

@@ -63,10 +63,23 @@ class Lid:
       LIBRARY,
     ));
 
+  test("a test's double of the new name holds back only the packages that the test can run", () => {
+    const user = 'import pot\npot.stew(1)\n';
+    const packages = Object.fromEntries(['own', 'used', 'apart'].map((name) => [`${name}/__init__.py`, '']));
+    const others = { ...LIBRARY, ...packages, 'own/b.py': 'import used\n', 'own/test_a.py': "patch('pot.boil')\n" };
+    const cases = { 'own/a.py': [user], 'used/a.py': [user], 'apart/a.py': [user, user.replace('stew', 'boil')] };
+    return expectFixed('python', CHANGES, cases, others);
+  });
+
   const MOVED = 'import pot.drawer\npot.drawer.spoon()\n';
   test.each([
-    ['another class', { 'a.py': 'import pot\ntry: raise pot.Mess()\nexcept pot.Mess: pass\n' }],
+    ['another object', { 'a.py': 'import pot\ntry: raise pot.Mess()\nexcept pot.Mess: pass\n' }],
     ['passed food=', { 'relay.py': 'from pot import stew\n', 'a.py': 'from relay import stew\nstew(food=1)\n' }],
+    ['another object', { 'a.py': 'import pot\nERRORS = (pot.Mess,)\n' }],
+    ['another object', { 'a.py': 'import pot\npot.Mess.__name__\n' }],
+    ['test of its warning', { 'a.py': 'import pot\nwith pytest.warns(Warning):\n    pot.stew(1)\n' }],
+    ['has a proxy', { 'a.py': 'import pot\nclass A:\n    def __getattr__(self, name): pass\npot.Lid().shut()\n' }],
+    ['double for shut', { 'a.py': 'import pot\npot.Lid().shut()\n', 'b.py': 'expected = [call.shut()]\n' }],
     ['is printed', { 'a.py': "import pot\nf'{pot.stew(1)=}'\n" }],
     ['has the string', { 'a.py': "import pot\npatch(f'{pot.__name__}.stew')\npot.stew(1)\n" }],
     ['star import', { 'a.py': 'from pot import stew\nfrom own import *\nstew(1)\n', 'own.py': 'def boil(): pass\n' }],
@@ -96,22 +109,53 @@ describe('JavaScript', () => {
     ['assigns to close', 'class A extends pot.Lid { f() { this.close = this.shut(); } }'],
     ['has the key boil', '({ ...pot, boil() {} }).stew();'],
     ['beside a rest', 'const { stew, ...others } = pot;'],
-    ['spread after it', 'pot.cook({ degrees: 1, ...pot.usual });'],
-    ['listed or printed', "/** @type {pot.Heat} */\nconst heat = { degrees: 1 };\npot.cook(heat);\nlog('a', heat);"],
-    ['base.json has celsius', 'pot.cook({ ...load(), degrees: 1 });', { 'base.json': { celsius: 2 } }],
-  ])('a rename is left, and says "%s"', (reason, body, data = {}) => {
+    ['has a proxy', 'new Proxy(new pot.Lid(), handler).shut();'],
+    ['not shown to have celsius', 'pot.usual.degrees;'],
+    [
+      'has the key celsius',
+      '/** @param {pot.Heat} heat */\nconst show = (heat) => heat.degrees;\nshow({ celsius: 1 });',
+    ],
+  ])('a rename is left, and says "%s"', (reason, body) => {
     const files = { 'a.js': `import * as pot from 'pot';\n${body}\n` };
-    return expectLeft('javascript', CHANGES, files, reason, { ...LIBRARY, ...data });
+    return expectLeft('javascript', CHANGES, files, reason, LIBRARY);
+  });
+
+  test('a key changes only in the files whose objects can be followed', () => {
+    const toCases = (bodies, kind, isFixed) =>
+      bodies.map((body, at) => {
+        const text = `import * as pot from 'pot';\n${body}\n`;
+        return [`${kind}${at}.tsx`, [text, isFixed ? text.replaceAll('degrees', 'celsius') : text]];
+      });
+    const followed = [
+      'const heat: pot.Heat = { degrees: 1 };\npot.cook(heat);',
+      'const pass = (heat: pot.Heat) => pot.cook(heat);\npass({ degrees: 1 });',
+      'const make = (): pot.Heat => ({ degrees: 1 });\npot.cook(make());',
+      'const dish = <pot.cook degrees={1} />;',
+    ];
+    const lost = [
+      "const heat: pot.Heat = { degrees: 1 };\npot.cook(heat);\nlog('a', heat);",
+      'const show = (heat: pot.Heat) => Object.keys(heat);\nshow({ degrees: 1 });',
+      'const all: pot.Heat[] = [];\nall.push({ degrees: 1 });',
+    ];
+    const cases = Object.fromEntries([...toCases(followed, 'followed', true), ...toCases(lost, 'lost', false)]);
+    return expectFixed('javascript', CHANGES, cases, LIBRARY);
+  });
+
+  test('a fix waits if only the types have the new name', async () => {
+    const library = { ...LIBRARY, 'node_modules/pot/index.js': 'exports.stew = () => {};\n' };
+    const { fixed } = await expectFixed('javascript', CHANGES, { 'a.js': ["require('pot').stew();\n"] }, library);
+    expect(fixed.waiting).toHaveLength(1);
   });
 });
 
 testWith('a JDK', spawnSync('javac', ['-version']).status === 0)(
-  'Java: an inherited namesake, a constant that is turned into text, and another overload',
+  'Java: an inherited namesake, a constant that is turned into text, and an overload that differs or is unknown',
   async () => {
     const changes = [
       ['java.lang.Character:isSpace', 'java.lang.Character:isWhitespace'],
       ['java.util.Vector', 'java.util.ArrayList'],
       ['java.lang.Thread.State:NEW', 'java.lang.Thread.State:RUNNABLE'],
+      ['org.pot.Lid:shut', 'org.pot.Lid:close'],
       ['java.util.List:contains', 'java.util.List:remove'],
     ];
     const { fixed } = await expectFixed('java', changes, {
@@ -120,12 +164,15 @@ testWith('a JDK', spawnSync('javac', ['-version']).status === 0)(
       'Base.java': ['class Base { boolean isWhitespace(char c) { return false; } static class ArrayList {} }\n'],
       'C.java': ['class C { String s = Thread.State.NEW.name(); }\n'],
       'D.java': ['class D { Object f(java.util.List<Integer> all) { return all.contains(1); } }\n'],
+      'E.java': ['class E { void f(org.pot.Lid lid) { lid.shut(1); } }\n'],
+      'F.java': ['shut', 'close'].map((name) => `class F { void f(org.pot.Lid lid) { lid.${name}(); } }\n`),
     });
     expect(fixed.left).toEqual([
       { file: 'A.java', reason: expect.stringContaining('Base.java declares isWhitespace') },
       { file: 'B.java', reason: expect.stringContaining('Base.java declares ArrayList') },
       { file: 'C.java', reason: expect.stringContaining('into its name') },
       { file: 'D.java', reason: expect.stringContaining('remove(int)') },
+      { file: 'E.java', reason: expect.stringContaining('which overload of close') },
     ]);
   },
 );

@@ -20,6 +20,7 @@ const PYTHON = {
     "def stewN(): return 'hot'\nLOWN = 1\nclass LidN:\n    def shutN(self): return 'lid'\n",
     "def boilN(): return 'hot'\nstewN = boilN\nLOWN = LEASTN = 1\nclass LidN:\n    def closeN(self): return 'lid'\n    shutN = closeN\n",
     "def boilN(): return 'hot'\ndef stewN(): return boilN()\nLOWN = LEASTN = 1\nclass LidN:\n    def closeN(self): return 'lid'\n    def shutN(self): return self.closeN()\n    def finish(self): return self.closeN()\ndef cookN(): return boilN(), LEASTN\n",
+    "def boilN(heat='hot'): return heat\ndef stewN(heat='warm'): return boilN(heat)\nLOWN = 1\nLEASTN = 2\nclass LidN:\n    def closeN(self): return 'lid'\n    def shutN(self): return self.closeN().upper()\n",
   ],
   forms: [
     ['', 'print(pot.stewN(), pot.LOWN, use(pot.LidN()))'],
@@ -33,6 +34,8 @@ const PYTHON = {
     ["class Noted(pot.LidN):\n    def __init__(self): self.closeN = lambda: 'own'", 'print(use(other.Noted()))'],
     ['', "with mock.patch(f'{pot.__name__}.stewN', return_value='stub'):\n    print(pot.stewN())"],
     ['', "print(f'{pot.stewN()=}')"],
+    ['', 'print(pot.stewN.__name__)'],
+    ['class Spy:\n    def __getattr__(self, name): return lambda: name', 'print(use(other.Spy()))'],
     ['pot.LOWN = 7', "print(pot.LOWN, getattr(pot, 'cookN', str)())"],
     ['', "with mock.patch('pot.stewN', return_value='stub'):\n    print(pot.stewN(), getattr(pot, 'cookN', str)())"],
     ['', "with mock.patch.object(pot.LidN, 'shutN', return_value='stub'):\n    print(use(pot.LidN()))"],
@@ -102,6 +105,19 @@ const JAVASCRIPT = {
     ],
     ['', "/** @type {import('pot').HeatN} */\nconst shown = { degreesN: 4 };\nconsole.log(JSON.stringify(shown));"],
     ['exports.base = { degreesN: 5 };', 'console.log(pot.cookN({ degreesN: 6, ...other.base }));'],
+    ['', "console.log(pot.cookN({ ...JSON.parse('{\"cel' + 'siusN\": 1}'), degreesN: 7 }));"],
+    [
+      "/** @param {import('pot').HeatN} heat */\nexports.list = (heat) => Object.keys(heat);",
+      'console.log(other.list({ degreesN: 8 }));',
+    ],
+    [
+      '',
+      "/** @type {import('pot').HeatN} */\nconst stored = JSON.parse('{\"deg' + 'reesN\": 9}');\nconsole.log(stored.degreesN);",
+    ],
+    [
+      'exports.watch = (lid) => new Proxy(lid, { get: (_, name) => () => name });',
+      'console.log(use(other.watch(new pot.LidN())));',
+    ],
     ['', 'console.log((pot.boilN || pot.stewN)());'],
   ],
   files: (others, mains) => ({

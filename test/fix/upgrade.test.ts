@@ -29,3 +29,25 @@ test('one declaration under two names is one thing, and a namesake in a new home
   expect((await fix(project)).fixed.unsafe).toBe(2);
   expect(project.read('src/a.tsx')).toBe("import { warp, reed } from 'loom';\nwarp();\nreed();\n");
 });
+
+test('"renamed" is not believed where the installed code shows a difference', async () => {
+  const pairs = [
+    ['spin', 'twist'],
+    ['card', 'comb'],
+  ];
+  const fresh = pairs.map(([, name]) => `export function ${name}(): string;\n`).join('');
+  const old = {
+    'index.d.ts': pairs.map(([one, other]) => deprecated(one, other)).join('') + fresh,
+    'index.js': `export function twist(turns = 1) { return 'z'.repeat(turns); }
+      export function spin(turns = 2) { return twist(turns); }
+      export function comb() { return 'fine'; }
+      export function card() { console.warn('old'); return comb(); }`,
+  };
+  const code = "import * as loom from 'loom';\nloom.spin();\nloom.card();\n";
+  const project = await Upgrade.sealed(old, fresh, code);
+  expect((await fix(project)).fixed).toMatchObject({
+    unsafe: 1,
+    left: [{ reason: expect.stringContaining('plain wrapper') }],
+  });
+  expect(project.read('src/a.tsx')).toBe(code.replace('card', 'comb'));
+});

@@ -1,11 +1,22 @@
 import { posix } from 'node:path';
 import { escapeRegex } from '../../core/text.js';
 import type { CodeFile } from '../code-files.js';
-import type { Renaming } from '../surroundings.js';
+import type { Hazard, Renaming } from '../surroundings.js';
 import { isField, kindOf, parseAs } from '../syntax.js';
 
-export function findHazard(renaming: Renaming): string | undefined {
-  return findInheritedNamesake(renaming) ?? findConstantAsText(renaming);
+export function findHazards(renaming: Renaming): Hazard[] {
+  const reason = findInheritedNamesake(renaming) ?? findConstantAsText(renaming);
+  return reason ? [{ reason }] : findBlindCalls(renaming);
+}
+
+/** The new name may have other overloads than the old one had, and only its declarations show which one a call reaches. */
+function findBlindCalls({ old, next, uses }: Renaming): Hazard[] {
+  return uses.flatMap(({ code: { path, text }, start, end, line, isOverloadKnown }) => {
+    const hasArguments = /^\s*\(\s*[^\s)]/.test(text.slice(end, end + 200)) || text.endsWith('::', start);
+    const isMethod = /^[a-z]/.test(old);
+    const reason = `${path}:${line} passes arguments to ${old}, and nothing shows which overload of ${next} they would reach. Is the library on java_classpath?`;
+    return isMethod && hasArguments && !isOverloadKnown ? { file: path, reason } : [];
+  });
 }
 
 /** A member that a class inherits hides an import of the same name, and javac does not mind. */

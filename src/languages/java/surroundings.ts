@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Surroundings } from '../surroundings.js';
 import { isField, kindOf, parseAs } from '../syntax.js';
-import { findHazard } from './hazards.js';
+import { findHazards } from './hazards.js';
 
 export const javaSurroundings: Surroundings = {
   parse: ({ text }) => parseAs('java', text),
@@ -24,6 +24,7 @@ export const javaSurroundings: Surroundings = {
     /\b(?:NoSuch(?:Method|Field)|NoClassDefFound|Linkage|IncompatibleClassChange|AbstractMethod)Error\b/,
   listModuleNames: () => [],
   replacesModule: () => false,
-  findHazard,
+  findHazards,
+  interceptor: { words: ['newProxyInstance'], form: /\bnewProxyInstance\b/ },
   dependence: { nameFor: (path) => posix.parse(path).name, dependsOn: () => true, passesOn: () => false },
 };

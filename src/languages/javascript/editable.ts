@@ -242,7 +242,8 @@ export class ScriptFile implements Editable {
     if (kind === 'destructured') return { kind: 'member', span, wrap: keeping(': ') };
     if (kind === 'specifier') {
       const from = ancestorOf(whole, ts.isExportDeclaration)?.moduleSpecifier;
-      if (stringOf(from)?.startsWith('.')) return { kind: 'other', why: 'is not imported from its module directly' };
+      if (stringOf(from)?.startsWith('.'))
+        return { kind: 'other', why: 'comes through another module, which may not have the new name' };
       return {
         kind: from ? 'member' : 'variable',
         span,

@@ -1,14 +1,15 @@
 import { posix } from 'node:path';
 import { escapeRegex } from '../../core/text.js';
-import type { Surroundings } from '../surroundings.js';
-import { isField, kindOf, parseAs } from '../syntax.js';
+import type { Surroundings, UseForm } from '../surroundings.js';
+import { fieldOf, isField, kindOf, type Node, offsetOf, spelled } from '../syntax.js';
+import { findHazards, parseScript } from './hazards.js';
 import { javascriptLibraries } from './libraries.js';
 
 const quoted = (module: string) => `['"](?:node:)?${escapeRegex(module)}['"]`;
 
 /** It parses by itself, because it must also read files that no program of the checker holds, and needs no types. */
 export const javascriptSurroundings: Surroundings = {
-  parse: ({ text, extension }) => parseAs(/^\.[cm]?ts$/.test(extension) ? 'TypeScript' : 'Tsx', text),
+  parse: parseScript,
   kinds: {
     names: [
       'identifier',
@@ -47,6 +48,13 @@ export const javascriptSurroundings: Surroundings = {
     new RegExp(
       String.raw`(?:[mM]ock\w*|\.module|require\.resolve)\(\s*${quoted(module)}|${quoted(module)}\s*:\s*\{`,
     ).test(text),
+  findHazards,
+  interceptor: { words: ['Proxy'], form: /\bnew Proxy\b|\bProxy\.revocable\b/, wrapsModules: true },
+  describeUses(code, words) {
+    const root = parseScript(code);
+    const names = words.flatMap((word) => spelled(root, word, javascriptSurroundings.kinds.names));
+    return new Map(names.map((name) => [offsetOf(name), { role: findUseRole(name), keywords: [], hasMore: false }]));
+  },
   dependence: {
     nameFor(path) {
       const stem = posix.basename(path).replace(/(?:\.d)?\.\w+$/, '');
@@ -57,3 +65,17 @@ export const javascriptSurroundings: Surroundings = {
   },
   libraries: javascriptLibraries,
 };
+
+function findUseRole(name: Node): UseForm['role'] {
+  const whole = (isField(name.parent(), 'property', name) && name.parent()) || name;
+  const holder = whole.parent();
+  const kind = kindOf(holder);
+  const isCalled = isField(holder, 'function', whole) || isField(holder, 'constructor', whole);
+  if (isCalled || /^(?:decorator|jsx_\w+_element)$/.test(kind)) return 'called';
+  if (kind === 'member_expression')
+    return /^(?:name|length|prototype)$/.test(fieldOf(holder, 'property')?.text() ?? '') ? 'inspected' : 'named';
+  if (/^(?:instanceof|[=!]==?)$/.test(kindOf(fieldOf(holder, 'operator'))) || kind === 'switch_case')
+    return 'inspected';
+  // A name that is imported or unpacked is judged by its uses.
+  return /^(?:extends_clause|type_query|import_specifier|\w+_pattern)$/.test(kind) ? 'named' : 'passed';
+}

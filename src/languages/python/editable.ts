@@ -10,6 +10,8 @@ import { classDefining, importAround, importedFrom, importItems, Module, originA
 import type { Neighbours } from './neighbours.js';
 import { readQuoted } from './quoted.js';
 
+const WATCHES_WARNINGS = /\b(?:warns|deprecated_call|assertWarns\w*|assert_warns)\(|\bcatch_warnings\(record/;
+
 export function isVariable(node: Node): boolean {
   const parent = node.parent();
   const isKeyword = kindOf(parent) === 'keyword_argument' && isField(parent, 'name', node);
@@ -213,6 +215,9 @@ export class PythonFile implements Editable {
         .some((part) => kindOf(part) === '=')
     )
       return { kind: 'other', why: 'is printed as it is written' };
+    const isWatched = (outer: Node) =>
+      kindOf(outer) === 'with_statement' && WATCHES_WARNINGS.test(partsOf(outer)[0]?.text() ?? '');
+    if (node.ancestors().some(isWatched)) return { kind: 'other', why: 'stands in a test of its warning' };
     const name = this.#nameAt(offset);
     const span = { start: offset, end: offset + name.length };
     if (quotedPath) {

@@ -1,9 +1,27 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, parse } from 'node:path';
 import { escapeRegex } from '../../core/text.js';
-import type { Renaming } from '../surroundings.js';
+import type { Hazard, Renaming, Surroundings } from '../surroundings.js';
 
-export function findHazard(renaming: Renaming): string | undefined {
-  return findHidingStar(renaming) ?? findBorrowedSubmodule(renaming);
+export function findHazards(renaming: Renaming): Hazard[] {
+  const reason = findHidingStar(renaming) ?? findBorrowedSubmodule(renaming);
+  return reason ? [{ reason }] : [];
 }
+
+/** Code runs that of another top-level package only if it imports that package, has a dotted path into it, or does so through others. */
+export const mayRun: Surroundings['mayRun'] = (file, other, { root, spelling }) => {
+  const findTop = (path: string): string =>
+    dirname(path) !== path && existsSync(join(dirname(path), '__init__.py')) ? findTop(dirname(path)) : path;
+  const reaching = new Set([findTop(join(root, other))]);
+  for (const top of reaching) {
+    const { name } = parse(top);
+    const word = escapeRegex(name);
+    const loads = new RegExp(String.raw`(?:\bfrom |import).*\b${word}\b|['"]${word}[.:]\w`);
+    for (const { path, text } of spelling(name)) if (loads.test(text)) reaching.add(findTop(join(root, path)));
+  }
+  // A fixture runs for the tests below it without being named.
+  return reaching.has(findTop(join(root, file))) || [...reaching].some((top) => top.endsWith('conftest.py'));
+};
 
 /** A star import below the one that brings in the new name gives that name its own value, if it has one. */
 function findHidingStar({ old, next, owner, modules, users, spelling }: Renaming): string | undefined {

@@ -7,12 +7,14 @@ import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { PackageSet } from '../../sources/packages/package-set.js';
 import { findPythonFolders, listSites } from '../../sources/packages/python-folders.js';
 import { isFolder, isInside } from '../../store/paths.js';
+import { findDefinitions } from '../definitions.js';
 import type { ApiItem } from '../package-api.js';
 import type { Availability, Libraries } from '../surroundings.js';
-import { Classes } from './api/classes.js';
+import { type Node, parseAs } from '../syntax.js';
+import { Classes, isClass } from './api/classes.js';
 import { ModuleItem, type Version } from './api/items.js';
 import { isTest, Library } from './api/library.js';
-import { Namespaces } from './api/namespaces.js';
+import { lastPart, Namespaces, type Target } from './api/namespaces.js';
 import { STANDARD_MODULES } from './builtins.js';
 import { pathOf } from './comparison.js';
 
@@ -31,25 +33,32 @@ export const pythonLibraries: Libraries = {
       return typeof item === 'object' ? 'present' : item;
     });
   },
-  compare(pairs, root, before, after) {
+  findLostKeywords(pairs, root, before, after) {
     const findOld = openVersion(root, before);
     const findNew = before === after ? findOld : openVersion(root, after);
     return pairs.map((pair) => {
-      const [{ item: old }, { item: beside }, { item: next }] = [
-        findOld(pair.old),
-        findOld(pair.next),
-        findNew(pair.next),
-      ];
+      const [{ item: old }, { item: next }] = [findOld(pair.old), findNew(pair.next)];
       if (typeof old !== 'object' || typeof next !== 'object' || old.kind === 'module') return undefined;
-      const lostKeywords = old.parts().flatMap(({ kind, name, symbols: [symbol] }) => {
+      const keywords = old.parts().flatMap(({ kind, name, symbols: [symbol] }) => {
         const theirs = kind === 'keyword' && next.part(name);
         const isKept = theirs === false || typeof theirs === 'object';
         return isKept || !symbol?.keyword ? [] : { name: symbol.keyword, isRefused: theirs === undefined };
       });
-      const [isClass, declared] = [old.kind === 'type', (one: ApiItem) => one.wraps?.() ?? one.identity];
-      const isOtherClass = isClass && typeof beside === 'object' && declared(old) !== declared(beside);
-      return { lostKeywords, isClass, isOtherClass };
+      return { keywords, isClass: old.kind === 'type' };
     });
+  },
+  openDefinitions(root) {
+    const [find, trees] = [openVersion(root, undefined), new Map<string, Node>()];
+    return (symbol) => {
+      const target = find(symbol).follow?.();
+      if (target?.kind !== 'declaration' || !target.isSure || !target.home.file.source) return [];
+      const { home, identity, owner } = target;
+      const tree = remember(trees, home.file.name, () => parseAs('python', home.outline?.text ?? ''));
+      const type = owner && lastPart(owner.identity);
+      const all = findDefinitions(home.file.name, tree, ['identifier'], lastPart(identity), type);
+      // A later definition takes the place of an earlier one.
+      return [...new Map(all.map((one) => [one.within, one])).values()];
+    };
   },
   listFiles(module, root) {
     const { modules } = listPackage(module.split('.')[0] ?? '', listSearchPath(root));
@@ -89,6 +98,8 @@ function listPackage(name: string, folders: readonly string[]): Library {
 interface Found {
   item: ApiItem | 'absent' | 'unknown' | 'not installed';
   isStandard: boolean;
+  /** What the name leads to, through imports and aliases. */
+  follow?(): Target | undefined;
 }
 
 /** Gives the means to find names in that version, or else in the installed one. */
@@ -110,6 +121,15 @@ function openVersion(root: string, side: PackageSet | undefined): (symbol: ApiSy
     const depth = path.findLastIndex((_, index) => library.modules.has(path.slice(0, index + 1).join('.'))) + 1;
     let item: ReturnType<ApiItem['part']> = new ModuleItem(version, path.slice(0, depth).join('.'));
     for (const step of path.slice(depth)) if (typeof item === 'object') item = item.part(step);
-    return { item: item ?? 'absent', isStandard };
+    const follow = () => {
+      const space = version.spaces.get(path.slice(0, depth).join('.'));
+      const [name, ...members] = path.slice(depth);
+      let target = space && name !== undefined ? version.spaces.follow(space, name) : undefined;
+      for (const member of members)
+        target =
+          target?.kind === 'declaration' && isClass(target) ? version.classes.members(target).get(member) : undefined;
+      return target;
+    };
+    return { item: item ?? 'absent', isStandard, follow };
   };
 }

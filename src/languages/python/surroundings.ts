@@ -1,11 +1,9 @@
 import { escapeRegex } from '../../core/text.js';
 import type { Surroundings, UseForm } from '../surroundings.js';
-import { isField, kindOf, type Node, nearest, offsetOf, parseAs } from '../syntax.js';
-import { calleeNameOf, passedTo } from './calls.js';
-import { findHazard } from './hazards.js';
+import { fieldOf, isField, kindOf, type Node, nearest, offsetOf, parseAs } from '../syntax.js';
+import { passedTo } from './calls.js';
+import { findHazards, mayRun } from './hazards.js';
 import { pythonLibraries } from './libraries.js';
-
-const CLASS_TESTS = /^(?:isinstance|issubclass|suppress|raises|assert(?:Raises\w*|(?:Not)?IsInstance))$/;
 
 const lastPart = (module: string) => module.split('.').at(-1) ?? module;
 
@@ -43,7 +41,12 @@ export const pythonSurroundings: Surroundings = {
     new RegExp(
       String.raw`\b(?:patch[.\w]*\(|setattr\(|sys\.modules\b)[^()]{0,200}['".]${escapeRegex(lastPart(module))}['"]`,
     ).test(text),
-  findHazard,
+  findHazards,
+  interceptor: {
+    words: ['__getattr__', '__getattribute__', 'mock_calls', 'method_calls'],
+    form: /[ \t]def __getattr(?:ibute)?__\b|\.(?:mock|method)_calls\b/,
+  },
+  mayRun,
   describeUses({ text }, words) {
     const regex = `^(?:${words.map(escapeRegex).join('|')})$`;
     const names = parseAs('python', text).findAll({ rule: { kind: 'identifier', regex } });
@@ -55,12 +58,18 @@ export const pythonSurroundings: Surroundings = {
 function describeUse(name: Node): UseForm {
   const whole = (isField(name.parent(), 'attribute', name) && name.parent()) || name;
   const passed = passedTo(whole);
-  const holder = nearest(whole, /^(?:call|block|except_clause|class_pattern)$/);
-  const isTest = /^(?:except|class)_/.test(kindOf(holder)) || CLASS_TESTS.test(calleeNameOf(holder));
   return {
-    isCalled: passed !== undefined,
+    role: passed ? 'called' : findUseRole(whole),
     keywords: passed?.keywords ?? [],
     hasMore: passed?.hasMore ?? false,
-    testsClass: isTest && !passed,
   };
+}
+
+function findUseRole(whole: Node): UseForm['role'] {
+  const holder = whole.parent();
+  const kind = kindOf(holder);
+  if (kind === 'attribute') return fieldOf(holder, 'attribute')?.text().startsWith('__') ? 'inspected' : 'named';
+  if (kind === 'comparison_operator') return 'inspected';
+  const isBase = kindOf(holder?.parent()) === 'class_definition';
+  return isBase || kind === 'raise_statement' || nearest(whole, /^type$/) ? 'named' : 'passed';
 }

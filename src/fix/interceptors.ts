@@ -1,0 +1,33 @@
+import { hasWord } from '../core/text.js';
+import type { CodeFile } from '../languages/code-files.js';
+import type { Hazard, Renaming, Surroundings } from '../languages/surroundings.js';
+import { partsOf } from '../languages/syntax.js';
+
+const DECLARED = /\b(?:class|def|function|const|let|var) +([\w$]+)|\bexports\.([\w$]+)/;
+
+/**
+ * A proxy is handed the name of each member, and may do anything with it. It counts if it is made, or what makes it is
+ * named, in a file that uses the old name or names its class.
+ */
+export function findInterceptors(renaming: Renaming, { interceptor, parse }: Surroundings): Hazard[] {
+  const { old, next, owner, modules, users, uses, spelling } = renaming;
+  const isOwnOrModule = (receiver = '') =>
+    /^(?:self|this|cls|super)$/.test(receiver) || (owner === undefined && !interceptor.wrapsModules);
+  const exposed = uses.filter(({ role, owner: receiver }) => /^(?:call|read)$/.test(role) && !isOwnOrModule(receiver));
+  if (old === next || exposed.length === 0) return [];
+  const near = [...users, ...(owner === undefined ? [] : spelling(owner))];
+  const isNamedNear = (code: CodeFile) =>
+    partsOf(parse(code)).some((statement) => {
+      const [, declared, exported = declared] =
+        (interceptor.form.test(statement.text()) && DECLARED.exec(statement.text())) || [];
+      return exported !== undefined && near.some(({ text }) => hasWord(text, exported));
+    });
+  const found = interceptor.words
+    .flatMap(spelling)
+    .find(
+      (code) => interceptor.form.test(code.text) && (near.some(({ path }) => path === code.path) || isNamedNear(code)),
+    );
+  if (!found) return [];
+  const reason = `${found.path} has a proxy, which may stand for ${owner ?? modules[0]} and act on the name ${old}`;
+  return [...new Set(exposed.map(({ code }) => code.path))].map((file) => ({ file, reason }));
+}
