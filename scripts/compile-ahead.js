@@ -9,9 +9,11 @@ async function compileAhead(name, use) {
   const url = new URL(`../dist/cli/${name}.script`, import.meta.url);
   const script = new Script(readFileSync(url, 'utf8'));
   await use(script.runInThisContext()(createRequire(url), url.href));
+  const code = script.createCachedData();
+  // cli/main.ts compares the two copies to notice damage.
   writeFileSync(
     new URL(`${url}.${process.version}-${process.platform}-${process.arch}.cache`),
-    script.createCachedData(),
+    Buffer.concat([code, code]),
   );
 }
 

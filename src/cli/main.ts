@@ -2,15 +2,28 @@
 import type * as Command from './process.js';
 import type * as QuickHook from './quick-hook.js';
 
-const { existsSync, readFileSync } = process.getBuiltinModule('node:fs');
+const { readFileSync } = process.getBuiltinModule('node:fs');
 const { Script } = process.getBuiltinModule('node:vm');
 
-/** As scripts/bundle.js has built it. Only the Node that compiled it may load its compiled code: another can crash on it. */
+/**
+ * V8 can crash on compiled code that is damaged, or that another Node made. So the file is named after its Node, and holds the code
+ * twice: comparing the copies is quicker than loading a module that has a checksum.
+ */
+function readCompiled(script: URL): Buffer | undefined {
+  try {
+    const both = readFileSync(new URL(`${script}.${process.version}-${process.platform}-${process.arch}.cache`));
+    const code = both.subarray(0, both.length / 2);
+    return code.length > 0 && code.equals(both.subarray(code.length)) ? code : undefined;
+  } catch {
+    // V8 then compiles the script itself, which is only slower.
+    return undefined;
+  }
+}
+
+/** As scripts/bundle.js has built it. */
 function load<Exports>(name: string, requireAt: (url: URL) => unknown): Exports {
   const url = new URL(`${name}.script`, import.meta.url);
-  const compiled = new URL(`${url}.${process.version}-${process.platform}-${process.arch}.cache`);
-  const cachedData = existsSync(compiled) ? readFileSync(compiled) : undefined;
-  const script = new Script(readFileSync(url).toString(), { filename: url.href, cachedData });
+  const script = new Script(readFileSync(url).toString(), { filename: url.href, cachedData: readCompiled(url) });
   return script.runInThisContext()(requireAt(url), url.href);
 }
 

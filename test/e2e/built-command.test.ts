@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
@@ -19,19 +19,39 @@ test('the command starts without loading zod, which alone takes as long as Node 
   expect((await after(folder, tell, 'check')).stderr).toMatch(/^true$/m);
 });
 
+const TELL_COMPILED = `const vm = require('node:vm');
+  vm.Script = class extends vm.Script {
+    constructor(text, options) {
+      super(text, options);
+      if (options?.filename) console.error(options.cachedData ? 'rejected: ' + this.cachedDataRejected : 'none');
+    }
+  };`;
+
 test('compiled code is given only to the Node that made it, and another does without', async () => {
-  const tell = `const vm = require('node:vm');
-    vm.Script = class extends vm.Script {
-      constructor(text, options) {
-        super(text, options);
-        if (options?.filename) console.error(options.cachedData ? 'rejected: ' + this.cachedDataRejected : 'none');
-      }
-    };`;
   const folder = new Folder();
-  expect((await done(after(folder, tell, '--help'))).stderr).toBe('rejected: false\n');
-  const asAnother = `${tell} Object.defineProperty(process, 'version', { value: 'v20.0.0' });`;
+  expect((await done(after(folder, TELL_COMPILED, '--help'))).stderr).toBe('rejected: false\n');
+  const asAnother = `${TELL_COMPILED} Object.defineProperty(process, 'version', { value: 'v20.0.0' });`;
   const { stdout, stderr } = await done(after(folder, asAnother, '--help'));
   expect([stdout, stderr]).toEqual([expect.stringContaining('Usage'), 'none\n']);
+});
+
+const flipAt = (index) => (bytes) => bytes.fill(~bytes.at(index), index, index + 1);
+
+test.for([
+  ['cut short', (bytes) => bytes.subarray(0, bytes.length / 2), 'none'],
+  ['emptied', () => '', 'none'],
+  ['zeroed', (bytes) => bytes.fill(0), 'rejected: true'],
+  ['zeroed after its header', (bytes) => bytes.fill(0, 64), 'none'],
+  ['changed in an early byte', flipAt(40), 'none'],
+  ['changed in a later byte', flipAt(50_000), 'none'],
+])('the command and the hook do without compiled code that was %s', async ([, damage, told]) => {
+  const folder = new Folder({ 'first.cjs': TELL_COMPILED });
+  for (const name of ['package.json', 'dist/cli']) cpSync(join(ROOT, name), folder.path(name), { recursive: true });
+  for (const name of readdirSync(folder.path('dist/cli')).filter((one) => one.endsWith('.cache')))
+    folder.write(`dist/cli/${name}`, damage(readFileSync(folder.path(`dist/cli/${name}`))));
+  const args = ['--require', './first.cjs', 'dist/cli/main.js', 'hook', '--help'];
+  const { stdout, stderr } = await done(folder.spawn(process.execPath, args));
+  expect([stdout, stderr]).toEqual([expect.stringContaining('Usage'), `${told}\n${told}\n`]);
 });
 
 test('each package that the command leaves to require is a dependency, and is no ES module', async () => {
