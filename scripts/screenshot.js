@@ -9,8 +9,8 @@ if (!CHROMIUM) {
 }
 const browser = await launchChromium();
 const page = await browser.newPage({ viewport: { width: 1180, height: 1800 }, deviceScaleFactor: 1.5 });
-await page.goto(pathToFileURL('artifacts/demo/run/report.html').href);
-await page.getByRole('searchbox').fill('store/_legacy/presence');
+await page.goto(pathToFileURL('artifacts/demo/artifacts/report.html').href);
+await page.getByRole('searchbox').fill('utils/merkle-utils');
 await page.locator('.file:visible > summary').first().click();
 await page.mouse.move(0, 0);
 const { y, height } = await page.locator('#files').boundingBox();
