@@ -79,7 +79,7 @@ export function detectionsOf(
     const own = hitsOn.get(one) ?? [];
     return own.some(({ file, line }) => stands(judgedFalse(file, line), one))
       ? []
-      : { ...detectionAt(rule.id, one, own, uses), excuse: rule.category === 'DEPRECATION' ? one.excuse : undefined };
+      : { excuse: rule.category === 'DEPRECATION' ? one.excuse : undefined, ...detectionAt(rule.id, one, own, uses) };
   });
   const taken = new Set(confirmed.map(({ finding }) => finding.line));
   if (replacement) for (const { finding } of confirmed) finding.advice = adviceAt(replacement, finding.uses);

@@ -82,7 +82,7 @@ export async function search(
         refuted.note(one, hits.get(index) ?? [], uses);
         const detections = detectionsOf(one, hits.get(index) ?? [], uses, isFalse);
         proposers[index]?.(file, detections, hits.get(index) ?? [], uses);
-        return detections.map((found) => ({ ...found, applied: one }));
+        return detections.map((found) => ({ applied: one, ...found }));
       });
     onFile(withoutRepeats(detected));
   };

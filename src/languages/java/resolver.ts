@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { lastNameOf } from '../../core/evidence/check.js';
 import { groupBy, remember } from '../../core/maps.js';
 import { type ApiSymbol, isJavaPackage } from '../../core/rules/rule.js';
@@ -100,6 +101,8 @@ export async function resolveJava(
     resolved.unparsed.set(path, faulty);
     declared.release(path);
     report(code, found);
+    // The memory of a syntax tree is only given back between two turns of the event loop.
+    await setImmediate();
   }
   return resolved;
 }
@@ -137,8 +140,8 @@ function judgeAll(code: CodeFile, references: readonly JavaReference[], symbols:
     const resolution = strongest(readings) as Resolution;
     const overloads = here.filter(({ element }) => element === 'METHOD' || element === 'CONSTRUCTOR');
     sightings.set(at, {
-      ...position,
       length: /^[\p{L}\p{N}_$]*/u.exec(code.text.slice(at, at + 200))?.[0].length ?? 0,
+      ...position,
       first: code.positionOf(Math.min(at, ...here.map(({ from }) => from))).line,
       last: position.line,
       role: here[0].role === 'import' ? 'import' : 'use',

@@ -146,8 +146,8 @@ export class Examiner {
     const { reference, place, subject } = site;
     const fitting = symbols.filter((symbol) => fits(reference, symbol));
     const noUse = (why: string): Sighting => ({
-      ...place,
       role: 'use',
+      ...place,
       isTheApi: false,
       resolution: this.#doubted(refuted(`${subject} ${why}.`), site),
     });
@@ -171,8 +171,8 @@ export class Examiner {
     const isTyped = resolution.verdict !== 'FALSE_POSITIVE' && fitting.some((one) => this.#around.wantsTypes?.(one));
     const { binds, exports } = isTheApi ? passedOnAs(reference) : {};
     return {
-      ...place,
       role: this.#roleOf(reference, fitting),
+      ...place,
       isTheApi,
       isStray: resolution.verdict === 'UNDECIDABLE' && !isTheApi && this.#isStray(site, fitting),
       resolution: this.#doubted(resolution, site),
@@ -252,8 +252,8 @@ export class Examiner {
     const position = this.#code.positionOf(start);
     const first = Math.min(position.line, this.#code.positionOf(from).line);
     return {
-      ...position,
       length: end - start,
+      ...position,
       first,
       last: position.line,
       by: TYPESCRIPT,

@@ -73,7 +73,7 @@ export class Examiner {
     const isKeyword = kindOf(parent) === 'keyword_argument' && isField(parent, 'name', node);
     if (isKeyword || (!isMember && kindOf(parent) !== 'call' && originAt(node))) {
       const resolution = this.#judgeDefinition(subject, node, isKeyword ? [] : symbols);
-      return { ...place, role: 'use', isTheApi: isTrue(resolution), resolution };
+      return { role: 'use', ...place, isTheApi: isTrue(resolution), resolution };
     }
 
     const values = this.#values.expression(this.#module, expression);
@@ -93,9 +93,9 @@ export class Examiner {
     const keyword = passed?.written.find((one) => symbols.some((symbol) => symbol.keyword === (keywordOf(one) ?? '')));
 
     const sighting: Examined = {
+      role: isCopy && !symbols.some(wantsCall) ? 'copy' : 'use',
       ...place,
       ...(keyword && { last: lineOf(keyword) }),
-      role: isCopy && !symbols.some(wantsCall) ? 'copy' : 'use',
       isTheApi: same.length > 0,
       // Code that writes out another module's name has chosen that one, and often it is the new home.
       isPlausible: named.some(({ sibling }) => sibling && !spelled.endsWith(sibling.slice(-2).join('.'))),
@@ -111,7 +111,7 @@ export class Examiner {
       symbol
         ? judgeUse(confirmed(`By ${TY}, ${subject} resolves to ${pathOf(symbol).join('.')}.`), passed, symbol)
         : refuted(`By ${TY}, ${subject} belongs to another type.`);
-    return { ...sighting, wants: TY, open: { offsets: { member: offsetOf(node), receiver }, symbols: members, judge } };
+    return { wants: TY, ...sighting, open: { offsets: { member: offsetOf(node), receiver }, symbols: members, judge } };
   }
 
   /** A class is called also through a subclass that inherits its `__init__`, and through that method itself. */
@@ -168,8 +168,8 @@ export class Examiner {
       resolution: compare(`"${name}" on line ${line}`, values, symbol),
     }));
     return {
-      ...this.#placeOf(at, name, line, line),
       role: isLoad ? 'load' : 'use',
+      ...this.#placeOf(at, name, line, line),
       isTheApi: named.some(({ resolution }) => isTrue(resolution)),
       resolution: strongest(named.map(({ symbol, resolution }) => judgeUse(resolution, passed, symbol))) as Resolution,
     };
@@ -200,8 +200,8 @@ export class Examiner {
     const isModule = symbols.every(({ name }) => name === undefined);
     const bound = after === 0 && !isModule && item?.boundPath === item?.path ? item?.bound?.text() : undefined;
     return {
-      ...this.#placeOf(offsetOf(node), node.text(), lineOf(statement), lastLineOf(statement)),
       role: isModule ? 'load' : 'import',
+      ...this.#placeOf(offsetOf(node), node.text(), lineOf(statement), lastLineOf(statement)),
       isTheApi: same.length > 0,
       isPlausible: akin.length > same.length,
       resolution: isCallOnly
@@ -213,13 +213,7 @@ export class Examiner {
   }
 
   #placeOf(offset: number, name: string, first: number, last: number) {
-    return {
-      ...this.#code.positionOf(offset),
-      length: name.length,
-      first,
-      last,
-      by: PYTHON_NAMES,
-    };
+    return { by: PYTHON_NAMES, ...this.#code.positionOf(offset), length: name.length, first, last };
   }
 }
 
