@@ -17,6 +17,8 @@ export interface Job {
   extras: HitExtras | undefined;
   /** One number: the next file that no thread has taken. */
   nextFile: Int32Array;
+  /** One number: the hits that have been found, and not yet passed on. */
+  waitingHits: Int32Array;
   /** By rule: 1 once it has run out of time. */
   stopped: Int32Array;
   /** By rule: the worst draw that can still enter its sample, times `CUTOFF_SCALE`, rounded up. */
@@ -43,6 +45,10 @@ export interface BatchResult {
   found: FileHits[];
   unscanned: Unscanned[];
   timeouts: Timeout[];
+}
+
+export function countHits({ found }: BatchResult): number {
+  return found.reduce((sum, { hits }) => sum + hits.length, 0);
 }
 
 interface ReadFile {
@@ -92,6 +98,7 @@ export class BatchScanner {
       bytes = 0;
     }
     this.#scanAll(waiting, result);
+    Atomics.add(this.#job.waitingHits, 0, countHits(result));
     return result;
   }
 

@@ -106,6 +106,7 @@ async function scanOn(threads: Threads, tree: Tree, rules: readonly ScanRule[], 
     maxLineChars: options.maxLineChars,
     extras: options.extras,
     nextFile: shared(1),
+    waitingHits: shared(1),
     stopped: shared(rules.length),
     cutoffs: shared(rules.length).fill(CUTOFF_SCALE),
   };

@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { fail, messageOf } from '../core/problems.js';
 import { packageFile } from '../store/environment.js';
-import { type BatchResult, BatchScanner, type Job } from './batch.js';
+import { type BatchResult, BatchScanner, countHits, type Job } from './batch.js';
 
 /** A worker takes some 50 ms to start, so it has to be given at least that much to do. */
 const FILES_PER_THREAD = 1000;
@@ -37,6 +37,7 @@ export class Threads {
       for (let next = early.get(job.files.length - left); next; next = early.get(job.files.length - left)) {
         early.delete(next.first);
         left -= next.files;
+        Atomics.sub(job.waitingHits, 0, countHits(next));
         onBatch(next);
       }
     };

@@ -177,6 +177,22 @@ test('worker threads give the same samples as one thread', async () => {
   expect(await scanOn(3)).toEqual(alone);
 });
 
+test('workers that pause for a slow reader lose no hit, and the files keep their order', async () => {
+  const { scan } = await import('../../dist/scan/scan.js');
+  const names = Array.from({ length: 1500 }, (_, index) => `${index}.js`).sort();
+  const { root } = new Folder(Object.fromEntries(names.map((name) => [name, 'old();\n'.repeat(100)])));
+  const rules = [{ id: 'A', detector: detectorOf([{ pattern: 'old', target_extensions: ['.js'] }]) }];
+  const read: string[] = [];
+  const onHits = (file, [{ hits }]) => {
+    // While this thread stands still, the workers find more hits than may wait.
+    if (read.length === 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);
+    read.push(`${file} ${hits.length}`);
+  };
+  const tree = { root, settings: { include_vendored: false, exclude: [] } };
+  await scan(tree, rules, { maxLineChars: 400, threads: 3, onHits });
+  expect(read).toEqual(names.map((name) => `${name} 100`));
+});
+
 test('a rule that runs out of time costs no other rule a hit, before, in or after that file', async () => {
   const code = '/* old() */\nold();\n';
   const { root } = new Folder({ 'a.js': code, 'b.js': `${code}${'x'.repeat(60)}!\n${code}`, 'c.js': code });
