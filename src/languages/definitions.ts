@@ -81,6 +81,7 @@ export function compareDefinitions(olds: readonly Definition[], nexts: readonly 
 
 function compare({ path, node }: Definition, other: Definition): Likeness {
   const isOne = path === other.path && offsetOf(node) === offsetOf(other.node);
+  if (path === other.path && readsRebound(node, other.node)) return 'unlike';
   if (isOne || (isPath(node) && lastName(node.text()) === other.name)) return 'same';
   if (CLASS.test(kindOf(node)))
     return isEmptySubclass(node, other.name) || isCopy(node, other.node) ? 'near twin' : 'unlike';
@@ -96,6 +97,22 @@ function compare({ path, node }: Definition, other: Definition): Likeness {
   const isDeprecating = WARNS.test(fieldOf(node, 'function')?.text() ?? '');
   const given = partsOf(fieldOf(node, 'arguments')).some((one) => isPath(one) && lastName(one.text()) === other.name);
   return isDeprecating && given ? (CLASS.test(kindOf(other.node)) ? 'near twin' : 'twin') : 'unlike';
+}
+
+/** An alias, a default and a base class take a name's value of that moment, and it may have another at the other definition. */
+function readsRebound(node: Node, other: Node): boolean {
+  const read = FUNCTION.test(kindOf(node))
+    ? listParameters(node).map(({ fallback }) => fallback)
+    : CLASS.test(kindOf(node))
+      ? listBases(node)
+      : [node.text()];
+  const [first = 0, last = 0] = [node, other].map(offsetOf).sort((a, b) => a - b);
+  return [...new Set(read.join(' ').match(/[A-Za-z_$][\w$]*/g))].some((name) => {
+    const places = findDefinitions('', node.ancestors().at(-1) ?? node, ['identifier'], name).map((one) =>
+      offsetOf(one.node),
+    );
+    return places.some((at) => at < first) && places.some((at) => first < at && at <= last);
+  });
 }
 
 function isPath(node: Node): boolean {

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
 import { compareDefinitions, findDefinitions } from '../../src/languages/definitions.js';
+import { pythonLibraries } from '../../src/languages/python/libraries.js';
 import { parseAs } from '../../src/languages/syntax.js';
+import { Folder } from '../support/folder.js';
 
 function compare(grammar, text, owner) {
   const kinds = grammar === 'python' ? ['identifier'] : ['identifier', 'type_identifier', 'property_identifier'];
@@ -30,9 +32,20 @@ test.each([
   ['unlike', `${BOIL}@retry\ndef stew(dish): return boil(dish)`],
   ['unlike', `${LID}    @property\n    def stew(self): return self.boil()`, 'Lid'],
   ['unlike', `${LID}    stew = boil\nclass Tin(Lid):\n    def stew(self): return 2`, 'Lid'],
+  ['unlike', 'LONG = 1\ndef boil(n=LONG): return n\nLONG = 2\ndef stew(n=LONG): return boil(n)'],
+  ['twin', 'LONG = 1\nLONG = 2\ndef boil(n=LONG): return n\ndef stew(n=LONG): return boil(n)'],
   ['unlike', 'stew = Signal()\nboil = Signal()'],
   [undefined, BOIL],
 ])('Python: %s in %j', (likeness, text, owner?: string) => expect(compare('python', text, owner)).toBe(likeness));
+
+test.each([
+  ['same', `${BOIL}simmer = boil\nstew = simmer\n`],
+  ['unlike', `${BOIL}stew = boil\n${BOIL.replace('*', '+')}`],
+])('an alias in an installed Python module is %s in %j', (likeness, text) => {
+  const define = pythonLibraries.openDefinitions(new Folder({ 'pot.py': text }).root);
+  const [olds, nexts] = ['stew', 'boil'].map((name) => define({ language: 'python', module: 'pot', name }));
+  expect(compareDefinitions(olds, nexts)).toBe(likeness);
+});
 
 const FUNCTION = 'function boil(dish, minutes = 2) { return dish * minutes; }\n';
 

@@ -10,7 +10,7 @@ import { isFolder, isInside } from '../../store/paths.js';
 import { findDefinitions } from '../definitions.js';
 import type { ApiItem } from '../package-api.js';
 import type { Availability, Libraries } from '../surroundings.js';
-import { type Node, parseAs } from '../syntax.js';
+import { type Node, offsetOf, parseAs } from '../syntax.js';
 import { Classes, isClass } from './api/classes.js';
 import { ModuleItem, type Version } from './api/items.js';
 import { isTest, Library } from './api/library.js';
@@ -55,9 +55,17 @@ export const pythonLibraries: Libraries = {
       const { home, identity, owner } = target;
       const tree = remember(trees, home.file.name, () => parseAs('python', home.outline?.text ?? ''));
       const type = owner && lastPart(owner.identity);
-      const all = findDefinitions(home.file.name, tree, ['identifier'], lastPart(identity), type);
-      // A later definition takes the place of an earlier one.
-      return [...new Map(all.map((one) => [one.within, one])).values()];
+      const define = (name: string) => {
+        const all = findDefinitions(home.file.name, tree, ['identifier'], name, type);
+        // A later definition takes the place of an earlier one.
+        return [...new Map(all.map((one) => [one.within, one])).values()];
+      };
+      const meant = define(lastPart(identity));
+      // An alias that stands before that definition got an earlier one.
+      const early = define(lastPart(symbol.name ?? '')).filter(({ node }) =>
+        meant.every((one) => offsetOf(node) < offsetOf(one.node)),
+      );
+      return meant.length > 0 && early.length > 0 ? early : meant;
     };
   },
   listFiles(module, root) {
