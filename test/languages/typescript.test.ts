@@ -175,6 +175,16 @@ test('an option that hundreds of functions take gets a few names, and is found a
   expect(placesOf((await checked(folder)).findings)).toEqual(marked(code));
 });
 
+test('the files after those that fill one program are resolved in another, with the same result', async () => {
+  const folder = await sealedOn('node_modules/kit', KIT);
+  const uses = (count) => `import { old } from './barrel';\n${'old();\n'.repeat(count)}`;
+  folder.write('src/barrel.ts', "export { old } from 'kit';");
+  for (const [name, count] of Object.entries({ a: 8000, b: 8000, c: 3 })) folder.write(`src/${name}.ts`, uses(count));
+  const { findings } = await checked(folder);
+  expect(findings.filter(({ file }) => file === 'c.ts').map(({ line }) => line)).toEqual([1, 2, 3, 4]);
+  expect(findings).toHaveLength(16_007);
+});
+
 test('a folder of a package gives rules for its own entry point, and an exports map decides what can be imported', async () => {
   const code = {
     'a.ts': "import { merge } from 'kit/v3';\nimport * as ops from 'kit/operators';\nmerge();\nops.merge(); // !",

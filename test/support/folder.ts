@@ -22,6 +22,15 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const MAIN = join(ROOT, 'dist/cli/main.js');
 
 const codesIn = (stderr) => [...stderr.matchAll(/^ERROR \[(\w+)\]/gm)].map(([, code]) => code);
+/** These lines appear only when a step is slow, and no test may depend on that. */
+const TIMED_PROGRESS =
+  /^(?:(?:Scanning|Resolving names|Comparing|Reading(?: deprecations)?): \d|Checking rule \d|Still at work).*\n/gm;
+const toResult = (exit, stdout, stderr) => ({
+  exit,
+  stdout,
+  stderr: stderr.replace(TIMED_PROGRESS, ''),
+  codes: codesIn(stderr),
+});
 
 /** A scratch folder in which commands run. It goes when the test ends. */
 export class Folder {
@@ -101,7 +110,7 @@ export class Folder {
       },
     };
     const exit = await runCli(args.map(String), streams);
-    return { exit, stdout, stderr, codes: codesIn(stderr) };
+    return toResult(exit, stdout, stderr);
   }
 
   /** Runs a real process. */
@@ -112,9 +121,7 @@ export class Folder {
       child[stream].on('data', (data) => {
         output[stream] += data;
       });
-    return new Promise((resolve) =>
-      child.on('close', (exit) => resolve({ exit, ...output, codes: codesIn(output.stderr) })),
-    );
+    return new Promise((resolve) => child.on('close', (exit) => resolve(toResult(exit, output.stdout, output.stderr))));
   }
 
   binary(args, env = {}) {

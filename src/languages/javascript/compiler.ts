@@ -103,6 +103,8 @@ export class Compiler {
 
   #dispose(snapshot: Snapshot): void {
     if (this.#open.delete(snapshot) && snapshot !== this.#largest?.snapshot) snapshot.dispose();
+    // This side's copies of the trees would stay for the largest program.
+    if (this.#open.size === 0) this.api.clearSourceFileCache();
   }
 
   /** Ends its programs. The process itself ends soon after, unless it is borrowed again. */

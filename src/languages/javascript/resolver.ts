@@ -10,7 +10,7 @@ import { type PackageSet, typesName } from '../../sources/packages/package-set.j
 import { withSlashes } from '../../store/paths.js';
 import { type CodeFile, type CodeFiles, toCodeFile } from '../code-files.js';
 import { type Examine, searchNames } from '../name-search.js';
-import type { Api, Report, Resolved, SoughtName, Workspace } from '../resolver.js';
+import type { Api, Report, Resolved, Sighting, SoughtName, Workspace } from '../resolver.js';
 import { ApiTypes } from './api-types.js';
 import { borrowCompiler, type Compiler, parsed, pathForCompiler, TYPESCRIPT_VERSION } from './compiler.js';
 import { CONTENT, Examiner, SPECIFIERS, TYPESCRIPT } from './examiner.js';
@@ -24,6 +24,9 @@ import { COMPONENT_END } from './script.js';
 import { linkSide } from './side.js';
 import type { Targets } from './targets.js';
 import { ScriptValues } from './values.js';
+
+/** A program keeps the nodes and types of each name that it was asked about, so after so many a new one takes over. */
+const MOST_NAMES = 15_000;
 
 /** Resolves JavaScript and TypeScript with TypeScript's checker, one project at a time. */
 export async function resolveJavaScript(
@@ -101,10 +104,17 @@ class Session {
     this.#started ??= { compiler, projects: new Projects(compiler.api) };
     const { projects } = this.#started;
     const byProject = groupBy(candidates, (code) => projects.of(this.#pathOf(code)));
-    for (const [project, own] of byProject) yield* this.#openProject(compiler, project, own);
+    for (const [project, own] of byProject)
+      for (let done = 0; done < own.length; ) done += yield* this.#openProject(compiler, project, own, done);
   }
 
-  *#openProject(compiler: Compiler, project: Project, files: readonly CodeFile[]): Iterable<[CodeFile, Examine]> {
+  /** Yields the files after the first `done`, as many as one program should, and returns their number. */
+  *#openProject(
+    compiler: Compiler,
+    project: Project,
+    files: readonly CodeFile[],
+    done: number,
+  ): Generator<[CodeFile, Examine], number> {
     const { aliases, wantsOnlyUses, wantsTypes } = this.#workspace;
     // The compiler reads imported files itself, so it must be given those whose text is not the one on disk.
     const edited = [...(this.#workspace.tree.edited ?? [])].flatMap(([path, text]) =>
@@ -118,7 +128,14 @@ class Session {
     const values = new ScriptValues(types, aliases, new Set(this.#modules.map(packageOf)), this.#packages);
     let targetsByProbe: Map<string, Targets> | undefined;
     let faults: Map<string | undefined, Diagnostic[]> | undefined;
-    for (const code of files) {
+    let [examined, seen] = [0, 0];
+    const count = (found: Sighting[] = []) => {
+      seen += found.length;
+      return found;
+    };
+    for (const code of files.slice(done)) {
+      if (seen > MOST_NAMES) break;
+      examined++;
       const examiner = this.#guarded(code, () => {
         targetsByProbe ??= probes.findTargets(types, program);
         const targets = targetsByProbe.get(probes.pathFor(this.#pathOf(code))) as Targets;
@@ -140,11 +157,12 @@ class Session {
         });
       });
       if (examiner)
-        yield [code, (api, name) => this.#guarded(code, () => examiner.examine(this.#apis[api] ?? [], name)) ?? []];
+        yield [code, (api, name) => count(this.#guarded(code, () => examiner.examine(this.#apis[api] ?? [], name)))];
     }
     for (const module of [...(targetsByProbe?.values() ?? [])].flatMap(({ typedModules }) => typedModules))
       this.#typedModules.add(module);
     dispose();
+    return examined;
   }
 
   /** A failure costs the file that it happened in, and is reported. */
