@@ -453,3 +453,21 @@ test.each(['Renamed to `bake`.', 'It was renamed to `kiln.bake()`.'])(
     expect({ apis, outcomes }).toEqual({ apis: ['kiln fire'], outcomes: ['rules'] });
   },
 );
+
+describe('a heading with a name and a version', () => {
+  const outcomesOf = async (title, headings) => {
+    const sections = headings.map((heading, index) => `## ${heading}\n\nRemoved \`kiln.fire${index}()\`.\n`);
+    const { entries, passages } = await read(`# ${title} for Python\n\n${sections.join('\n')}`, { from: '2', to: '3' });
+    return [...entries, ...passages].filter(({ reason }) => reason?.includes('outside the range')).length;
+  };
+
+  test.each([
+    ['Moving to Kiln 3', ['Clay 6.1', 'G2D 1.0'], 0],
+    ['Moving to Kiln 3', ['Doors', 'Clay 6.0', 'Clay 6.1', 'Vents', 'Upgrading to Glaze 9', 'Flues'], 0],
+    ['Moving to Kiln 3', ['Doors', 'Kiln 3.0', 'Vents', 'Kiln 1.0', 'Flues'], 1],
+    ['Changelog', ['Kiln 3.0', 'Kiln 1.0', 'License'], 1],
+    ['Changelog', ['3.0.0', 'Kiln 1.0'], 1],
+  ])('is held to the range only if it is a release of the library: %s, %j', async (title, headings, outside) => {
+    expect(Math.sign(await outcomesOf(title, headings))).toBe(outside);
+  });
+});

@@ -51,6 +51,20 @@ export function readRelease(title: string): Version | undefined {
   return step ? { ...step, isSeries: false } : toVersion(RELEASE.exec(plain) ?? NAMED.exec(plain));
 }
 
+const NO_NAME = phrase(
+  /^(?:MONTH|migrat\w+|upgrad\w+|version|release|changes|changelog|notes|what|new|in|for|from|to|s|st|nd|rd|th|v)$/i,
+  {
+    MONTH:
+      /jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|(?:sep|oct|nov|dec)(?:t|\w*ber)?/,
+  },
+);
+
+/** The words before the version that say whose release it is, as in "Kit 2.0". Empty if the heading names nobody. */
+export function readReleaseOwner(title: string): string[] {
+  const [lead = ''] = title.replace(/<\/?[A-Za-z][^<>]*>|:\w+:/g, '').split(/(?<![A-Za-z\d])v?\d+(?:\.[\dx]|$)/i, 1);
+  return (lead.toLowerCase().match(/[a-z][a-z\d]*/g) ?? []).filter((word) => !NO_NAME.test(word));
+}
+
 /** The first version in a text. */
 export function readVersion(text: string): Version | undefined {
   return toVersion(NUMBER.exec(text));

@@ -1,8 +1,16 @@
 import type { Source } from '../../core/evidence/source.js';
-import { countBy } from '../../core/text.js';
+import { countBy, hasWord } from '../../core/text.js';
 import type { Block, Section } from '../../sources/blocks.js';
 import { Masks } from './masking.js';
-import { DATE, isUnreleased, opensRelease, readRelease, readVersion, type Version } from './release-titles.js';
+import {
+  DATE,
+  isUnreleased,
+  opensRelease,
+  readRelease,
+  readReleaseOwner,
+  readVersion,
+  type Version,
+} from './release-titles.js';
 import { readTitle } from './titles.js';
 
 /** As the run's config gives them. One that holds no number sets no limit. */
@@ -70,13 +78,15 @@ function splitAtReleaseLines(section: Section): void {
 }
 
 export function applyRange(source: Source, root: Section, range: VersionRange): Releases {
-  const outside = releasesOutside(root, range);
+  const releases = listOwnReleases(root, `${source.url.split(/[\\/]/).at(-1)} ${titleOf(root.subsections[0] ?? root)}`);
+  const outside = releasesOutside(releases, range);
+  const opening = new Set(releases);
   const doubt = doubtOfRange(source, root, range);
   const byLine: { outside?: string | undefined; unplaced?: string | undefined }[] = source.lines.map(() => ({}));
   // Sections are visited in the order of their lines, so each one holds until the next begins.
   const starts: [line: number, place: (typeof byLine)[number]][] = [];
   const visit = (section: Section, above: (typeof byLine)[number]) => {
-    const own = opensRelease(titleOf(section)) ? { outside: outside.get(section) } : above;
+    const own = opening.has(section) ? { outside: outside.get(section) } : above;
     starts.push([section.heading?.line ?? 1, own]);
     for (const below of section.subsections) visit(below, own);
   };
@@ -87,19 +97,36 @@ export function applyRange(source: Source, root: Section, range: VersionRange): 
 }
 
 /**
+ * A guide may head a section with the version of something that it depends on, and the range says nothing of that. So a
+ * heading with a name is a release only if the document's title has that name, or if it stands in a row of such releases.
+ */
+function listOwnReleases(root: Section, title: string): Section[] {
+  return allOf(root).flatMap(({ subsections }) => {
+    const releases = subsections.filter((section) => opensRelease(titleOf(section)));
+    const owners = releases.map((section) =>
+      isUnreleased(titleOf(section)) ? [] : readReleaseOwner(titleOf(section)),
+    );
+    const counts = countBy(owners, (words) => words.join(' '));
+    return releases.filter((_, index) => {
+      const words = owners[index] ?? [];
+      const alike = (counts[words.join(' ')] ?? 0) + (counts[''] ?? 0);
+      return words.every((word) => hasWord(title, word, true)) || alike >= Math.max(2, subsections.length / 2);
+    });
+  });
+}
+
+/**
  * The sections of releases that the range leaves out, and why. A target such as `7` takes in all of 7.x, and a source such as `6`
  * all after 6.0.0, since the code may be on any of them. A document about one release is always read.
  */
-function releasesOutside(root: Section, range: VersionRange): Map<Section, string> {
+function releasesOutside(sections: readonly Section[], range: VersionRange): Map<Section, string> {
   const [from, to] = [range.source_version, range.target_version].map(readVersion);
-  const sections = allOf(root);
   const releases = sections.flatMap((section) => {
     const version = readRelease(titleOf(section));
     return version ? { section, version } : [];
   });
   const leaveOut = (left: readonly Section[], reason: string) => new Map(left.map((section) => [section, reason]));
-  const history = range.isOfPackage && !from && sections.filter((section) => opensRelease(titleOf(section)));
-  if (history) return leaveOut(history, HISTORY);
+  if (range.isOfPackage && !from) return leaveOut(sections, HISTORY);
   if (new Set(releases.map(({ version }) => version.numbers.join())).size < 2) return new Map();
   const isLater = ({ numbers }: Version) => !!to && compare(numbers.slice(0, to.numbers.length), to.numbers) > 0;
   const isEarlier = ({ numbers, isSeries }: Version) =>
