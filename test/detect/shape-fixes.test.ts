@@ -108,11 +108,14 @@ test('a rewrite that adds what the source does not say is refused', async () => 
   expect(sealing.stderr).toMatch(/EVIDENCE_REWRITE_NOT_FOUND.*gently/);
 });
 
-test('a namesake from another branch of the package is no hit of a shape', async () => {
+test.each([
+  [undefined, [5]],
+  [true, []],
+])('a namesake from another branch of the package is no hit of a shape; exact: %s', async (exact, possible) => {
   const { check } = await sealedOn(
     '`Knob` takes no positional argument now.',
     {
-      symbols: [{ language: 'python', module: 'dial.panel', name: 'Knob' }],
+      symbols: [{ language: 'python', module: 'dial.panel', name: 'Knob', exact }],
       shapes: [{ language: 'python', rule: { pattern: '$API($A)' } }],
       examples: { match: ['Knob(1)'] },
     },
@@ -120,7 +123,7 @@ test('a namesake from another branch of the package is no hit of a shape', async
       'src/a.py': 'from dial import panel, store\nfrom dial.store import Knob\npanel.Knob(1)\nstore.Knob(1)\nKnob(1)\n',
     },
   );
-  expect(await check()).toEqual({ found: [3], possible: [5] });
+  expect(await check()).toEqual({ found: [3], possible });
 });
 
 test.each([

@@ -99,7 +99,7 @@ export class Examiner {
       isTheApi: same.length > 0,
       // Code that writes out another module's name has chosen that one, and often it is the new home.
       isPlausible: named.some(({ sibling }) => sibling && !spelled.endsWith(sibling.slice(-2).join('.'))),
-      isElsewhere: same.length === 0 && isElsewhere(named),
+      isElsewhere: same.length === 0 && isElsewhere(values, symbols),
       resolution: strongest(judged) as Resolution,
       ...this.#passedOnBy(expression, symbols),
       listGiven: () => listGiven(expression),
@@ -229,8 +229,9 @@ function judgeUse(named: Resolution, passed: Passed | undefined, symbol: ApiSymb
 }
 
 /** A package often offers a name of one of its modules too, so only a module on another branch is likely a namesake's. */
-function isElsewhere(named: readonly { symbol: ApiSymbol; sibling: string[] | undefined }[]): boolean {
-  const branches = named.flatMap(({ symbol, sibling }) => {
+function isElsewhere(values: readonly PythonValue[], symbols: readonly ApiSymbol[]): boolean {
+  const branches = symbols.flatMap((symbol) => {
+    const sibling = findSiblingPath(values, { ...symbol, exact: undefined });
     if (!sibling) return [];
     const tail = isMemberSymbol(symbol) ? -2 : -1;
     const [taken, wanted] = [sibling.slice(0, tail), pathOf(symbol).slice(0, tail)];
