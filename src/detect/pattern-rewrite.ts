@@ -10,11 +10,11 @@ import { extensionOf } from '../store/paths.js';
 import type { SearchedFile } from './detector.js';
 import type { Piece, Proposal } from './edits.js';
 
-const REFERENCE = /\$(\$|\d+|<\w+>)/;
-
 /** A replacement, as its own texts and the groups that stand between them. `$$` is a dollar sign. */
-function splitReplacement(rewrite: string): { texts: string[]; groups: string[] } {
-  const [first = '', ...rest] = rewrite.split(REFERENCE);
+function splitReplacement(rewrite: string, source: string): { texts: string[]; groups: string[] } {
+  // As in JavaScript, `$12` is the first group and then a 2, unless there are twelve groups.
+  const numbers = Array.from({ length: listGroups(source).count + 1 }, (_, number) => number).reverse();
+  const [first = '', ...rest] = rewrite.split(new RegExp(String.raw`\$(\$|${numbers.join('|')}|\d+|<\w+>)`));
   const [texts, groups] = [[first], [] as string[]];
   for (let at = 0; at < rest.length; at += 2) {
     const [reference = '', text = ''] = rest.slice(at, at + 2);
@@ -28,8 +28,9 @@ function splitReplacement(rewrite: string): { texts: string[]; groups: string[] 
 }
 
 export function describeRewrite({ pattern, multiline = false }: WrittenPattern, rewrite: string) {
-  const names = attempt(() => namesOf(compilePattern(pattern, multiline, '').tree)) ?? [];
-  const described: RewriteText = { text: rewrite, writes: splitReplacement(rewrite).texts, matched: names.join(' ') };
+  const { tree, source = '' } = attempt(() => compilePattern(pattern, multiline, '')) ?? {};
+  const writes = splitReplacement(rewrite, source).texts;
+  const described: RewriteText = { text: rewrite, writes, matched: tree ? namesOf(tree).join(' ') : '' };
   return { ...described, isCode: true };
 }
 
@@ -37,7 +38,7 @@ export function describeRewrite({ pattern, multiline = false }: WrittenPattern, 
 export function buildPatternRewriter(written: WrittenPattern, rewrite: string, where: string) {
   const { pattern, multiline = false, scope = 'code' } = written;
   const { source, flags } = compilePattern(pattern, multiline, where);
-  const { texts, groups } = splitReplacement(rewrite);
+  const { texts, groups } = splitReplacement(rewrite, source);
   refuseUnknownGroups(source, groups, where);
   const regex = new RegExp(source, `${flags}gd`);
   return ({ path, text }: SearchedFile): Proposal[] => {
@@ -62,10 +63,14 @@ export function buildPatternRewriter(written: WrittenPattern, rewrite: string, w
   };
 }
 
-function refuseUnknownGroups(source: string, groups: readonly string[], where: string): void {
+function listGroups(source: string): { count: number; names: string[] } {
   // The empty alternative matches at once, and the result lists every group.
   const all = new RegExp(`|${source}`).exec('');
-  const [count, names] = [(all?.length ?? 1) - 1, Object.keys(all?.groups ?? {}).map((name) => `<${name}>`)];
+  return { count: (all?.length ?? 1) - 1, names: Object.keys(all?.groups ?? {}).map((name) => `<${name}>`) };
+}
+
+function refuseUnknownGroups(source: string, groups: readonly string[], where: string): void {
+  const { count, names } = listGroups(source);
   const unknown = groups.find((group) => !(names.includes(group) || Number(group) <= count));
   if (unknown === undefined) return;
   const has = [plural(count, 'group'), ...names.map((name) => `$${name}`)].join(', ');

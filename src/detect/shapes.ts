@@ -2,12 +2,12 @@ import { remember } from '../core/maps.js';
 import type { ApiSymbol } from '../core/rules/rule.js';
 import { anyOf, escapeRegex } from '../core/text.js';
 import { type CodeFile, toCodeFile } from '../languages/code-files.js';
-import { spanOf } from '../languages/syntax.js';
+import { kindOf, spanOf } from '../languages/syntax.js';
 import { LANGUAGES, type LanguageRow } from '../languages/table.js';
 import type { Detector, Found, SearchedFile } from './detector.js';
 import { holds } from './edits.js';
 import { compileShape } from './shapes/compile.js';
-import { GRAMMARS, type Grammar } from './shapes/grammars.js';
+import { GRAMMARS } from './shapes/grammars.js';
 import { listNames, matchShape, type ShapeMatch } from './shapes/match.js';
 import { rewriteMatch } from './shapes/rewrite.js';
 import { CAPTURE, findLiterals, listPatternTexts, needsApi, type Shape, shapeSchema } from './shapes/shape.js';
@@ -68,17 +68,19 @@ export const shapes: Detector<Shape> = {
   },
   rewriter(shape, symbols, where) {
     const match = prepare(shape, symbols, where);
-    const templates = new Map<Grammar, Template>();
+    const templates = new Map<string, Template>();
     return (file) => {
       const matched = match(file);
       if (!matched) return [];
       const { code, grammar, plain } = matched;
-      const template = remember(templates, grammar, () => parseTemplate(shape.rewrite ?? '', grammar));
       return matched.matches.map((one) => {
         const { start, end } = placeHit(one);
         const from = offsetOnDisk(code, start);
         if (from !== start)
           return { start: from, end: from, edits: [], left: 'stands in a notebook, which is not edited' };
+        const isProp = kindOf(one.node) === 'jsx_attribute';
+        const parse = () => parseTemplate(shape.rewrite ?? '', grammar, isProp);
+        const template = remember(templates, `${grammar.name} ${isProp}`, parse);
         const edit = rewriteMatch(one.node, { shape, template, grammar, text: code.text, plain });
         return typeof edit === 'string' ? { start, end, edits: [], left: edit } : { start, end, edits: [edit] };
       });

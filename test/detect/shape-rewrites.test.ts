@@ -184,3 +184,32 @@ describe('entries of one rule', () => {
     expect(match?.({ path: 'a.tsx', text: '<Turn><b /></Turn>' })?.map(({ start }) => start)).toEqual([1]);
   });
 });
+
+describe('a rewrite of a part of a list', () => {
+  const rewriteWith = (language, context, selector, rewrite, text) => {
+    const shapes = [{ language, rule: { pattern: { context, selector } }, rewrite }];
+    const rewriter = buildRewriter({ id: 'R', shapes, examples: { rewrites: [] } });
+    return applyProposals(text, rewriter?.({ path: FILES[language], text }) ?? []).after;
+  };
+
+  test('leaves no trailing comma in the braces of a prop', () => {
+    const text = '<A go={{\n  way: w,\n  by: {\n    n: 1,\n  },\n}} />';
+    const after = rewriteWith('javascript', '<a go={{ way: $W, by: $B }} />', 'jsx_attribute', 'go={$W} by={$B}', text);
+    expect(after.replace(/\s/g, '')).toBe('<Ago={w}by={{n:1,}}/>');
+  });
+
+  test.each([
+    ['f({ old: 1, b })', 'f({ b })'],
+    ['f({ b, old: 1 })', 'f({ b })'],
+    ['f({\n  a,\n  old: 1,\n  b,\n})', 'f({\n  a,\n  b,\n})'],
+    ['f({\n  a, // why\n  old: 1\n})', 'f({\n  a // why\n  \n})'],
+    ['f({ old: 1 /* why */, b })', 'f({  /* why */ b })'],
+  ])('that is empty takes one comma along: %j', (text, after) => {
+    expect(rewriteWith('javascript', '({ old: $V })', 'pair', '', text)).toBe(after);
+  });
+
+  test('that is empty deletes a keyword or a prop', () => {
+    expect(rewriteWith('python', 'f(old=$V)', 'keyword_argument', '', 'f(a, old=1)')).toBe('f(a)');
+    expect(rewriteWith('javascript', '<a old />', 'jsx_attribute', '', '<A old b />')).toBe('<A b />');
+  });
+});

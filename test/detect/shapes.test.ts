@@ -164,3 +164,10 @@ describe('a value that comes from the API', () => {
     expect(() => matchesOf('javascript', { ...call, from: { G: '$API()' } }, '')).toThrow(/from\.G is no capture/);
   });
 });
+
+test('$API is looked for beyond the first node that could be it', () => {
+  const given = { has: { kind: 'jsx_attribute', has: { kind: 'jsx_expression', has: { pattern: '$API' } } } };
+  const rule = { kind: 'jsx_self_closing_element', any: [{ has: { field: 'name', pattern: '$API' } }, given] };
+  const { found } = matchesOf('javascript', { rule }, '<turnstile a={b} as={turn} />;\n<Box as={other} />');
+  expect(found).toEqual(['turn} />']);
+});

@@ -1,5 +1,6 @@
 import type { NapiConfig } from '@ast-grep/napi';
 import { lastNameOf } from '../../core/evidence/check.js';
+import { isObject } from '../../core/json.js';
 import { remember } from '../../core/maps.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import { escapeRegex, type Span } from '../../core/text.js';
@@ -11,7 +12,7 @@ import { holds } from '../edits.js';
 import type { CompiledShape } from './compile.js';
 import { findOrigin } from './origins.js';
 import { type PlainCode, toPlainCode } from './plain-code.js';
-import { API, findLiterals, listCaptures, needsApi, type Shape } from './shape.js';
+import { API, findLiterals, listCaptures, needsApi, patternTextOf, type Shape } from './shape.js';
 import { hasType } from './types.js';
 
 export interface ShapeMatch {
@@ -109,9 +110,18 @@ function toOpeningName(api: Node, match: Node): Node {
 
 /** Each match costs a trip out of the parser, and `$API($$$)` alone matches every call. */
 function spelling(config: NapiConfig, names: readonly string[]): NapiConfig {
-  const regex = [...new Set(names)].map(escapeRegex).join('|');
+  const regex = String.raw`(?:^|[^\w$])(?:${[...new Set(names)].map(escapeRegex).join('|')})(?:$|[^\w$])`;
   const given = config.constraints?.[API];
-  return { ...config, constraints: { ...config.constraints, [API]: { all: [{ regex }, ...(given ? [given] : [])] } } };
+  const constraints = { ...config.constraints, [API]: { all: [{ regex }, ...(given ? [given] : [])] } };
+  return { rule: narrowApi(config.rule, regex) as NapiConfig['rule'], constraints };
+}
+
+/** ast-grep tries a constraint only on the first node that a capture took, so a lone `$API` must itself pass over other names. */
+function narrowApi(rule: unknown, regex: string): unknown {
+  if (Array.isArray(rule)) return rule.map((one) => narrowApi(one, regex));
+  if (!isObject(rule)) return rule;
+  const inner = Object.fromEntries(Object.entries(rule).map(([key, value]) => [key, narrowApi(value, regex)]));
+  return patternTextOf(rule) === `$${API}` ? { ...inner, all: [inner.all ?? [], { regex }].flat() } : inner;
 }
 
 const WRAPPER =

@@ -1,3 +1,4 @@
+import { lineEndAt, lineStartAt } from '../../core/text.js';
 import { kindOf, type Node, spanOf } from '../../languages/syntax.js';
 import { type Edit, isKept, type Piece } from '../edits.js';
 import { type Grammar, isScript } from './grammars.js';
@@ -25,6 +26,30 @@ export function fitIntoPlace(
   const placed = only && !other && isKept(only) ? [{ ...only, needs }] : own;
   if (needsBrackets) return { start, end, pieces: [`${separator}(`, ...own, ')'] };
   return { start, end, pieces: separator ? [separator, ...placed] : placed, binds };
+}
+
+/** The edit that deletes a node. An item of a list takes one comma with it, and a line that is left empty goes too. */
+export function takeOut(old: Node, text: string): Edit {
+  const { start, end } = spanOf(old);
+  const lineStart = lineStartAt(text, start);
+  const [before, after] = [text.slice(lineStart, start), text.slice(end, lineEndAt(text, end) + 1)];
+  if (/^\s*$/.test(before) && /^\s*,?\s*$/.test(after) && (after.includes(',') || kindOf(old.prev()) !== ','))
+    return { start: lineStart, end: end + after.length, pieces: [] };
+  const following = /^[ \t]*,[ \t]*/.exec(after)?.[0];
+  if (following) return { start, end: end + following.length, pieces: [] };
+  const previous = old.prev();
+  const next =
+    old
+      .parent()
+      ?.children()
+      .find((one) => spanOf(one).start >= end) ?? null;
+  // Of two items of a tuple, the one that stays needs its comma.
+  const comma = kindOf(next) === ',' ? next : kindOf(previous) === ',' && kindOf(old.parent()) !== 'tuple' && previous;
+  if (!comma)
+    return { start: start - (kindOf(old) === 'jsx_attribute' && text[start - 1] === ' ' ? 1 : 0), end, pieces: [] };
+  const [first, last] = comma === next ? [spanOf(old), spanOf(comma)] : [spanOf(comma), spanOf(old)];
+  const between = { start: first.end, end: last.start };
+  return { start: first.start, end: last.end, pieces: text.slice(between.start, between.end).trim() ? [between] : [] };
 }
 
 /** Whether an expression would be taken for a block, a declaration or two statements there. */

@@ -20,3 +20,9 @@ export function splitPropValues(written: string): { pattern: string; rules: Json
   });
   return { pattern, rules, captures };
 }
+
+/** The props of a rewrite, with a string of the same length in place of each capture that is a whole value. */
+export function quotePropValues(props: string): string {
+  const quote = (_: string, name: string, capture: string) => `${name}="${'_'.repeat(capture.length - 2)}"`;
+  return ` ${props}`.replace(VALUED_PROP, quote).slice(1);
+}

@@ -5,7 +5,7 @@ import { type Edit, holds, isKept, type Piece } from '../edits.js';
 import { type Captured, findChangedEffect } from './effects.js';
 import type { Grammar } from './grammars.js';
 import { layOut, type Part } from './layout.js';
-import { fitIntoPlace } from './place.js';
+import { fitIntoPlace, takeOut } from './place.js';
 import type { PlainCode } from './plain-code.js';
 import { rateBinding } from './precedence.js';
 import { listCaptures, nameOfCapture, type Shape } from './shape.js';
@@ -39,6 +39,7 @@ export function rewriteMatch(match: Node, rewriting: Rewriting): Edit | string {
   ];
   const lost = plain.kept.find((one) => holds(span, one) && !staying.some((kept) => holds(kept, one)));
   if (lost) return `would drop ${lost.what}`;
+  if (items.length === 0) return takeOut(match, text);
   // A rewrite that is one capture binds as that does.
   const [only, other] = (items.length === 1 && captured.get(items[0]?.key ?? '')?.nodes) || [];
   return fitIntoPlace(match, pieces, only && !other ? rateBinding(only, grammar) : template.binds, rewriting);

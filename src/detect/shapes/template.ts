@@ -4,6 +4,7 @@ import { isWhole } from './compile.js';
 import { isDeferred } from './effects.js';
 import type { Grammar } from './grammars.js';
 import { rateBinding, ratePlace } from './precedence.js';
+import { quotePropValues } from './props.js';
 import { CAPTURE, withoutDollars } from './shape.js';
 
 /** A token or a capture, in a rewrite or in the code that a shape has matched. */
@@ -54,14 +55,15 @@ export function listItems(text: string, { start, end }: Span, captures: readonly
   ];
 }
 
-export function parseTemplate(rewrite: string, grammar: Grammar): Template {
+/** `isProp` if it takes the place of a JSX prop. */
+export function parseTemplate(rewrite: string, grammar: Grammar, isProp: boolean): Template {
   const text = rewrite.trim();
-  const named = withoutDollars(text);
-  // On its own, an object would be a block.
-  const asExpression = grammar.aroundExpression ?? ['(', ')'];
-  const expression = parseAs(grammar.name, asExpression.join(named));
-  const isExpression = text !== '' && isWhole(expression);
-  const [root, shift] = isExpression ? [expression, asExpression[0].length] : [parseAs(grammar.name, named), 0];
+  const named = withoutDollars(isProp ? quotePropValues(text) : text);
+  // On its own, an object would be a block, and the braces of a prop would be an object.
+  const around = isProp ? (['<a ', ' />'] as const) : (grammar.aroundExpression ?? ['(', ')']);
+  const placed = parseAs(grammar.name, around.join(named));
+  const isExpression = !isProp && text !== '' && isWhole(placed);
+  const [root, shift] = isProp || isExpression ? [placed, around[0].length] : [parseAs(grammar.name, named), 0];
   const nodeAt = ({ start, end }: Span) => nodeAround(root, { start: start + shift, end: end + shift });
   const whole = { start: 0, end: text.length };
   const captures = Array.from(text.matchAll(CAPTURE), ({ 0: key, index }) => ({
