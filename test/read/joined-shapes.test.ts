@@ -9,12 +9,12 @@ const MENDING = {
   examples: { rewrites: [{ before: 'w.spin(1)', after: 'w.angle += 1' }] },
 };
 
-function joinWith(symbols: object[]) {
+function joinWith(symbols: object[], ofGuide = [SPIN]) {
   const basics = { name: 'spin is removed', severity: 'HIGH', category: 'API_REMOVAL', every_use: true };
   const change = { evidence_ref: 'versions::lines 3', fate: 'removed', symbols_hash: digest(symbols) };
   const rules = [
     { ...basics, id: 'OF_VERSIONS', symbols, evidence_ref: change.evidence_ref },
-    { ...basics, id: 'OF_GUIDE', symbols: [SPIN], evidence_ref: 'guide::lines 5', ...MENDING },
+    { ...basics, id: 'OF_GUIDE', symbols: ofGuide, evidence_ref: 'guide::lines 5', ...MENDING },
   ];
   return joinRules(rules, { [symbolKey(SPIN)]: { standing: 'gone', changes: [change] } }).rules.map(({ rule }) => rule);
 }
@@ -27,4 +27,9 @@ test('it keeps its own rule if that one has other names too, on which it was nev
   const [ofVersions, ofGuide] = joinWith([SPIN, { ...SPIN, name: 'whirl' }]);
   expect(ofVersions).not.toHaveProperty('shapes');
   expect(ofGuide).toMatchObject({ id: 'OF_GUIDE', ...MENDING });
+});
+
+test('it takes along the same name of a package that was not compared', () => {
+  const alias = { ...SPIN, module: 'widget-core' };
+  expect(joinWith([SPIN], [SPIN, alias])).toMatchObject([{ id: 'OF_VERSIONS', symbols: [SPIN, alias], ...MENDING }]);
 });

@@ -127,16 +127,24 @@ function settle(member: Member, lookUp: LookUp, hosts: Map<string, Member>, ids:
     return { symbol, standing, changes: changes.filter(({ fate }) => said || fate === 'removed') };
   });
   const { shapes, examples } = objectOf(member.given);
-  const isHosted = ({ evidence_ref }: CitedChange) => {
-    const host = hosts.get(evidence_ref);
-    return host !== undefined && (!shapes || canTakeShapes(host, claim));
-  };
-  const [handed, left] = partition(names, ({ changes }) => changes.some(isHosted));
-  for (const host of new Set(handed.flatMap(({ changes }) => changes.map((one) => hosts.get(one.evidence_ref)))))
-    if (host && (!shapes || canTakeShapes(host, claim))) {
-      addGuide(host, { ...claim, ...edits });
-      if (shapes) Object.assign(host.edits, { shapes, examples });
-    }
+  // A guide may give a name also under a package that was not compared, such as one that the compared one passes on.
+  const listAliases = ({ claim: { symbols = [] } }: Member) =>
+    names.flatMap(({ symbol, standing }) =>
+      shapes && standing === 'unknown' && symbols.some((one) => isNamesake(one, symbol)) ? symbol : [],
+    );
+  const findHosts = (changes: readonly CitedChange[]) =>
+    changes
+      .flatMap(({ evidence_ref }) => hosts.get(evidence_ref) ?? [])
+      .filter((host) => !shapes || canTakeShapes(host, claim, listAliases(host)));
+  const [handed, others] = partition(names, ({ changes }) => findHosts(changes).length > 0);
+  const chosen = [...new Set(findHosts(handed.flatMap(({ changes }) => changes)))];
+  for (const host of chosen) {
+    const aliases = listAliases(host);
+    if (aliases.length > 0) host.edits.symbols = [...(host.claim.symbols ?? []), ...aliases];
+    addGuide(host, { ...claim, ...edits });
+    if (shapes) Object.assign(host.edits, { shapes, examples });
+  }
+  const left = others.filter(({ symbol }) => !chosen.flatMap(listAliases).includes(symbol));
 
   const isStillThere = ({ standing }: (typeof names)[number]) => standing === 'kept' || standing === 'deprecated';
   const misread = said === 'removed' ? names.filter(isStillThere) : [];
@@ -168,15 +176,19 @@ function settle(member: Member, lookUp: LookUp, hosts: Map<string, Member>, ids:
 }
 
 /** A guide's shapes keep their rewrite only in a rule that has the same names and cites the same lines. Else its rule stays. */
-function canTakeShapes(host: Member, guide: Claim): boolean {
+function canTakeShapes(host: Member, guide: Claim, aliases: readonly ApiSymbol[]): boolean {
   const now = { ...objectOf(host.given), ...host.claim, ...host.edits };
-  const [own, given] = [now.symbols ?? [], guide.symbols ?? []];
+  const [own, given] = [[...(now.symbols ?? []), ...aliases], guide.symbols ?? []];
   return (
     !now.shapes &&
     citeBoth(now.evidence_ref, guide.evidence_ref) !== undefined &&
     given.flatMap(partsOf).every((part) => own.flatMap(partsOf).includes(part)) &&
     own.every((one) => given.map(lastNameOf).includes(lastNameOf(one)))
   );
+}
+
+function isNamesake(a: ApiSymbol, b: ApiSymbol): boolean {
+  return a.name !== undefined && a.name === b.name && a.keyword === b.keyword;
 }
 
 function claimedFate({ category, severity }: Claim): Fate | undefined {
