@@ -80,6 +80,8 @@ export interface Extraction {
   amended?: ReadonlyMap<string, unknown>;
   /** Why some rules of `builtin`'s are wrong. */
   overruled?: RejectedCandidate[];
+  /** By its id, why a rule that was contested stays. */
+  upheld?: ReadonlyMap<string, string>;
   /** What became of each entry. One whose answer will come later is missing. */
   entries: Entry[];
   /** Those of the rejected candidates for which the model gave a rule. */

@@ -69,15 +69,15 @@ ${show('setting')}
 ${show('dependency')}
 
 "patterns" are for the rest, such as templates. Each is a regex for both JavaScript and Python, tried on each line unless
-multiline, with "extensions" or else globs as "files". Comments are passed over unless "scope" is "all", which the tags of a
+multiline, with "extensions" or else globs as "files". $1 is a group, also before a digit. Comments are passed over unless "scope" is "all", which the tags of a
 template need, as they run within <!-- --> too: ${show('template')}
 
 Give a "rewrite" wherever the lines show the new form and a replacement's symbol cannot say it. It takes the place of the
-whole match. Each key of "imports" is a capture that spells that symbol, which is imported if need be. Each name or string
+whole match; a shape's "" deletes that with its comma. Of two that overlap, the inner is made only within a capture. Each key of "imports" is a capture that spells that symbol, which is imported if need be. Each name or string
 that a rewrite adds must be part of what it matches, or stand in the cited lines: add any line that spells it to also_lines.
 It needs examples.rewrites, the guide's own before and after if it has
-them, without imports: before must become after, and after must no longer match. Edits that are right only together, such as those of an opening and a
-closing tag, go into one rule as two entries: a rule's rewrites are accepted or withheld as a whole. Leave a rewrite out where a person must choose.`;
+them, without imports: before must become after, and after must no longer match. Edits that are right only together, as of an opening and a
+closing tag, go into one rule. Leave a rewrite out where a person must choose.`;
 
 export const HOSTED_INSTRUCTIONS = `Such a rule needs "patterns" with "extensions", and no shapes, keys, files or rewrites. A pattern is a regex for both
 JavaScript and Python, tried on each line unless multiline, outside comments.`;

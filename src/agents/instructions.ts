@@ -6,8 +6,8 @@ heading: also changes of behaviour, defaults, output, types, signatures, depende
 alter a result. Each gets a rule or an item under "skipped". Only new features and advice need neither.
 
 Write a rule if a search of code can find what is affected. Cite the few lines that state the change, and as also_lines any
-others that the rule needs. Write none for changes that are ambiguous, revoked, or outside the migration's versions. Give
-"version" if in doubt. Leave out every field that is not asked for.
+others that the rule needs. Write none for changes that are ambiguous, revoked, or outside the migration's versions. If in
+doubt, give this library's "version". Leave out every field that is not asked for.
 
 If migrated code can no longer use a name at all, give only the lines, the category and symbols; a compiler finds the uses.
 One rule may list several names.
@@ -34,12 +34,10 @@ reason a few words on what changes and why it has no rule: "default timeout is n
 not cover the other changes of its section, list or line. Each of "entries" needs a rule or a skipped line even if it
 states no change; those may share an item.`;
 
-export const PRESENT_RULES_INSTRUCTIONS = `"has_rules" gives the id and gist of rules that exist; do not repeat them, as a shape either, and skip a line that they cover.
+export const PRESENT_RULES_INSTRUCTIONS = `"has_rules" gives by id each rule that exists, and after -> its replacement. Do not repeat them, as a shape either, and skip a line that they cover.
 A rule for a name finds it only where code imports or reaches it: settings, templates and strings that the change affects need their own.
-To add or correct the replacement of one,
-give a rule with just its id, category, the lines and the replacement. To give one a rewrite, write the
-rule whole, with the same symbols, and with every_use if it is about every use. List one that the text does not bear out under
-"contested".`;
+To give one a replacement or a rewrite, write just its id, category and the lines, with the replacement or with shapes and examples;
+it keeps its symbols. If the text does not bear out one that has a line number, list it under "contested".`;
 
 export const VERSIONS_INSTRUCTIONS = `"versions_show" is what a comparison of the two versions found for names in the text. Spell symbols as it does. Where
 it differs from the text, it is right.`;

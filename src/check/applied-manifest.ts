@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import * as z from 'zod';
-import { citationSchema } from '../core/evidence/citation.js';
+import { citationSchema, mergeRanges } from '../core/evidence/citation.js';
 import { statusSchema } from '../core/gate/decision.js';
 import { fail, failOn } from '../core/problems.js';
 import { replacementOf } from '../core/rules/rule.js';
@@ -79,6 +79,7 @@ function citedWordsOf(rule: ApplicableRule): CitedWords | null {
   if (!first) return null;
   const { source_label, source_url, first_line } = first;
   const own = citations.filter((citation) => citation.source_label === source_label);
+  const ranges = mergeRanges(own.map((one) => [one.first_line, one.last_line]));
   const whole = oneLine(own.map(({ text }) => text).join(' … '));
   const quote = typeof evidence_quote === 'string' && own.length === citations.length ? oneLine(evidence_quote) : '';
   const advice = replacementOf(rule)?.advice;
@@ -88,6 +89,7 @@ function citedWordsOf(rule: ApplicableRule): CitedWords | null {
     source_url: maskUrls(source_url),
     first_line: Math.min(first_line, ...own.map((citation) => citation.first_line)),
     last_line: Math.max(...own.map((citation) => citation.last_line)),
+    ...(ranges.length > 1 && { ranges }),
     quote: clip(maskKeys((prefersQuote && quote) || whole), LONGEST_QUOTE),
   };
 }

@@ -1,4 +1,4 @@
-import type { Citation } from '../core/evidence/citation.js';
+import type { CitedPlace } from '../core/evidence/citation.js';
 import type { Status } from '../core/gate/decision.js';
 import { own } from '../core/json.js';
 import type { Position } from '../core/lines.js';
@@ -73,7 +73,8 @@ export interface IgnoredFinding extends Finding {
 }
 
 /** The words that a rule rests on, and where they stand. */
-export interface CitedWords extends Pick<Citation, 'source_label' | 'source_url' | 'first_line' | 'last_line'> {
+export interface CitedWords extends CitedPlace {
+  source_url: string;
   quote: string;
 }
 

@@ -106,7 +106,7 @@ export function warnOfReport(run: RunView, report: Pick<Report, 'warnings' | 'ju
     else if (status === 'judge unchecked')
       run.warn(
         'JUDGE_UNCHECKED',
-        `judge unchecked: ${record}, and two of each are needed. True ones come only from rules with every_use; spot-check its verdicts.`,
+        `judge unchecked: ${record}, and two of each are needed. True ones are only those that a resolver proves beside the judge's own, in the same sample; spot-check its verdicts.`,
       );
     else run.progress(`Judge checked: ${record}`);
   }

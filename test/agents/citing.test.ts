@@ -181,3 +181,26 @@ test('a fault that many symbols share is told once', async () => {
   const { tasks } = await read('- Passing tint= has had its day.', [removal(FIRST, symbols)]);
   expect(tasks[1].refused[0].errors).toEqual([expect.stringMatching(/"get", "put", "post" .* leave its symbols out/)]);
 });
+
+test.each([
+  ['without its underscores', '- The `isblank` lookup has had its day.', '__isblank=', 'a__isblank=1', FIRST],
+  ['as signs', '- Nobody gets `&#96;` from us now.', '&#96;', 'a = "&#96;"', FIRST],
+  ['in the heading', '### Farewell to tint\n\nIt has had its day.', 'tint=', 'tint=1', FIRST + 2],
+])('a pattern needs no quote if the lines have what it finds %s', async (_, text, pattern, example, line) => {
+  const rule = byPattern(line, 'it', { patterns: [{ pattern, extensions: ['.js'] }], examples: { match: [example] } });
+  expect((await read(text, [rule])).rules).toHaveLength(1);
+});
+
+test('a symbol that only narrows a shape may be named by its type, and one that is retired may not', async () => {
+  const shapes = [{ language: 'javascript', rule: { pattern: '$API(1)' } }];
+  const narrow = removal(FIRST, [symbol('Dial')], { name: 'one', shapes, examples: { match: ['Dial(1)'] } });
+  const { rules } = await read('- DialProps has had enough of numbers.', [narrow, removal(FIRST, [symbol('Dial')])]);
+  expect(rules.map(({ id }) => id)).toEqual(['ONE']);
+});
+
+test('check names the cited lines, and not those between them', async () => {
+  const text = '- Passing tint= has had its day.\n\n## Notes\n\nMany like `paint()`.';
+  const { project } = await read(text, [removal(FIRST, [{ ...symbol('paint'), keyword: 'tint' }])]);
+  project.write('code/app.js', "require('widget').paint({ tint: 1 });\n");
+  expect((await project.cli('check')).stdout).toContain(`lines ${FIRST}, ${FIRST + 4}`);
+});

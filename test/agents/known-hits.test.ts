@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { toDetectors } from '../../src/agents/model/detectors.js';
+import { judgeWithModel } from '../../src/agents/model/judging.js';
 import { chooseKnownHits } from '../../src/agents/model/known-hits.js';
 import { buildExampleTrial } from '../../src/detect/writing.js';
 import { Folder } from '../support/folder.js';
@@ -25,4 +26,15 @@ test('a model can ask for the tags of a template that stand in comments', () => 
     return buildExampleTrial(rule)('<!-- {% old %} -->');
   };
   expect([tryWith('all'), tryWith(undefined)]).toEqual(['hit', 'miss']);
+});
+
+test('a judge is shown the import that binds a name, and not one that only has it in its path', async () => {
+  const folder = new Folder({ 'a.py': 'from kit.auth.forms import Key\nfrom kit import forms\nforms.Dial(1)\n' });
+  const hit = { hit_id: 'h', file: 'a.py', line: 3, line_text: 'forms.Dial(1)', match_text: 'Dial(1)' };
+  const tasks: object[] = [];
+  const asker = { ask: async ({ question }) => void tasks.push(question.input) };
+  const rule = { name: 'dial', patterns: [{ pattern: 'Dial', scope: 'all' }] };
+  const hits = [{ ...hit, context_before: [], context_after: [] }];
+  await judgeWithModel({ rule, hits, known: [] }, asker, { workspace: () => folder });
+  expect(tasks).toMatchObject([{ hits: [{ elsewhere_in_file: ['from kit import forms'] }] }]);
 });

@@ -177,6 +177,44 @@ test('with --upgrade, a model sees the rule for a member whose type the guide do
   expect(rulesIn(project)).toMatchObject([{ id: 'LOOM_JOB_ISBUSY_REMOVED', replacement }]);
 });
 
+describe("with --upgrade, a rule of the versions'", () => {
+  const ID = 'LOOM_SPIN_REMOVED';
+  async function answer(given, contested: object[] = []) {
+    const turn = 'export function turn(by: number): void;';
+    const old = `/** @deprecated Go by way of turn with a number. */\nexport function spin(): void; ${turn}`;
+    const guide = '# Upgrading loom\n\nWhoever liked spin() moves by 360 now.\n';
+    const project = Upgrade.create(old, turn, '', { 'guide.md': guide });
+    const rules = given.map((rest) => ({ id: ID, first_line: 3, category: 'API_REMOVAL', ...rest }));
+    const { flags, inputs } = await reader({
+      extract: () => ({ rules, contested, skipped: [{ lines: [3], reason: 'Covered.' }] }),
+    });
+    const { stderr } = await done(project.run('--source', 'guide.md', ...flags));
+    return { rules: rulesIn(project), inputs, stderr };
+  }
+
+  test('shows its advice, and takes other advice', async () => {
+    const { rules, inputs } = await answer([{ replacement: { advice: 'moves by 360 now' } }]);
+    expect(inputs('extract')[0].has_rules[ID]).toContain('-> Go by way of turn');
+    expect(rules).toMatchObject([{ id: ID, replacement: { advice: 'moves by 360 now' } }]);
+  });
+
+  const imports = { NEW: { language: 'javascript', module: 'loom', name: 'turn' } };
+  const shapes = [{ language: 'javascript', rule: { pattern: '$API()' }, rewrite: '$NEW(360)', imports }];
+  const examples = { rewrites: [{ before: 'spin()', after: 'turn(360)' }] };
+  const whole = { name: 'spin', every_use: true, symbols: [{ language: 'javascript', module: 'loom', name: 'spin' }] };
+
+  test.each([[{}], [whole]])('takes a rewrite with a name that only the versions give: %j', async (rest) => {
+    const { rules, inputs } = await answer([{ shapes, examples, ...rest }]);
+    expect(rules).toMatchObject([{ id: ID, shapes }]);
+    expect(inputs('support')[0].versions_show).toContainEqual(expect.stringContaining('by way of turn'));
+  });
+
+  test('stays if it is contested, and the run says why', async () => {
+    const { stderr } = await answer([], [{ id: ID, reason: 'It is still there.' }]);
+    expect(stderr).toMatch(/Kept the contested rule LOOM_SPIN_REMOVED: .*two versions overrule/);
+  });
+});
+
 test('a package without deprecations says so, and gives no task', async () => {
   const project = new Project({
     'pkg/package.json': { name: 'loom', version: '1.0.0' },

@@ -246,3 +246,11 @@ describe('globs', () => {
     expect(await filesFound(folder, 'src', '--since', 'HEAD')).toEqual(['Makefile', 'views/1.a']);
   });
 });
+
+test.each([
+  ['a digit after a group', '[[ $12 | loud ]]', '[[ x2 | loud ]]'],
+  ['a keyword that the source lacks', '[[ $1 as loud ]]', '[[ x as loud ]]'],
+])('a rewrite may have %s', async (_, rewrite, after) => {
+  const examples = { rewrites: [{ before: '[[ shout x ]]', after }] };
+  expect((await write([{ patterns: [{ ...TAG, rewrite }], examples }])).result.codes).toEqual([]);
+});

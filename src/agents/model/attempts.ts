@@ -6,8 +6,8 @@ import { checkShape } from '../../core/shape.js';
 import type { AgentContext, ReadingInput } from '../agent.js';
 import type { Assignment } from './assignments.js';
 import { findFurtherLines, listOwnRanges, textOfRange, withAdvisedCode } from './citing.js';
-import { hasDetector, withoutRewrites } from './detectors.js';
-import { findGaps, fromProposedRule, proposalSchema, withoutNulls } from './proposal.js';
+import { withoutRewrites } from './detectors.js';
+import { findCompleted, findGaps, fromProposedRule, proposalSchema, withoutNulls } from './proposal.js';
 import { tellProblems } from './refusals.js';
 import type { Claim } from './support.js';
 
@@ -49,19 +49,14 @@ export function cites({ given }: Attempt, line: unknown): boolean {
 }
 
 /** A rule that finds the right code is worth having, also if its rewrite cannot be mended. */
-export async function examineLastTry(...[given, ...rest]: Parameters<typeof examine>): Promise<Attempt> {
-  const whole = await examine(given, ...rest);
+export function examineLastTry(...[given, ...rest]: Parameters<typeof examine>): Attempt {
+  const whole = examine(given, ...rest);
   const proposal = whole.errors.length > 0 ? proposalSchema.safeParse(given).data : undefined;
-  const plain = proposal && (await examine(withoutNulls(withoutRewrites(proposal)), ...rest));
+  const plain = proposal && examine(withoutNulls(withoutRewrites(proposal)), ...rest);
   return plain?.errors.length === 0 ? plain : whole;
 }
 
-export async function examine(
-  given: unknown,
-  assignment: Assignment,
-  input: ReadingInput,
-  context: AgentContext,
-): Promise<Attempt> {
+export function examine(given: unknown, assignment: Assignment, input: ReadingInput, context: AgentContext): Attempt {
   const { source, entries } = assignment;
   // A refused rule keeps an entry unread, also if it cites lines that are in none.
   const nearest = (line: number) => {
@@ -76,17 +71,16 @@ export async function examine(
   }
   const proposal = withAdvisedCode(value, source);
   const { first_line, last_line = first_line } = value;
-  const isWhole = hasDetector(proposal) || Boolean(proposal.symbols?.length);
-  const completed = isWhole ? undefined : input.rules.find(({ id }) => id === proposal.id);
+  const completed = findCompleted(proposal, input.rules);
   const gaps = findGaps(proposal, completed);
   if (gaps.length > 0) return { given, entry: nearest(last_line), errors: gaps };
 
-  const further = findFurtherLines(proposal, source, input.sources);
+  const further = findFurtherLines(proposal, completed, source, input.sources);
   const ranges = [
     ...listOwnRanges(proposal),
     ...further.flatMap(({ label, line }): LineRange[] => (label === source.label ? [[line, line]] : [])),
   ];
-  const rules = await fromProposedRule(proposal, source, further, completed);
+  const rules = fromProposedRule(proposal, source, further, completed);
   const errors = tellProblems(rules.flatMap((rule) => context.checkRule(rule)));
   const evidence_text = listOwnRanges(proposal).map((range) => {
     return { source_label: source.label, first_line: range[0], last_line: range[1], text: textOfRange(source, range) };
@@ -99,5 +93,5 @@ export async function examine(
     cited.find((one) => entries.includes(one)) ??
     cited.find((one) => input.unread.includes(one)) ??
     (errors.length > 0 || (cited.length === 0 && input.unread.some(overlaps)) ? nearest(last_line) : undefined);
-  return { given, entry, cited, claim: { rules, ranges }, errors };
+  return { given, entry, cited, claim: { rules, ranges, isCompletion: completed !== undefined }, errors };
 }

@@ -5,6 +5,8 @@ import type { Source } from '../../core/evidence/source.js';
 import { objectOf } from '../../core/json.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import { hasWord } from '../../core/text.js';
+import { readData } from '../../read/difference/read.js';
+import { ADVICE_START } from '../../read/difference/text.js';
 import { markdownBlocks } from '../../sources/markdown-blocks.js';
 import { linesIn } from './passages.js';
 
@@ -39,14 +41,20 @@ export interface CitedLine {
 /**
  * A guide says once where things have moved, or which function it speaks of, and a model that reads a part of it may
  * not see that line. So for each such name that a rule's own lines lack, this finds the nearest line that has it, or else
- * one in the difference of two versions.
+ * one in another source. `completed` is the rule that the proposal adds to.
  */
-export function findFurtherLines(proposal: Citing, source: Source, sources: readonly Source[]): CitedLine[] {
+export function findFurtherLines(
+  proposal: Citing,
+  completed: Pick<Citing, 'symbols'> | undefined,
+  source: Source,
+  sources: readonly Source[],
+): CitedLine[] {
   const cited = listOwnRanges(proposal)
     .map((range) => textOfRange(source, range))
     .join('\n');
-  const searched = [source, ...sources.filter((one) => one !== source && one.format === 'difference')];
-  const found: CitedLine[] = [];
+  const differences = sources.filter((one) => one !== source && one.format === 'difference');
+  const searched = [...new Set([source, ...differences, ...sources])];
+  const found = differences.flatMap((one) => findAdvice(proposal, (completed ?? proposal).symbols ?? [], cited, one));
   for (const choices of [...listModuleTests(proposal, cited), ...listOwnerTests(proposal, cited)]) {
     const [best] = choices.flatMap((test) =>
       searched.flatMap((one) => findNearest(one, test, proposal.first_line) ?? []),
@@ -54,6 +62,27 @@ export function findFurtherLines(proposal: Citing, source: Source, sources: read
     if (best && !found.some(({ label, line }) => label === best.label && line === best.line)) found.push(best);
   }
   return found;
+}
+
+/** The lines in which two versions advise, for one of the symbols, a name that a rewrite needs and its own lines lack. */
+function findAdvice(
+  { shapes = [] }: Citing,
+  symbols: readonly ApiSymbol[],
+  cited: string,
+  difference: Source,
+): CitedLine[] {
+  const written = shapes.flatMap(({ rewrite, imports }) => [
+    rewrite,
+    ...Object.values(objectOf(imports)).map((one) => objectOf(one).name),
+  ]);
+  const lacking = (written.join(' ').match(/(?<![\w$])\w+/g) ?? []).filter((word) => !hasWord(cited, word));
+  const paths = symbols.map((one) => partsOf(one).join());
+  return difference.lines.flatMap((text, index) => {
+    if (!text.startsWith(ADVICE_START) || !lacking.some((word) => hasWord(text, word))) return [];
+    // An item's data follows its advice.
+    const isOwn = readData(difference, index + 2).symbols.some((one) => paths.includes(partsOf(one).join()));
+    return isOwn ? { label: difference.label, line: index + 1 } : [];
+  });
 }
 
 type LineTest = (text: string) => boolean;

@@ -51,7 +51,8 @@ export function mergeDuplicates(all: readonly Rule[], { present, amendable, take
       same.rule = fuller;
       mergedInto.set(rule, fuller.id);
       ids.add(fuller.id.toUpperCase());
-    } else repeats.set(rule, `It finds the same as ${same.rule.id}.`);
+    } else
+      repeats.set(rule, `It ${rule.id === same.rule.id ? 'adds nothing to' : 'finds the same as'} ${same.rule.id}.`);
   }
   // A host that finds its flags by substring confuses an id with a longer one that begins alike.
   const startsAnother = ({ id }: Rule) => [...ids].some((other) => other !== id && other.startsWith(id));
@@ -69,9 +70,13 @@ export function mergeDuplicates(all: readonly Rule[], { present, amendable, take
 /** A repeat may bring a replacement, shapes, a rewrite, or the removal of what was deprecated. The rule then cites its lines too. */
 function amend(rule: Rule, repeat: Rule, ids: ReadonlySet<string>): Rule | undefined {
   const { id, name, severity, category, fix_strategy, replacement } = repeat;
+  // Words take the place of other words only if they are given for that very rule.
+  const isCorrected = id === rule.id && !rule.replacement?.symbol && replacement?.advice !== rule.replacement?.advice;
   const isAdvised =
     replacement &&
-    (replacement.symbol ? digest([replacement.symbol]) !== digest([rule.replacement?.symbol]) : !rule.replacement);
+    (replacement.symbol
+      ? digest([replacement.symbol]) !== digest([rule.replacement?.symbol])
+      : !rule.replacement || isCorrected);
   const isRemoved = category === 'API_REMOVAL' && rule.category === 'DEPRECATION';
   const isMended =
     repeat.shapes !== undefined && (rule.shapes ? hasRewrite(repeat) && !hasRewrite(rule) : !hasRewrite(rule));

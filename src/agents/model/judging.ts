@@ -111,6 +111,8 @@ function split(given: readonly Verdict[], known: readonly KnownHit[]): Judgement
 }
 
 const IMPORT = /^\s*(?:import|from\s+\S+\s+import|using|use|package|#include)\b|\brequire\s*\(/;
+/** Where an import takes its names from. A word there is not one that it binds. */
+const ORIGIN = /^\s*from\s+\S+|(["']).*?\1/g;
 const MOST_LINES = 4;
 
 /** A hit as a model sees it: with the lines that say what its names are, and with likely secrets masked. */
@@ -146,7 +148,7 @@ function declarationsFor(root: string, { file, line, line_text, match_text, cont
     );
     const isCandidate = (text: string) => text.length < 400 && word.test(text);
     return [
-      lines.findIndex((text) => isCandidate(text) && IMPORT.test(text)),
+      lines.findIndex((text) => isCandidate(text) && IMPORT.test(text) && word.test(text.replace(ORIGIN, ''))),
       lines.findLastIndex((text) => isCandidate(text) && declares.test(text)),
     ];
   });

@@ -35,10 +35,10 @@ export function chooseKnownHits(
   const take = (isTrue: boolean) =>
     proved.filter((known) => known.isTrue === isTrue).slice(turn * OF_EACH_KIND, (turn + 1) * OF_EACH_KIND);
   const plain = open.filter((hit) => !mayBeTemplate(hit));
-  const made = ['', 'was: '].flatMap((lead, index) => {
+  const made = Array.from({ length: OF_EACH_KIND }, (_, index) => {
     const hit = plain[index % plain.length];
-    return (hit && commentOut(root, hit, lead)) ?? [];
-  });
+    return (hit && commentOut(root, hit, index + 1)) ?? [];
+  }).flat();
   return [...take(true), ...[...take(false), ...made].slice(0, OF_EACH_KIND)];
 }
 
@@ -62,17 +62,17 @@ function mayBeTemplate({ file, line_text }: HitToJudge): boolean {
 }
 
 /** The comment is tried in the line's own place, since `//` opens none in a long string or among the children of JSX. */
-function commentOut(root: string, hit: HitToJudge, lead: string): KnownHit | undefined {
+function commentOut(root: string, hit: HitToJudge, copy: number): KnownHit | undefined {
   const [, indent = '', code = ''] = /^(\s*)(.*)$/s.exec(hit.line_text) ?? [];
   const lines = linesOnDisk(`${root}/${hit.file}`) ?? [];
   const before = [...lines.slice(0, hit.line - 1), indent].join('\n');
   const form = COMMENT_FORMS.find(([opener, closer]) => {
-    const [start, end] = [before.length + opener.length, before.length + (opener + lead + code).length];
-    const text = [before + opener + lead + code + closer, ...lines.slice(hit.line)].join('\n');
+    const [start, end] = [before.length + opener.length, before.length + (opener + code).length];
+    const text = [before + opener + code + closer, ...lines.slice(hit.line)].join('\n');
     return new Comments(text, extensionOf(hit.file)).endOfCommentAt(start) >= end;
   });
   if (!form) return undefined;
-  const opening = form[0] + lead;
+  const [opening, closing] = form;
   const { match_span: span, edit } = hit;
   // The made hit keeps its edit, or a judge could tell it from the real ones by that.
   const diff = edit?.diff.map((row) => row.replace(/^(.\s*)(?=\S)/, `$1${opening}`));
@@ -81,10 +81,10 @@ function commentOut(root: string, hit: HitToJudge, lead: string): KnownHit | und
       ...hit,
       ...(span && { match_span: [span[0] + opening.length, span[1] + opening.length] }),
       ...(diff && { edit: { ...edit, diff } }),
-      hit_id: h16(hit.hit_id, lead),
-      line: hit.line + lead.length + 1,
+      hit_id: h16(hit.hit_id, copy),
+      line: hit.line + copy,
       match_text: hit.match_text.split('\n')[0] ?? '',
-      line_text: indent + opening + code + form[1],
+      line_text: indent + opening + code + closing,
     },
     isTrue: false,
   };

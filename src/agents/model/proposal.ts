@@ -3,7 +3,7 @@ import { lastNameOf, partsOf, trimMove } from '../../core/evidence/check.js';
 import { citeBoth, formatEvidenceRef } from '../../core/evidence/citation.js';
 import { FATES, findFate } from '../../core/evidence/fates.js';
 import type { Source } from '../../core/evidence/source.js';
-import { isObject } from '../../core/json.js';
+import { isObject, pick } from '../../core/json.js';
 import { groupBy } from '../../core/maps.js';
 import { type ApiSymbol, CATEGORIES, type Replacement, type Rule } from '../../core/rules/rule.js';
 import { hasWord } from '../../core/text.js';
@@ -42,27 +42,34 @@ export function withoutNulls(value: unknown): unknown {
   );
 }
 
+const NO_EXAMPLE = 'It has no example that matches.';
+
+/** The rule to which a proposal only adds a replacement, or shapes for its uses. */
+export function findCompleted(proposal: ProposedRule, rules: readonly Rule[]): Rule | undefined {
+  const { id, symbols, shapes, keys, patterns } = proposal;
+  if (symbols?.length || keys?.length || patterns?.length) return undefined;
+  return rules.find((rule) => rule.id === id && (rule.every_use || !shapes?.length));
+}
+
 /** What the schema cannot demand, since it depends on the other fields. `completed` is the rule whose id it has. */
 export function findGaps(proposal: ProposedRule, completed: Rule | undefined): string[] {
   const { name, symbols = [], every_use = true, replacement } = proposal;
+  if (completed && hasDetector(proposal)) return lacksExample(proposal) ? [NO_EXAMPLE] : [];
   if (completed) return replacement ? [] : ['It names a rule that exists, and gives no replacement for it.'];
   if (!hasDetector(proposal))
     return symbols.length > 0 && every_use
       ? []
       : ['It needs patterns, shapes or keys, unless migrated code can no longer use its symbols at all.'];
-  return [
-    ...(name?.trim() ? [] : ['It has no name.']),
-    ...(lacksExample(proposal) ? ['It has no example that matches.'] : []),
-  ];
+  return [...(name?.trim() ? [] : ['It has no name.']), ...(lacksExample(proposal) ? [NO_EXAMPLE] : [])];
 }
 
 /** Symbols alone give a rule for each API, since each rule is measured and passes or fails alone. */
-export async function fromProposedRule(
+export function fromProposedRule(
   proposal: ProposedRule,
   source: Source,
   further: readonly CitedLine[],
   completed?: Rule,
-): Promise<Rule[]> {
+): Rule[] {
   const texts = listOwnRanges(proposal).map((range) => textOfRange(source, range));
   const lines = texts[0]?.split('\n') ?? [];
   // The ranges of one reference get sorted, and the lines that state the change are to stay first.
@@ -77,7 +84,12 @@ export async function fromProposedRule(
   );
   if (completed)
     return [
-      { ...completed, evidence_ref: citeBoth(completed.evidence_ref, evidence_ref) ?? evidence_ref, replacement },
+      {
+        ...completed,
+        ...(hasDetector(proposal) && pick(toDetectors(proposal, completed.name), 'shapes', 'examples')),
+        evidence_ref: citeBoth(completed.evidence_ref, evidence_ref) ?? evidence_ref,
+        ...(replacement && { replacement }),
+      },
     ];
 
   const symbols = (proposal.symbols ?? []).map(({ language, module, name, keyword }): ApiSymbol => {

@@ -27,6 +27,8 @@ export interface Read {
   omissions: Omission[];
   /** Rules of `builtin`'s that the model has contested, and that the second reading did not find in their lines either. */
   overruled: RejectedCandidate[];
+  /** The other rules that it has contested, each with the reason why it stays. */
+  upheld: Map<string, string>;
 }
 
 /**
@@ -40,7 +42,7 @@ export async function readAssignment(
   context: AgentContext,
 ): Promise<Read | Underway> {
   const { source, entries } = assignment;
-  const read: Read = { accepted: [], omissions: [], overruled: [] };
+  const read: Read = { accepted: [], omissions: [], overruled: [], upheld: new Map() };
   const giveUp = (attempt: Attempt) =>
     read.omissions.push({ ...toOmission(attempt, source, attempt.errors.join(' ')), isFault: true });
   let refused: Attempt[] = [];
@@ -78,7 +80,7 @@ export async function readAssignment(
     const attempts: Attempt[] = [];
     for (const given of answer.rules)
       if (!read.accepted.some((attempt) => digest(attempt.given) === digest(given)))
-        attempts.push(await (round < REPAIRS ? examine : examineLastTry)(given, assignment, input, context));
+        attempts.push((round < REPAIRS ? examine : examineLastTry)(given, assignment, input, context));
     // A refused rule must come back, or give way to a reason.
     const isAnswered = (old: Attempt) =>
       attempts.some((attempt) => isMendOf(old, attempt)) || skips.some(({ entry }) => entry && isAbout(old, entry));
@@ -110,6 +112,15 @@ export async function readAssignment(
       if (doubts.has(claim))
         errors.push(`A second reading found that the cited lines do not support it: ${doubts.get(claim)}`);
     read.overruled.push(...contests.flatMap(({ claim, candidate }) => (doubts.has(claim) ? candidate : [])));
+    for (const { id } of round === 0 ? answer.contested : []) {
+      const contest = contests.find(({ candidate }) => candidate.overruled_rule === id);
+      if (!contest)
+        read.upheld.set(
+          id,
+          'only a rule that builtin read from these lines can be contested, and two versions overrule a guide',
+        );
+      else if (!doubts.has(contest.claim)) read.upheld.set(id, 'a second reading found that its lines support it');
+    }
     read.accepted.push(...wanted.filter(({ errors }) => errors.length === 0));
     refused = wanted.filter(({ errors }) => errors.length > 0);
   }

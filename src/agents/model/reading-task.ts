@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { type RecordedEntry, whatIsLeft } from '../../core/evidence/entry.js';
 import type { Source } from '../../core/evidence/source.js';
 import type { Rule } from '../../core/rules/rule.js';
+import { clip, oneLine } from '../../core/text.js';
 import { listRewrites } from '../../detect/rewrites.js';
 import type { ReadingInput } from '../agent.js';
 import { DETECTOR_INSTRUCTIONS, HOSTED_INSTRUCTIONS } from '../detector-instructions.js';
@@ -104,10 +105,13 @@ export function rulesOn(entries: readonly RecordedEntry[], input: ReadingInput) 
   );
 }
 
+const LONGEST_ADVICE = 100;
+
 function tell(rule: Rule): string {
   const { name, replacement } = rule;
   const successor =
     replacement?.symbol && [replacement.symbol.module, replacement.symbol.name].filter(Boolean).join('.');
   if (listRewrites(rule).some(Boolean)) return `${name} (has a rewrite)`;
-  return successor ? `${name} -> ${successor}` : name;
+  const instead = successor ?? (replacement && clip(oneLine(replacement.advice), LONGEST_ADVICE));
+  return instead ? `${name} -> ${instead}` : name;
 }

@@ -59,6 +59,7 @@ export async function readWithModel(input: ReadingInput, asker: Asker, context: 
     amended: new Map([...amended].map(([id, rule]) => [id, followMoves(rule, all, isSound)])),
     underway: answers.flatMap((answer) => (!answer ? [] : 'omissions' in answer ? toUnderway(answer) : answer)),
     overruled,
+    upheld: new Map(readings.flatMap((read) => [...read.upheld])),
     dropped: omissions.flatMap(({ isDropped, isFault, candidate }) => (isDropped || isFault ? candidate : [])),
     rejected_candidates: omissions.map(({ candidate }) => candidate),
     entries: finished.flatMap((assignment) =>
@@ -79,7 +80,7 @@ function toUnderway({ accepted, omissions }: Read): Underway {
 
 function deriveOutcome(
   entry: RecordedEntry,
-  { accepted, omissions }: Omit<Read, 'overruled'>,
+  { accepted, omissions }: Pick<Read, 'accepted' | 'omissions'>,
   { repeats, mergedInto }: Pick<Merged, 'repeats' | 'mergedInto'>,
 ): Pick<Entry, 'outcome' | 'reason'> {
   const own = omissions.filter((omission) => omission.entry === entry);

@@ -6,7 +6,7 @@ import { SUPPORT_INSTRUCTIONS } from '../instructions.js';
 import { headingLines, leadInLines, linesIn, numberLines } from './passages.js';
 import { withoutNulls } from './proposal.js';
 import { type Asker, asked, coverageFaults } from './question.js';
-import { findChanges } from './versions.js';
+import { findChanges, listCitedAdvice } from './versions.js';
 
 const shown = z.object({
   checks: z.array(z.object({ number: z.number(), supported: z.boolean(), reason: z.string().optional() })),
@@ -16,7 +16,11 @@ const shown = z.object({
 export interface Claim {
   rules: readonly Rule[];
   ranges: readonly LineRange[];
+  /** It only adds to a rule that exists, so its symbols are not in question. */
+  isCompletion?: boolean;
 }
+
+const MOST_SETTLED_SYMBOLS = 3;
 
 /** A second reading, which sees only the claims and their cited lines. Gives the claims that it doubts, with its reasons. */
 export async function findDoubts(
@@ -30,10 +34,16 @@ export async function findDoubts(
   const lines = given
     .flatMap(({ ranges }) => ranges)
     .flatMap((range) => [...headingLines(source, range[0]), ...leadInLines(source, range[0]), ...linesIn(range)]);
-  const changes = findChanges(
-    claims.map((claim) => JSON.stringify(claim)),
-    sources,
-  );
+  // The keys of a claim look like code, and are no names of the library.
+  const texts = claims.map((claim) => JSON.stringify(claim).replace(/"\w+":/g, ''));
+  const changes = [
+    ...findChanges(texts, sources),
+    ...listCitedAdvice(
+      given.flatMap(({ rules }) => rules),
+      source,
+      sources,
+    ),
+  ];
   const input = { text: numberLines(source, lines), claims, ...(changes.length > 0 && { versions_show: changes }) };
   const listNumbers = (list: readonly { number: number }[]) => list.map(({ number }) => number);
   const answer = await asker.ask(
@@ -48,12 +58,12 @@ export async function findDoubts(
 }
 
 /** Where every use counts, the symbols say all that the name, the description and the examples would. */
-function describeClaim({ rules, ranges }: Claim) {
+function describeClaim({ rules, ranges, isCompletion }: Claim) {
   const [{ name, description, category, examples, every_use, replacement, keys } = {} as Partial<Rule>] = rules;
-  const symbols = rules.flatMap((rule) => rule.symbols ?? []);
+  const symbols = rules.flatMap((rule) => rule.symbols ?? []).slice(0, isCompletion ? MOST_SETTLED_SYMBOLS : undefined);
   return {
     lines: ranges.map(([first, last]) => (first === last ? first : `${first}-${last}`)).join(),
-    ...(every_use ? { claim: category } : { claim: name, finds: description, such_as: examples?.match }),
+    ...(every_use ? { claim: category } : { claim: name, category, finds: description, such_as: examples?.match }),
     ...(symbols.length > 0 && { symbols, every_use }),
     keys,
     rewrites: examples?.rewrites,

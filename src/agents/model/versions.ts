@@ -1,8 +1,10 @@
 import { lastNameOf, partsOf } from '../../core/evidence/check.js';
+import { parseEvidenceRef } from '../../core/evidence/citation.js';
 import type { Source } from '../../core/evidence/source.js';
 import { groupBy } from '../../core/maps.js';
 import type { ApiSymbol, Rule } from '../../core/rules/rule.js';
 import { tellChanges } from '../../read/difference/read.js';
+import { ADVICE_START } from '../../read/difference/text.js';
 import type { ReadingInput } from '../agent.js';
 
 const MOST_SHOWN = 100;
@@ -14,6 +16,16 @@ const CODE = /`[^`\n]+`|"[\w$.]+"|\.[\w$]+|[\w$]+(?=[(=])|\b[A-Za-z][a-z\d]*[A-Z
 export function findChanges(texts: readonly string[], sources: readonly Source[]): string[] {
   const changes = sources.flatMap((one) => (one.format === 'difference' ? tellChanges(one) : []));
   return [...new Set(findNamed(texts, changes).map(({ text }) => text))];
+}
+
+/** The two versions' advice that those rules cite by itself, beside the lines of their own source. */
+export function listCitedAdvice(rules: readonly Rule[], own: Source, sources: readonly Source[]): string[] {
+  const cited = rules.flatMap(({ evidence_ref }) => parseEvidenceRef(evidence_ref) ?? []);
+  const texts = cited.flatMap(({ label, ranges }) => {
+    const source = sources.find((one) => one !== own && one.label === label && one.format === 'difference');
+    return ranges.flatMap(([first]) => source?.lines[first - 1] ?? []);
+  });
+  return [...new Set(texts)].filter((text) => text.startsWith(ADVICE_START)).map((text) => text.trim());
 }
 
 export function listVersionRules({ sources, rules }: ReadingInput): Rule[] {

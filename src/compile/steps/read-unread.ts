@@ -71,6 +71,8 @@ export async function readUnread(
     return { plan: planRules(run, given), isWaiting: true };
   }
   agent.handoff.withdraw();
+  for (const [id, why] of extraction.upheld ?? [])
+    run.progress(`Kept the contested rule ${clip(oneLine(id), LONGEST_REFUSAL)}: ${why}`);
   const input = addExtraction(run, author, given, entries, unread, extraction);
   await askVersions(run, input.rules);
   return { plan: planRules(run, { ...given, input }), hasRead: input !== given.input };
@@ -80,7 +82,7 @@ const MOST_REFUSALS_SHOWN = 10;
 const LONGEST_REFUSAL = 300;
 
 /** No entry is recorded as read before all tasks are answered, so a pause says what the answers have come to so far. */
-function tellProgress(run: Run, given: readonly RecordedEntry[], { underway = [] }: Extraction): void {
+function tellProgress(run: Run, given: readonly RecordedEntry[], { underway = [], entries }: Extraction): void {
   const sum = (field: 'accepted' | 'unchecked') => underway.reduce((total, part) => total + part[field], 0);
   const refusals = underway.flatMap((part) => part.refusals);
   if (sum('accepted') + sum('unchecked') + refusals.length === 0) {
@@ -93,7 +95,8 @@ function tellProgress(run: Run, given: readonly RecordedEntry[], { underway = []
     return;
   }
   const counts = `${sum('accepted')} accepted, ${sum('unchecked')} to be checked against the text, ${refusals.length} refused`;
-  run.progress(`The agent's rules so far: ${counts}. Entries count as read once all tasks are answered`);
+  const settled = `${entries.length} of ${pluralEntries(given.length)} settled; they count as unread until all are`;
+  run.progress(`The agent's rules so far: ${counts}. ${settled}`);
   tellLeftOut(run, 'Refused', refusals);
 }
 

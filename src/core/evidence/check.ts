@@ -1,7 +1,7 @@
 import { LIMITS } from '../limits.js';
 import { collecting, fail, failOn, type Problem, problem, RulesealError } from '../problems.js';
 import type { CompiledPattern } from '../rules/pattern.js';
-import { namesOf } from '../rules/pattern-analysis.js';
+import { namesOf, spellingsOf } from '../rules/pattern-analysis.js';
 import { type ApiSymbol, type Rule, replacementOf } from '../rules/rule.js';
 import { showValue } from '../shape.js';
 import { hasWord, listSome } from '../text.js';
@@ -49,13 +49,16 @@ export function checkEvidence(
   const names = patterns && distinctiveNames(patterns);
   const cited = citations.map(({ text }) => unescapeMarkdown(text)).join('\n');
   const anchored = names?.some(({ name, ignoreCase }) => hasWord(cited, name, ignoreCase)) ?? false;
-  const tied = anchored || quotes.some((quote) => normaliseQuote(quote).length >= SHORTEST_TYING_QUOTE);
+  const tied =
+    anchored ||
+    isSpelledNearly(patterns ?? [], joinCited(citations)) ||
+    quotes.some((quote) => normaliseQuote(quote).length >= SHORTEST_TYING_QUOTE);
   failOn([
     ...checkHash(rule.evidence_hash, citations, where),
     ...checkExtent(citations, where),
     ...quotes.flatMap((quote) => checkQuote(quote, citations, where)),
     ...(rule.symbols ?? []).flatMap((symbol) =>
-      checkSymbol(trimMove(symbol, replacementOf(rule)?.symbol)?.[0] ?? symbol, citations, where),
+      checkSymbol(trimMove(symbol, replacementOf(rule)?.symbol)?.[0] ?? symbol, rule, citations, where),
     ),
     ...checkReplacement(rule, citations, where),
     ...(names && !tied ? [unrelated(names, where)] : []),
@@ -112,9 +115,14 @@ function checkQuote(quote: string, citations: readonly Citation[], where: string
   return [problem('EVIDENCE_QUOTE_NOT_FOUND', `${cause}. Copy the words exactly, from within one cited range.`)];
 }
 
-function checkSymbol(symbol: ApiSymbol, citations: readonly Citation[], where: string): Problem[] {
+function checkSymbol(symbol: ApiSymbol, rule: Partial<Rule>, citations: readonly Citation[], where: string): Problem[] {
   const cited = joinCited(citations);
-  const name = [lastNameOf(symbol), symbol.keyword].find((word) => word !== undefined && !hasWord(cited, word));
+  // Where symbols only narrow a shape, the lines may name a type that is called after one, as `DialProps` is after `Dial`.
+  const isNarrowing = rule.shapes !== undefined && !rule.every_use;
+  const stems = isNarrowing ? cited.replace(/(?<=[a-z\d])[A-Z][a-z]+\b/g, '') : '';
+  const name = [lastNameOf(symbol), symbol.keyword].find(
+    (word) => word !== undefined && !hasWord(cited, word) && !hasWord(stems, word),
+  );
   if (name === undefined) return [];
   const cause = `${where}: the symbol name "${name}" stands neither in ${placeOf(citations)} nor in their heading`;
   const fix =
@@ -192,6 +200,17 @@ function distinctiveNames(patterns: readonly CompiledPattern[]) {
   const telling = names.filter(({ name }) => name.length > 1 && !SYNTAX_WORDS.has(name));
   const long = telling.filter(({ name }) => name.length > 2);
   return long.length > 0 ? long : telling;
+}
+
+/** Whether the text has a name of the patterns without the underscores at its ends, or all that one matches, such as `&#160;`. */
+function isSpelledNearly(patterns: readonly CompiledPattern[], text: string): boolean {
+  const names = distinctiveNames(patterns).map((one) => ({ ...one, name: one.name.replace(/^_+|_+$/g, '') }));
+  const signs = patterns.flatMap(({ tree }) => spellingsOf(tree) ?? []).filter((one) => !/[\p{L}\s]/u.test(one));
+  return (
+    names.some(
+      ({ name, ignoreCase }) => name.length > 2 && !SYNTAX_WORDS.has(name) && hasWord(text, name, ignoreCase),
+    ) || signs.some((one) => one.length > 2 && hasWord(text, one))
+  );
 }
 
 function unrelated(names: readonly { name: string }[], where: string): Problem {

@@ -71,9 +71,14 @@ export function mergeRanges(ranges: readonly LineRange[]): LineRange[] {
   return merged;
 }
 
-export function placeOfWords(cited: Pick<Citation, 'source_label' | 'first_line' | 'last_line'>): string {
-  const { source_label, first_line: first, last_line: last } = cited;
-  return `${source_label}, ${first === last ? 'line' : 'lines'} ${formatRange([first, last])}`;
+export interface CitedPlace extends Pick<Citation, 'source_label' | 'first_line' | 'last_line'> {
+  /** The cited lines, if some between the first and the last are not among them. */
+  ranges?: LineRange[];
+}
+
+export function placeOfWords(cited: CitedPlace): string {
+  const { source_label, first_line: first, last_line: last, ranges = [[first, last]] } = cited;
+  return `${source_label}, ${first === last ? 'line' : 'lines'} ${ranges.map(formatRange).join(', ')}`;
 }
 
 /** The source's address, if a browser can open it. */

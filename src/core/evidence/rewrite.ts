@@ -21,6 +21,12 @@ export interface RewriteText {
 const NAME = /(?<![\p{L}\p{N}_$])[\p{L}_$][\p{L}\p{N}_$]*/gu;
 const WORD = /[\p{L}\p{N}_$]+/gu;
 const STRING = /(["'`])((?:\\.|(?!\1)[^\\\n])*)\1/g;
+/** Keywords of the languages that have shapes. `null`, `true` and the like are values, which the source must give. */
+const KEYWORDS = new Set([
+  ...SYNTAX_WORDS,
+  ...`as async await catch elif except final finally if in instanceof is keyof lambda of or raise readonly satisfies
+      super throw try typeof while yield`.split(/\s+/),
+]);
 const SHORTEST_PART = 3;
 const CAPTURE = '\0';
 
@@ -45,7 +51,7 @@ export function checkRewriteEvidence(
     ...[...strings, ...values]
       .map((text) => text.trim())
       .filter((text) => text.match(WORD)?.some((word) => !known.has(word))),
-    ...names.filter((name) => !isKept(name) && !SYNTAX_WORDS.has(name)),
+    ...names.filter((name) => !isKept(name) && !KEYWORDS.has(name)),
     ...imports.flatMap(partsOf).filter((part) => !known.has(part) && !HOMES.has(part)),
   ];
   const invented = [...new Set(added)].filter((text) => !hasWord(cited, text));

@@ -120,12 +120,16 @@ function nameOfSuccessor({ item }: Successor): ApiSymbol | undefined {
   return (item.kind === 'member' && item.narrowSymbols?.('deprecated')[0]) || item.symbols[0];
 }
 
-function spell({ module, name, keyword, parameters, kind }: ApiSymbol): string {
+function spell({ language, module, name, keyword, parameters, kind }: ApiSymbol): string {
   const path = name === undefined || name === '<init>' ? module : `${module}.${name}`;
   const api = `\`${name === '<init>' ? 'new ' : ''}${path}${parameters ? `(${parameters.join(', ')})` : ''}\``;
   if (kind === 'value') return `The value of ${api}`;
   if (kind === 'override') return `The right to override ${api}`;
-  return keyword === undefined ? api : `The argument \`${keyword}\` of ${api}`;
+  if (keyword === undefined) return api;
+  // JavaScript has no keyword arguments, and a parameter of the same name may well stay.
+  return language === 'javascript'
+    ? `The key \`${keyword}\` in the options of ${api}`
+    : `The argument \`${keyword}\` of ${api}`;
 }
 
 /** A package's text must not begin a line of its own, where it could pose as a change. */
