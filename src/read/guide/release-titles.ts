@@ -61,7 +61,7 @@ const NO_NAME = phrase(
 
 /** The words before the version that say whose release it is, as in "Kit 2.0". Empty if the heading names nobody. */
 export function readReleaseOwner(title: string): string[] {
-  const [lead = ''] = title.replace(/<\/?[A-Za-z][^<>]*>|:\w+:/g, '').split(/(?<![A-Za-z\d])v?\d+(?:\.[\dx]|$)/i, 1);
+  const [lead = ''] = title.replace(/<\/?[A-Za-z][^<>]*>|:\w+:/g, '').split(/(?<![A-Za-z\d])v?\d/i, 1);
   return (lead.toLowerCase().match(/[a-z][a-z\d]*/g) ?? []).filter((word) => !NO_NAME.test(word));
 }
 
