@@ -22,6 +22,8 @@ const lanes = parseWat('lanes.wat', readFileSync('src/scan/lanes.wat', 'utf8'));
 lanes.validate();
 writeFileSync('dist/scan/lanes.wasm', lanes.toBinary({}).buffer);
 await import('./bundle.js');
+await import('./vendor.js');
+(await import('./inlining.js')).writeLicences();
 await import('./compile-ahead.js');
 for (const program of ['References', 'Declarations'])
   copyFileSync(`src/languages/java/${program}.java`, `dist/languages/java/${program}.java`);

@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { Folder, MAIN, ROOT } from '../support/folder.js';
-import { done } from '../support/project.js';
+import { KEY, PROSE, proseProject, standIn } from '../support/model.js';
+import { done, MANIFEST, TEXT } from '../support/project.js';
+import { page, serve } from '../support/server.js';
 import { SPIN_ID, Widget } from '../support/widget.js';
 
 /** Runs the command after a script of the test's own. */
@@ -54,26 +56,27 @@ test.for([
   expect([stdout, stderr]).toEqual([expect.stringContaining('Usage'), `${told}\n${told}\n`]);
 });
 
-test('each package that the command leaves to require is a dependency, and is no ES module', async () => {
-  const script = readFileSync(join(ROOT, 'dist/cli/command.script'), 'utf8');
-  const required = [...new Set(script.match(/(?<=\brequire\(")[^."][^"]*/g))].filter(
-    (name) => !process.getBuiltinModule(name),
+test('the command and the library load no package from outside dist, and each one inside loads', async () => {
+  const files = readdirSync(join(ROOT, 'dist'), { recursive: true });
+  const { devDependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  const loading = new RegExp(
+    String.raw`(?:\bfrom |\b(?:import|require|requirePackage)\()['"](?:${Object.keys(devDependencies).join('|')})['"/]`,
   );
-  const { dependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
-  expect(required).toContain('yaml');
-  expect(Object.keys(dependencies)).toEqual(
-    expect.arrayContaining(required.map((name) => /^(?:@[^/]+\/)?[^/]+/.exec(name)[0])),
-  );
-  // Node 20.19 and later can require an ES module, and 20.18 cannot.
-  const flags = ['--no-experimental-require-module'].filter((flag) => process.allowedNodeEnvironmentFlags.has(flag));
-  const load = `process.argv.slice(1).forEach(require('node:module').createRequire(${JSON.stringify(MAIN)}))`;
-  await done(new Folder().spawn(process.execPath, [...flags, '-e', load, ...required]));
+  const ours = files.filter((name) => /\.(?:c?js|script|d\.ts)$/.test(name) && !name.startsWith('vendor'));
+  expect(ours.filter((name) => loading.test(readFileSync(join(ROOT, 'dist', name), 'utf8')))).toEqual([]);
+
+  const vendored = files.filter((name) => name.endsWith('index.cjs')).map((name) => join(ROOT, 'dist', name));
+  expect(vendored).toContain(join(ROOT, 'dist/vendor/yaml/index.cjs'));
+  const load = `process.argv.slice(1).forEach(require);
+    console.log(Object.keys(require.cache).filter((file) => file.includes('node_modules')).join('\\n'));`;
+  const { stdout } = await done(new Folder().spawn(process.execPath, ['-e', load, ...vendored]));
+  expect(stdout).toMatch(/^(?:.*@ast-grep.napi-.*\n)+$/);
 });
 
 test('the command reads a page in an East Asian charset, and finds its uses as the library does', async () => {
-  const page = `<meta charset="shift_jis"><h1>Upgrading widget for JavaScript</h1><h2>Removed</h2>
+  const html = `<meta charset="shift_jis"><h1>Upgrading widget for JavaScript</h1><h2>Removed</h2>
     <h3><code>widget.spin()</code></h3><p>Call <code>rotate</code> (回転) instead.</p>`;
-  const folder = Widget.with({ 'guide.html': iconv.encode(page, 'shift_jis') });
+  const folder = Widget.with({ 'guide.html': iconv.encode(html, 'shift_jis') });
   await done(folder.binary(['run', '--source', 'guide.html', '--workspace', 'src']));
   const { stdout } = await done(folder.binary(['check', '--json']), 1);
   expect(JSON.parse(stdout).findings).toMatchObject([
@@ -81,6 +84,29 @@ test('the command reads a page in an East Asian charset, and finds its uses as t
   ]);
   expect(stdout).toBe((await folder.cli('check', '--json')).stdout);
   expect(stdout).toBe((await folder.binary(['check', '--json'], { RULESEAL_DEBUG: '1' })).stdout);
+});
+
+test('the command fetches a guide and has a model read it, with the clients that it brings', async () => {
+  const [project, api] = [proseProject(), await standIn()];
+  const site = await serve(page(PROSE, { 'content-type': 'text/markdown' }));
+  const model = ['--agent', 'anthropic', '--base-url', api.url];
+  const args = ['run', '--source', `${site}/guide.md`, '--workspace', 'code', ...model];
+  await done(project.binary(args, { ANTHROPIC_API_KEY: KEY }));
+  expect(project.json(MANIFEST).rules.map(({ id }) => id)).toEqual(['WIDGET_SPIN', 'WIDGET_FLASH']);
+});
+
+test('the command reads a PDF', async () => {
+  const shown = 'BT /F 12 Tf 20 100 Td (The spin function was removed.) Tj ET';
+  const objects = [
+    '<</Type/Catalog/Pages 2 0 R>>',
+    '<</Type/Pages/Kids[3 0 R]/Count 1>>',
+    '<</Type/Page/Parent 2 0 R/MediaBox[0 0 400 200]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>',
+    `<</Length ${shown.length}>>\nstream\n${shown}\nendstream`,
+    '<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>',
+  ].map((body, index) => `${index + 1} 0 obj\n${body}\nendobj\n`);
+  const folder = Widget.with({ 'guide.pdf': `%PDF-1.4\n${objects.join('')}trailer\n<</Root 1 0 R>>\n%%EOF` });
+  await folder.binary(['run', '--source', 'guide.pdf', '--workspace', 'src']);
+  expect(folder.read(TEXT)).toContain('The spin function was removed.');
 });
 
 test('a Node without WebAssembly is told why it cannot scan', async () => {
