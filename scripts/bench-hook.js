@@ -26,7 +26,7 @@ const cases = {
   'node -e 0': { args: ['-e', '0'], input: '', exit: 0 },
   'Bash, no match': hookOn('Bash', { command: 'git status' }),
   'Bash with a pipe and a heredoc, no match': hookOn('Bash', { command: commit }),
-  'Edit, no match': hookOn('Edit', { file_path: '/a.ts', old_string: 'a\n'.repeat(50), new_string: 'b\n'.repeat(50) }),
+  'Edit, no match': hookOn('Edit', { file_path: 'a.ts', old_string: 'a\n'.repeat(50), new_string: 'b\n'.repeat(50) }),
   'Bash, blocked': hookOn('Bash', { command: 'npm install' }, 2),
 };
 
