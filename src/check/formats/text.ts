@@ -8,6 +8,9 @@ import type { Format, PrintOptions } from './format.js';
 import { leftOutOf } from './left-out.js';
 import { chooseNextStep } from './next-step.js';
 
+/** Every project has these, and nobody looks for findings there. */
+const NEVER_CODE = ['version_control', 'artifacts'];
+
 export const asText: Format = ({ ruleOf }, options, output) => ({
   findings: (findings) => output.lines(options.diff ? [] : findingLines(findings, ruleOf)),
   end(outcome) {
@@ -115,8 +118,10 @@ export function totalsOf(checked: CheckTotals, showsPossible = false): string[] 
     [byCompiler, 'in deprecated declarations or under @SuppressWarnings'],
   ]);
   const left = counted(
-    'Skipped',
-    Object.entries(skipped).map(([reason, count]) => [count, reason]),
+    'Files and folders skipped',
+    Object.entries(skipped).flatMap(([reason, count]) =>
+      NEVER_CODE.includes(reason) ? [] : [[count, reason.replace('_', ' ')]],
+    ),
   );
   const maybe =
     possible.length > 0
