@@ -30,7 +30,8 @@ export class WorkCount {
           own.lines++;
           if (finding.basis === 'pattern') own.by_pattern++;
         }
-        return { impact, way: finding.isQualifier ? undefined : expectWay(finding, rule) };
+        const isMendedAlong = finding.isQualifier || onLine.some((other) => this.#movesWith(finding, other));
+        return { impact, way: isMendedAlong ? undefined : expectWay(finding, rule) };
       });
       addLines(this.#lines, edits);
     }
@@ -39,6 +40,12 @@ export class WorkCount {
   #qualifies({ end }: SpannedFinding, next: SpannedFinding): boolean {
     const successor = this.#ruleOf(next.rule_id).replacement?.symbol;
     return end?.column === next.column - 1 && successor !== undefined && !successor.name?.includes('.');
+  }
+
+  /** In `from old import name`, the fix that moves the name also puts the new module in the old one's place. */
+  #movesWith(ofModule: SpannedFinding, ofName: SpannedFinding): boolean {
+    const [home, moved] = [ofModule, ofName].map(({ rule_id }) => this.#ruleOf(rule_id).replacement?.symbol);
+    return home !== undefined && !home.name && moved?.name !== undefined && moved.module === home.module;
   }
 
   get total(): WorkLeft {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { WorkCount } from '../../src/check/work-count.js';
 import { fix, withChanges } from '../support/fixing.js';
 import { halfRead, START } from '../support/half-read.js';
 import { done, Project, TMP } from '../support/project.js';
@@ -152,4 +153,20 @@ test('check says that a paused run is waiting, and for what', async () => {
   await done(noRules.cli(...START), 1);
   expect((await noRules.cli('check', 'code')).stderr).toMatch(/INPUT_NOT_FOUND.*is waiting/);
   expect((await (await Project.rejected()).cli('check', 'code')).stderr).toContain('is waiting for its rules');
+});
+
+test('the import of a moved module is as easy to mend as that of the name which it takes', () => {
+  const ruleOf = (id) => {
+    const symbol = { language: 'python', module: 'kiln.fresh', name: id === 'NAME' ? 'fire' : undefined };
+    return {
+      id,
+      name: id,
+      impact: 'breaks',
+      replacement: { advice: '', symbol, relation: symbol.name ? 'same' : 'successor' },
+    };
+  };
+  const found = (rule_id, line) => ({ rule_id, file: 'a.py', line, column: 1, uses: [{}] });
+  const count = new WorkCount(ruleOf);
+  count.add([found('MODULE', 1), found('NAME', 1), found('MODULE', 2)]);
+  expect(count.total.lines).toMatchObject({ total: 2, fix: 1, unsafe_fix: 1 });
 });
