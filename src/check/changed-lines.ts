@@ -102,6 +102,19 @@ export async function changesSince(ref: string, tree: Tree, targets: readonly st
   };
 }
 
+/** The last commit's text of each file that has been edited since. Undefined where there is no commit. */
+export async function readUncommitted(
+  tree: Tree,
+  targets: readonly string[],
+): Promise<Map<string, FormerFile> | undefined> {
+  if (
+    !repositoryAround(tree.root) ||
+    runGit(tree.root, ['rev-parse', '--verify', '--quiet', 'HEAD']).refusal !== undefined
+  )
+    return undefined;
+  return (await changesSince('HEAD', tree, targets)).readFormerFiles();
+}
+
 /** As the patch is parsed, a hunk that only deletes starts at the line after the deletion. */
 function formerLine(hunks: readonly StructuredPatchHunk[], line: number): number {
   const above = hunks[countWhile(hunks, ({ newStart }) => newStart <= line) - 1];

@@ -33,6 +33,8 @@ function isSettledBy(one: Reported, other: Reported): boolean {
 function isSaidBy(one: Reported, other: Reported): boolean {
   if (one.finding.column !== other.finding.column || (other.isPossible && !one.isPossible)) return false;
   const [own, theirs] = [one.applied, other.applied];
+  // Two versions may retire a common name, such as `model`, in many types. One possible use says as much as all.
+  if (one.isPossible && isOfVersions(own) && isOfVersions(theirs)) return true;
   // A class may inherit one constructor by way of two bases, and two versions give each base a rule.
   if (followsFromVersions(own.rule) && followsFromVersions(theirs.rule))
     return JSON.stringify(own.rule.shapes) === JSON.stringify(theirs.rule.shapes);

@@ -12,7 +12,7 @@ import type { Tree } from '../scan/walk.js';
 import type { Side } from '../sources/packages/kept-sets.js';
 import { withSlashes } from '../store/paths.js';
 import { rulesToApply } from './applied-rules.js';
-import { type Changes, changesSince } from './changed-lines.js';
+import { type Changes, changesSince, readUncommitted } from './changed-lines.js';
 import { treeOf } from './checked-tree.js';
 import { partOf } from './chosen-part.js';
 import type { SpannedFinding } from './finding.js';
@@ -32,7 +32,9 @@ interface Attempt {
   language: LanguageRow;
 }
 
-interface NewError extends Omit<CompileError, 'findCauses'> {
+type Reported = Omit<CompileError, 'findCauses'>;
+
+interface NewError extends Reported {
   causes: Place[];
 }
 
@@ -88,7 +90,7 @@ export async function prepareTrial(options: CheckOptions): Promise<() => Promise
 }
 
 /** A message may differ between the versions by the names of types alone, so errors are matched by place and kind. */
-function identify({ file, start, kind }: Omit<CompileError, 'findCauses'>): string {
+function identify({ file, start, kind }: Reported): string {
   return `${file}:${start.line}:${start.column} ${kind}`;
 }
 
@@ -97,17 +99,40 @@ async function findNewErrors(attempt: Attempt, options: CheckOptions): Promise<N
   const changes =
     options.since === undefined ? undefined : await changesSince(options.since, whole, language.extensions);
   const tree = { ...whole, part: partOf(whole.root, options, changes?.paths) };
-  const known = new Map<string, number>();
-  const errors: NewError[] = [];
-  await compile({ ...attempt, tree }, 'old', options, (error) =>
-    known.set(identify(error), (known.get(identify(error)) ?? 0) + 1),
-  );
+  const earlier: Reported[] = [];
+  const [errors, inBoth]: [NewError[], [Reported, Reported][]] = [[], []];
+  await compile({ ...attempt, tree }, 'old', options, ({ findCauses: _, ...error }) => earlier.push(error));
+  const known = groupBy(earlier, identify);
   await compile({ ...attempt, tree }, 'new', options, ({ findCauses, ...error }) => {
-    const left = known.get(identify(error)) ?? 0;
-    if (left > 0) known.set(identify(error), left - 1);
+    const same = known.get(identify(error))?.pop();
+    if (same) inBoth.push([same, error]);
     else errors.push({ ...error, causes: findCauses() });
   });
-  return changes ? dropUnchanged(errors, { ...attempt, tree }, changes, options) : errors;
+  const fresh = changes ? await dropUnchanged(errors, { ...attempt, tree }, changes, options) : errors;
+  return [...fresh, ...(await findUncommitted(inBoth, { ...attempt, tree }, options))];
+}
+
+/**
+ * A mistake in mending the code is an error under both versions. So of those errors, the ones count that the last commit
+ * does not have. Each comes as the old version words it, and as the new one does.
+ */
+async function findUncommitted(inBoth: [Reported, Reported][], attempt: Attempt, options: CheckOptions) {
+  const { tree, language } = attempt;
+  const former = inBoth.length > 0 ? await readUncommitted(tree, language.extensions) : undefined;
+  if (!former?.size) return [];
+  const committed: Reported[] = [];
+  const edited = new Map([...former].map(([file, { text }]) => [file, text]));
+  await compile({ ...attempt, tree: { ...tree, edited } }, 'old', options, (error) => committed.push(error));
+  // Lines have moved, and a message may spell a name that was mended, so those with the same words are paired first.
+  const unpaired = new Set(committed);
+  const withoutPaired = (pairs: typeof inBoth, keyOf: (error: Reported) => string) => {
+    const byKey = groupBy(unpaired, keyOf);
+    return pairs.filter(([old]) => !unpaired.delete(byKey.get(keyOf(old))?.pop() ?? old));
+  };
+  const reworded = withoutPaired(inBoth, ({ file, kind, message }) => `${kind} ${file} ${message}`);
+  return withoutPaired(reworded, ({ file, kind }) => `${kind} ${file}`).map(
+    ([, error]): NewError => ({ ...error, causes: [] }),
+  );
 }
 
 /** A change can also break a line that it did not touch, so an error is old only if the former text has it too. */

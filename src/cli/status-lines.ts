@@ -19,6 +19,8 @@ export function statusLines(result: StatusResult, { gate, manifest }: Extras): s
   const { run_id, phase, state, sources, rules, work, coverage, next, commands } = result;
   const isSealed = phase === 'SEALED';
   const isAboutCode = work !== null || rules.some(({ status }) => status === 'NOT_MEASURED');
+  const isUpgrade = sources.some(({ source_url }) => source_url.startsWith('--upgrade'));
+  const install = isUpgrade ? 'install the new version if you have not, then run: ' : '';
   const figures = work && !gate ? ruleLines(result, work) : rules.length > 0 || isSealed ? ruleTable(rules) : [];
   return [
     ...sources.filter(({ fetch_status }) => fetch_status === 'error').flatMap(sourceLines),
@@ -28,7 +30,7 @@ export function statusLines(result: StatusResult, { gate, manifest }: Extras): s
     `Run ${run_id} is at ${phase}${state?.startsWith('AWAITING_') ? `, ${state}` : ''}.`,
     ...(manifest ? [`Sealed: ${manifest}`] : []),
     ...(next ? [next] : []),
-    ...(isSealed && isAboutCode ? [`Next: ${commands.check}${work ? chooseFixFlags(work.lines) : ''}`] : []),
+    ...(isSealed && isAboutCode ? [`Next: ${install}${commands.check}${work ? chooseFixFlags(work.lines) : ''}`] : []),
   ];
 }
 

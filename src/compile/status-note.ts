@@ -68,7 +68,8 @@ function writeCheckCommand(place: Place, workspace: string): string {
   const isDefault = place.dir === resolve(place.cwd, DEFAULT_ARTIFACTS);
   const asPath = (path: string) => shellWord(path.startsWith('-') ? `./${path}` : path);
   const manifest = isDefault ? '' : ` --manifest ${asPath(pathIn(place, FILES.manifest))}`;
-  return `ruleseal check ${asPath(shown(place, workspace))}${manifest}`;
+  const path = shown(place, workspace);
+  return `ruleseal check${path === '.' ? '' : ` ${asPath(path)}`}${manifest}`;
 }
 
 function waysToRead(handoff: string, canWithhold: boolean): string {

@@ -5,8 +5,8 @@ import { addLines, classifyImpact, noLines, toWorkLeft, type Way, type WorkLeft 
 import { listRewrites } from '../detect/rewrites.js';
 
 /**
- * The work that `check` will find, from the counts that the samples have stored. These are by rule, so a line that two
- * rules find counts twice, and so does one that a comment excuses.
+ * The work that `check` will find, from the counts that the samples have stored. A line that only the patterns of two
+ * rules find counts twice, and one that a comment excuses counts too.
  */
 export function countMeasuredWork(
   rules: readonly DraftRule[],
@@ -25,7 +25,7 @@ export function countMeasuredWork(
     const impact = classifyImpact(rule);
     const rewritten = listRewrites(rule).some(Boolean) && score.rewrite_precision?.status !== 'WITHHELD';
     const otherwise = rewritten ? 'unsafe_fix' : 'by_hand';
-    addLines(lines, [{ impact, way: expectRenaming(rule) ?? otherwise }], confirmed);
+    addLines(lines, [{ impact, way: expectRenaming(rule) ?? otherwise }], confirmed - (score.shared_lines ?? 0));
     addLines(lines, [{ impact, way: otherwise }], by_pattern);
     return { id: rule.id, name: rule.name, impact, lines: confirmed + by_pattern, by_pattern };
   });
@@ -41,7 +41,7 @@ function countByPattern(rule: DraftRule, score: RuleScore, isFromVersions: boole
   return rule.every_use ? 0 : (score.named_hits ?? uses.possible);
 }
 
-function expectRenaming(rule: DraftRule): Way | undefined {
+export function expectRenaming(rule: DraftRule): Way | undefined {
   const replacement = replacementOf(rule);
   const advised = replacement?.overloads?.length ? replacement.overloads : [replacement];
   if (!advised.some((one) => one?.symbol)) return undefined;

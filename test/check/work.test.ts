@@ -48,6 +48,16 @@ describe('a use that its import mends', () => {
     expect((await folder.cli('status')).stdout).toContain('Next: ruleseal check src --fix\n');
   });
 
+  test('and a line that two rules find is one line for both', async () => {
+    const folder = await Widget.sealed({
+      'guide.md': '# Upgrading widget for JavaScript\n## Removed\n- `widget.spin()`\n- `widget.flash()`\n',
+      'src/app.js': "import * as widget from 'widget';\nwidget.spin(widget.flash());\nwidget.flash();\n",
+    });
+    const { work } = await checked(folder);
+    expect(work.lines.total).toBe(2);
+    expect(JSON.parse((await folder.cli('status', '--json')).stdout).work).toEqual(work);
+  });
+
   test('stands for itself if the import is not reported', async () => {
     const folder = await withChanges('python', CHANGES, { 'a.py': 'from widget import spin as _\n_(1)\n' });
     await done(folder.cli('check', 'src', '--write-baseline', 'base.json'));

@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { checkForAgent } from '../../src/cli/mcp-check.js';
 import { check } from '../../src/index.js';
 import { ROOT } from '../support/folder.js';
+import { commitAll } from '../support/git.js';
 import { below } from '../support/packages.js';
 import { CONFIG, done } from '../support/project.js';
 import { testWith } from '../support/tools.js';
@@ -40,6 +41,29 @@ export function fray(): string;`;
 const BREAK = "import { tension } from 'loom';\nexport const n: number = tension();\n";
 
 describe('TypeScript', () => {
+  test('an error that an uncommitted edit brings counts under both versions, and a clean trial says that it is done', async () => {
+    const faulty = 'export const before: string = 1;\n';
+    const project = await Upgrade.sealed(
+      OLD,
+      NEW,
+      `import { spin } from 'loom';\n${faulty}export const wheel = spin(() => {});\nwheel.size;\n`,
+    );
+    expect((await project.cli('status')).stdout).toMatch(/\nNext: install the new version.*: ruleseal check src\n$/);
+    commitAll(project);
+    project.write('src/a.tsx', `${faulty}export const wheel = {};\nwheel.size;\n`);
+    expect(listPlaces(await tryOut(project))).toEqual(['a.tsx:3']);
+    project.write('src/a.tsx', `\n\n${faulty}export const wheel = { size: 1 };\nwheel.size;\n`);
+    expect((await done(project.cli('check', 'src', '--trial'))).stdout).toMatch(/\nDone: .*\n$/);
+  });
+
+  test('a name that many types have lost is one possible use', async () => {
+    const types = (member) =>
+      ['Reed', 'Warp'].map((name) => `export interface ${name} { ${member} id: number }`).join('\n');
+    const code = "import 'loom';\nexport const read = (value: any) => value.gauge;\n";
+    const project = await Upgrade.sealed(types('gauge: number;'), types(''), code);
+    expect([project.rules.length, (await tryOut(project)).possible.length]).toEqual([2, 1]);
+  });
+
   test('lists the breaks that no finding explains, whichever version is installed', async () => {
     const code = `import { fray, load, type Hook, measure, type Props, Spool, spin, tension, weave } from 'loom';
 export const before: string = 1;
@@ -100,7 +124,7 @@ export const other = loom.spin;`,
     const text = await print('text');
     expect(text.exit).toBe(1);
     expect(text.stdout).toMatch(
-      /^a\.tsx:2:14: unexplained: Type .*0 at a finding, 0 following from one, 1 unexplained/s,
+      /^a\.tsx:2:14: unexplained: Type .*0 on the line of a finding, 0 caused by a finding elsewhere, 1 unexplained/s,
     );
     expect(JSON.parse((await print('json')).stdout)).toMatchObject({ ok: false, unexplained: [{ line: 2 }] });
     expect((await print('github')).stdout).toContain('::error file=src/a.tsx,line=2,col=14,title=UNEXPLAINED_ERROR::');

@@ -21,7 +21,7 @@ export function leftOutOf(result: CheckTotals): Warning[] {
     ...listed('RULES_WITHHELD', 'Withheld rules, which give no findings, so look for their uses yourself', ids(false)),
     ...listed(
       'PATTERNS_WITHHELD',
-      'Rules that count only confirmed uses, as their search by text is withheld',
+      'Rules that report only confirmed uses and need nothing from you, as just their search by text is withheld',
       ids(true),
       2,
     ),

@@ -18,6 +18,8 @@ export function chooseNextStep({ totals, manifests, gaps }: CheckOutcome, option
     return `edit the lines above, then run: ${command}${canTry ? ' --trial' : ''}`;
   // These flags guard against new findings, and such a check is done when it has none.
   if ((since ?? baseline) !== undefined) return undefined;
+  // The possible uses come last, so nothing leads on from them.
+  if (options.possible) return undefined;
   if (canTry && !trial) return `${command} --trial`;
-  return possible.length > 0 && !options.possible ? `${command} --possible` : undefined;
+  return possible.length > 0 ? `${command} --possible` : undefined;
 }

@@ -11,6 +11,8 @@ import { chooseNextStep } from './next-step.js';
 /** Every project has these, and nobody looks for findings there. */
 const NEVER_CODE = ['version_control', 'artifacts'];
 
+const DONE = 'Done: nothing is left that a compiler can show. Run your own build and tests, for changes of behaviour.';
+
 export const asText: Format = ({ ruleOf }, options, output) => ({
   findings: (findings) => output.lines(options.diff ? [] : findingLines(findings, ruleOf)),
   end(outcome) {
@@ -34,6 +36,7 @@ export const asText: Format = ({ ruleOf }, options, output) => ({
       ...leftOutOf(totals).map(({ message }) => message),
       ...fixLines(totals),
       ...totalsOf(totals, showsPossible),
+      ...(totals.trial && totals.ok && totals.work.lines.total === 0 ? [DONE] : []),
       ...(next ? [`Next: ${next}`] : []),
     ]);
   },
@@ -94,8 +97,9 @@ function formatPlace({ file, line, column }: Pick<Finding, 'file' | 'line' | 'co
 }
 
 function describeTrial({ findings, following, unexplained }: TrialCounts): string {
-  const total = plural(findings + following + unexplained, 'new error');
-  return `Trial: ${total} under the new version: ${withCommas(findings)} at a finding, ${withCommas(following)} following from one, ${withCommas(unexplained)} unexplained.`;
+  const total = findings + following + unexplained;
+  if (total === 0) return 'Trial: no new compile error under the new version.';
+  return `Trial: ${plural(total, 'new compile error')} under the new version: ${withCommas(findings)} on the line of a finding, ${withCommas(following)} caused by a finding elsewhere, ${withCommas(unexplained)} unexplained.`;
 }
 
 function countFindings({ counts }: CheckTotals): number {

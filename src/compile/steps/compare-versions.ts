@@ -105,7 +105,7 @@ function nameDocuments(run: Run, { new: fresh }: Versions): void {
   const seen = `the new version comes with ${listSome(documents)}`;
   run.warn(
     'GUIDE_NOT_READ',
-    `${seen}. For advice, and for changes that no signature shows, add a guide with --source.`,
+    `${seen}. You can go on without it. For advice, add a migration guide with --source, and have a coding agent or a model read it.`,
   );
 }
 

@@ -11,11 +11,13 @@ import { fail } from '../../core/problems.js';
 import type { DraftRule } from '../../core/rules/rule.js';
 import { maskSecrets } from '../../core/secrets.js';
 import { clip } from '../../core/text.js';
+import { WAYS } from '../../core/work.js';
 import { findHits } from '../../detect/search.js';
 import { trackImports } from '../../languages/imported-uses.js';
 import type { Occurrence } from '../../languages/occurrence.js';
 import { isResolvable } from '../../languages/table.js';
 import type { Uses } from '../../languages/uses.js';
+import { expectRenaming } from '../../run/measured-work.js';
 import { type Drawn, toSearches } from '../../run/sampler.js';
 import { hasRecall } from '../../run/samples.js';
 import { linesOnDisk } from '../../scan/code-text.js';
@@ -26,7 +28,7 @@ import type { Run } from '../run.js';
 import type { EarlierVerdicts } from './earlier-verdicts.js';
 import { usesIn } from './resolve.js';
 
-const MISSES = ['recall', 'uses', 'lines_to_edit', 'named_hits', 'lost_true_hits'] as const;
+const MISSES = ['recall', 'uses', 'lines_to_edit', 'shared_lines', 'named_hits', 'lost_true_hits'] as const;
 export type Misses = Pick<Sample, (typeof MISSES)[number]>;
 
 const MOST_EXAMPLES = 10;
@@ -54,25 +56,32 @@ export async function withMisses<
       line,
       line_text: maskSecrets(clip(linesOf(file)[line - 1] ?? '', run.policy.max_line_chars)),
     }));
-  return drawn.map((one) => {
-    const kept = keptMisses(run, one);
-    if (kept) return { ...one, misses: kept };
-    const hits = toScan.includes(one.rule) ? scanned[toScan.indexOf(one.rule)] : [];
-    if (!hits) {
-      const cause = `rule ${one.rule.id} ran out of time while its misses were counted`;
-      fail('PATTERN_TIMEOUT', `${cause}. Try again, or simplify the pattern.`);
-    }
-    const { uses, onceTrue = [] } = known.get(one) ?? {};
-    const hitLines = new Set(hits.map(({ file, line }) => `${line} ${file}`));
-    const lost = onceTrue.filter(({ file, line }) => !hitLines.has(`${line} ${file}`));
-    return {
-      ...one,
-      misses: {
-        ...(uses && countUses(one.rule, uses, hits, examplesOf)),
-        ...(lost.length > 0 && { lost_true_hits: { count: lost.length, examples: examplesOf(lost) } }),
-      },
-    };
-  });
+  const edited = new Set<string>();
+  // A line that several rules find counts for the easiest, as mending `a.b.c` does away with `a.b` too.
+  const effort = ({ rule }: One) => WAYS.indexOf(expectRenaming(rule) ?? 'by_hand');
+  const counted = drawn
+    .toSorted((a, b) => effort(a) - effort(b))
+    .map((one) => {
+      const kept = keptMisses(run, one);
+      if (kept) return { ...one, misses: kept };
+      const hits = toScan.includes(one.rule) ? scanned[toScan.indexOf(one.rule)] : [];
+      if (!hits) {
+        const cause = `rule ${one.rule.id} ran out of time while its misses were counted`;
+        fail('PATTERN_TIMEOUT', `${cause}. Try again, or simplify the pattern.`);
+      }
+      const { uses, onceTrue = [] } = known.get(one) ?? {};
+      const hitLines = new Set(hits.map(({ file, line }) => `${line} ${file}`));
+      const lost = onceTrue.filter(({ file, line }) => !hitLines.has(`${line} ${file}`));
+      return {
+        ...one,
+        misses: {
+          ...(uses && countUses(one, uses, hits, examplesOf, edited)),
+          ...(lost.length > 0 && { lost_true_hits: { count: lost.length, examples: examplesOf(lost) } }),
+        },
+      };
+    });
+  const places = new Map(drawn.map(({ rule }, index) => [rule, index]));
+  return counted.sort((a, b) => Number(places.get(a.rule)) - Number(places.get(b.rule)));
 }
 
 /** Each rule's hits, or undefined for one that ran out of time. */
@@ -89,11 +98,13 @@ async function listHits(run: Run, rules: readonly DraftRule[]): Promise<(Hit[] |
   return scanned.rules.map(({ population }, index) => (population.truncated ? undefined : hits[index]));
 }
 
+/** `edited` are the lines that earlier rules need edited, and gains those of this one. */
 function countUses(
-  rule: DraftRule,
+  { rule, present, population }: Drawn & { rule: DraftRule; present: Sample | undefined },
   uses: Uses,
   hits: readonly Hit[],
   examplesOf: (places: readonly Line[]) => Recall['examples'],
+  edited: Set<string>,
 ): Misses {
   const onNames = hits.map((hit) => uses.judgeHit(hit));
   const possible = onNames.filter((one) => verdictByName(rule, one).verdict === 'UNDECIDABLE').length;
@@ -107,7 +118,12 @@ function countUses(
   const missed = confirmed.filter((one) => !found.has(one));
   const findImport = trackImports(rule, uses);
   const isExcused = ({ excuse }: Occurrence) => excuse && rule.category === 'DEPRECATION';
-  const edits = uses.confirmed.filter((one) => !isExcused(one) && !findImport(one)).length;
+  const edits = uses.confirmed.filter((one) => !isExcused(one) && !findImport(one));
+  const before = edited.size;
+  for (const { file, line } of edits) edited.add(`${line} ${file}`);
+  // A later draw may be of other rules, which must not change a sample that still holds.
+  const isSame = present?.population.population_signature === population.population_signature;
+  const shared = isSame ? present.shared_lines : edits.length - (edited.size - before);
   return {
     recall: {
       value: roundedShare(found.size, confirmed.length),
@@ -117,7 +133,8 @@ function countUses(
       examples: examplesOf(missed),
     },
     uses: { confirmed: confirmed.length, possible },
-    ...(edits !== confirmed.length && { lines_to_edit: edits }),
+    ...(edits.length !== confirmed.length && { lines_to_edit: edits.length }),
+    ...(shared && { shared_lines: shared }),
   };
 }
 

@@ -45,6 +45,7 @@ export const ruleScoreSchema = z.strictObject({
   recall: recallSchema.optional(),
   uses: usesSchema.optional(),
   lines_to_edit: count.optional(),
+  shared_lines: count.optional(),
   named_hits: count.optional(),
   /** The resolvers can apply the rule without its patterns. */
   confirmable: z.literal(true).optional(),

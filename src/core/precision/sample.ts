@@ -103,6 +103,8 @@ export const sampleSchema = z.strictObject({
   uses: usesSchema.optional(),
   /** Where that differs from the confirmed uses: with their imports, and without the uses that an import mends. */
   lines_to_edit: count.optional(),
+  /** Those of its lines to edit that an earlier rule has too. */
+  shared_lines: count.optional(),
   /** For shapes that follow from two versions: the hits whose name a resolver confirms. They count even unjudged. */
   named_hits: count.optional(),
   lost_true_hits: lostHitsSchema.optional(),

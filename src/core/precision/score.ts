@@ -84,8 +84,18 @@ export function scoreRule(input: ScoreInput, policy: Policy): RuleScore {
   const perPattern = measuredEntries(rule).map((_, index) => hits.filter((hit) => hit.pattern_index === index));
 
   const falseHits = hits.filter((hit) => hit.verdict === 'FALSE_POSITIVE');
-  const { status, sampling, population, recall, uses, lines_to_edit, named_hits, lost_true_hits, hidden_false_hits } =
-    measured?.sample ?? {};
+  const {
+    status,
+    sampling,
+    population,
+    recall,
+    uses,
+    lines_to_edit,
+    shared_lines,
+    named_hits,
+    lost_true_hits,
+    hidden_false_hits,
+  } = measured?.sample ?? {};
   const decision = decide(
     {
       ...tally,
@@ -132,6 +142,7 @@ export function scoreRule(input: ScoreInput, policy: Policy): RuleScore {
     ...(recall && { recall }),
     ...(uses && { uses }),
     ...(lines_to_edit !== undefined && { lines_to_edit }),
+    ...(shared_lines !== undefined && { shared_lines }),
     ...(named_hits !== undefined && { named_hits }),
     ...(isConfirmable(rule) && { confirmable: true }),
     ...(lost_true_hits && { lost_true_hits }),
