@@ -35,6 +35,8 @@ export interface ApiItem {
   isReachedBy?(code: string): boolean;
   /** How code writes it, where that decides which patterns find it. */
   usage?: 'type' | 'accessed' | 'given' | undefined;
+  /** If it is gone, the uses of its members are reported too. The compiler would pass them, as their owner has lost its type. */
+  losesMembers?: boolean;
   /** As the package declares it, without a body. */
   declaration(): string;
   /** The words of its deprecation, which may be empty. Undefined if it is not deprecated. */

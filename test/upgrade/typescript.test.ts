@@ -395,3 +395,19 @@ test('a member goes by the class that declares it, and not by one that inherits 
   const project = await Upgrade.sealed(classes('beat(): void'), classes('shed(): void'), '');
   expect(project.rules.map(({ name }) => name)).toEqual(['loom.Frame.beat is removed']);
 });
+
+test('the members of a class that is gone are gone too, unless it may only have a new name', async () => {
+  const [spool, reed] = ['{ wind(): void; size: number }', '{ beat(): void; dents: number }'];
+  const code = `import { Reed, Spool } from 'loom';
+const spool = new Spool(); // gone
+spool.wind(); // gone
+const reed = new Reed(); // gone
+reed.beat();
+`;
+  const project = await Upgrade.sealed(
+    `export class Spool ${spool}\nexport class Reed ${reed}`,
+    `export class Comb ${reed}`,
+    code,
+  );
+  expect(await project.found()).toEqual(marked(code));
+});

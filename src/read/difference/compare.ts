@@ -46,7 +46,7 @@ export class Comparison {
       this.#catchUp();
     }
     for (const { fate, home, names } of [...this.#findings.values()])
-      if (fate === 'removed' && !home && names[0].old.usage === 'type') this.#visitLostMembers(names[0]);
+      if (fate === 'removed' && !home && names[0].old.losesMembers) this.#visitLostMembers(names[0]);
   }
 
   get changes(): Change[] {
@@ -100,7 +100,7 @@ export class Comparison {
     }
   }
 
-  /** Code that extends a type which is gone loses its members too, unless the type may only have another name now. */
+  /** The members of a type or class that is gone are gone too, unless it may only have another name now. */
   #visitLostMembers({ old, isPrivate }: Pairing): void {
     if (this.newNames.keeps(old) || mayBeRenamed(old, this.newNames)) return;
     for (const part of old.parts())

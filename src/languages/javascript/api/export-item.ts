@@ -47,6 +47,10 @@ export class ExportItem extends TypedItem {
     return this.kind === 'type' ? 'type' : undefined;
   }
 
+  get losesMembers(): boolean {
+    return this.kind === 'type' || (this.#meant.flags & SymbolFlags.Class) !== 0;
+  }
+
   /** Any module can be imported as a whole, so an `export =` is lost only if code could call it. */
   get symbols(): ApiSymbol[] {
     const isWhole = this.#symbol.name === 'export=' && this.signatures().length === 0;
