@@ -90,7 +90,7 @@ export function requestFixes(
 /** Names the rewrites that made an edit, though no judge has vouched for them. */
 export function warnOfUnmeasured({ manifests }: CheckStart, { files }: Fixes): Warning[] {
   const applied = new Set(
-    files.flatMap(({ fixed }) => fixed.flatMap(({ finding, proposal }) => (proposal ? finding.rule_id : []))),
+    files.flatMap(({ fixed }) => fixed.flatMap(({ finding, request }) => (request ? [] : finding.rule_id))),
   );
   const ids = manifests
     .flatMap(({ rules, withheld }) => [...rules, ...withheld])

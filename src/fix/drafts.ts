@@ -29,13 +29,13 @@ export interface Draft {
 /** Plans the files of one language. A file is planned again only if its changes are others than the last time. */
 export class Drafts {
   readonly workspace: Workspace;
-  readonly #fixer: Fixer | undefined;
+  readonly fixer: Fixer | undefined;
   readonly #codes = new Map<string, CodeFile | undefined>();
   readonly #last = new Map<string, Draft>();
 
   constructor(workspace: Workspace, fixer: Fixer | undefined) {
     this.workspace = workspace;
-    this.#fixer = fixer;
+    this.fixer = fixer;
   }
 
   open(file: string): CodeFile | undefined {
@@ -72,7 +72,7 @@ export class Drafts {
     files: readonly string[],
     work: (code: CodeFile, planFor: (changes: readonly Change[]) => EditPlan<Change>) => void,
   ): Promise<void> {
-    const [fixer, codes] = [this.#fixer, files.flatMap((file) => this.open(file) ?? [])];
+    const [fixer, codes] = [this.fixer, files.flatMap((file) => this.open(file) ?? [])];
     if (!fixer) for (const code of codes) work(code, (changes) => planText(code, listProposals(changes)));
     else if (codes.length > 0)
       await fixer.open(codes, this.workspace, async ({ editable }) => {

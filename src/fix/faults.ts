@@ -1,8 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
+import { lastNameOf } from '../core/evidence/check.js';
 import { groupBy, remember } from '../core/maps.js';
-import { clip, hasWord, oneLine } from '../core/text.js';
+import { clip, hasWord, oneLine, type Span } from '../core/text.js';
 import { type CodeFile, toCodeFile } from '../languages/code-files.js';
-import type { Fixer } from '../languages/fixer.js';
+import type { Fixer, TextEdit } from '../languages/fixer.js';
 import type { Workspace } from '../languages/resolver.js';
 import { Resolvers } from '../languages/resolvers.js';
 import type { Surroundings } from '../languages/surroundings.js';
@@ -104,9 +105,13 @@ export class NewErrors {
 
 /**
  * The renames after which the resolver would still find as many uses in their file, each with its reason. With `isSafe`,
- * also those after which a call would reach a method with other parameters.
+ * also those after which the new name means something else, or a call would reach a method with other parameters.
  */
-export async function findIneffective(drafts: readonly Draft[], isSafe: boolean): Promise<Map<Change, string>> {
+export async function findIneffective(
+  drafts: readonly Draft[],
+  fixer: Fixer | undefined,
+  isSafe: boolean,
+): Promise<Map<Change, string>> {
   const texts = new Map(drafts.flatMap(({ code, result }) => (result ? [[code.path, result.after] as const] : [])));
   const renames = drafts.flatMap(({ fixed }) =>
     fixed.flatMap((change) => (change.request ? { ...change.request, change } : [])),
@@ -115,9 +120,11 @@ export async function findIneffective(drafts: readonly Draft[], isSafe: boolean)
   for (const [workspace, fixed] of groupBy(renames, (one) => one.workspace)) {
     const tree = { ...workspace.tree, part: { paths: [...texts.keys()] }, edited: texts };
     const calls = fixed.filter(({ use, to }) => isSafe && use.overload && to.name !== undefined);
+    // In a script, the new name of a member is known to be the library's if the project does not define it.
+    const named = fixed.filter(({ to }) => isSafe && (fixer?.importsPackages || fixer?.routeOf(to).names.length === 1));
     const apis = [
       ...new Set(fixed.map(({ from }) => from)),
-      ...Array.from(new Set(calls.map(({ to }) => to)), (to) => [to]),
+      ...Array.from(new Set(named.map(({ to }) => to)), (to) => [to]),
     ];
     const resolvers = new Resolvers({ ...workspace, progress: () => {}, tree, wantsOnlyUses: true }, apis);
     for (const own of groupBy(fixed, ({ use, finding }) => `${finding.rule_id}\0${use.file}`).values()) {
@@ -125,6 +132,20 @@ export async function findIneffective(drafts: readonly Draft[], isSafe: boolean)
       const remaining = (await resolvers.usesOf(from)).confirmedIn(use.file);
       if (remaining > finding.usesInFile - own.length)
         ineffective.set(change, `a use of ${finding.rule_id} would still be there after the edit`);
+    }
+    for (const own of groupBy(named, ({ use, to }) => `${fullName(to)} ${use.file}`).values()) {
+      const [{ to, use, change }] = own;
+      await resolvers.usesOf([to]);
+      const written = listWritten(drafts.find(({ code }) => code.path === use.file)?.edits ?? []);
+      const other = resolvers
+        .allUsesOf([to])
+        .occurrences.find(
+          ({ file, span, resolution }) =>
+            file === use.file &&
+            resolution.verdict === 'FALSE_POSITIVE' &&
+            written.some(({ start, end }) => start <= span.start && span.end === end),
+        );
+      if (other) ineffective.set(change, `${lastNameOf(to)} would mean something else on line ${other.line}`);
     }
     for (const own of groupBy(calls, ({ use, to }) => `${fullName(to)} ${use.overload} ${use.file}`).values()) {
       const [{ to, use, change }] = own;
@@ -140,6 +161,15 @@ export async function findIneffective(drafts: readonly Draft[], isSafe: boolean)
     }
   }
   return ineffective;
+}
+
+/** Where the texts of the edits stand once all are made. */
+function listWritten(edits: readonly TextEdit[]): Span[] {
+  let shift = 0;
+  return edits.map(({ start, end, text }) => {
+    shift += text.length - (end - start);
+    return { start: end + shift - text.length, end: end + shift };
+  });
 }
 
 function takeFrom(list: string[], item: string): boolean {

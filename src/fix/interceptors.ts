@@ -1,4 +1,4 @@
-import { hasWord } from '../core/text.js';
+import { escapeRegex, hasWord } from '../core/text.js';
 import type { CodeFile } from '../languages/code-files.js';
 import type { Hazard, Renaming, Surroundings } from '../languages/surroundings.js';
 import { partsOf } from '../languages/syntax.js';
@@ -9,13 +9,16 @@ const DECLARED = /\b(?:class|def|function|const|let|var) +([\w$]+)|\bexports\.([
  * A proxy is handed the name of each member, and may do anything with it. It counts if it is made, or what makes it is
  * named, in a file that uses the old name or names its class.
  */
-export function findInterceptors(renaming: Renaming, { interceptor, parse }: Surroundings): Hazard[] {
+export function findInterceptors(renaming: Renaming, { interceptor, isDuckTyped, parse }: Surroundings): Hazard[] {
   const { old, next, owner, modules, users, uses, spelling } = renaming;
   const isOwnOrModule = (receiver = '') =>
     /^(?:self|this|cls|super)$/.test(receiver) || (owner === undefined && !interceptor.wrapsModules);
   const exposed = uses.filter(({ role, owner: receiver }) => /^(?:call|read)$/.test(role) && !isOwnOrModule(receiver));
   if (old === next || exposed.length === 0) return [];
   const near = [...users, ...(owner === undefined ? [] : spelling(owner))];
+  // Where types are declared, a proxy can only stand for an interface, and an interface is never constructed.
+  const constructs = new RegExp(String.raw`\bnew ${escapeRegex(owner ?? '')}(?:<[^(]*)?\([^()]*\)\s*[;.,)]`);
+  if (!isDuckTyped && near.some(({ text }) => constructs.test(text))) return [];
   const isNamedNear = (code: CodeFile) =>
     partsOf(parse(code)).some((statement) => {
       const [, declared, exported = declared] =

@@ -1,44 +1,54 @@
 import { join, relative } from 'node:path';
-import { remember } from '../core/maps.js';
+import { once, remember } from '../core/maps.js';
 import { type CodeFile, CodeFiles, openCode } from '../languages/code-files.js';
+import { COMPONENT_EXTENSIONS } from '../languages/markup.js';
 import type { Surroundings } from '../languages/surroundings.js';
 import type { LanguageRow } from '../languages/table.js';
+import { findTextFiles, type TextFile } from '../languages/text-files.js';
 import type { Tree } from '../scan/walk.js';
-import { isInside, withSlashes } from '../store/paths.js';
+import { extensionOf, isInside, withSlashes } from '../store/paths.js';
 
 /** All of a project's files in one language, also those outside the part that is checked. Paths start from the checked folder. */
 export class ProjectFiles {
   readonly #tree: Tree;
   readonly #row: LanguageRow;
-  readonly #lists = new Map<readonly string[], { near: CodeFiles; around: CodeFiles | undefined }>();
+  readonly #near: () => CodeFiles;
+  readonly #around: () => CodeFiles | undefined;
+  /** The project around the checked folder, if there is one. */
+  readonly #outer: Tree | undefined;
   readonly #dependents = new Map<string, CodeFile[]>();
 
   constructor(tree: Tree, row: LanguageRow) {
     this.#tree = tree;
     this.#row = row;
+    const { root, project, settings, scanner, listing, excludeFrom = root } = tree;
+    this.#outer = project === undefined ? undefined : { root: project, settings, scanner, listing, excludeFrom };
+    this.#near = once(() => new CodeFiles({ ...tree, part: undefined }, row.extensions));
+    this.#around = once(() => this.#outer && new CodeFiles(this.#outer, row.extensions));
   }
 
-  /** By path, which of these words each file has in its code. By default the files are those of the language. */
-  spelling(words: readonly string[], extensions = this.#row.extensions): Map<string, string[]> {
+  /** By path, which of these words each file has in its code. */
+  spelling(words: readonly string[]): Map<string, string[]> {
     if (words.length === 0) return new Map();
-    const { root, project, settings, scanner, listing, excludeFrom = root } = this.#tree;
-    const { near, around } = remember(this.#lists, extensions, () => ({
-      near: new CodeFiles({ ...this.#tree, part: undefined }, extensions),
-      around: project
-        ? new CodeFiles({ root: project, settings, scanner, listing, excludeFrom }, extensions)
-        : undefined,
-    }));
-    const found = near.spelling(words);
-    for (const [path, own] of around?.spelling(words) ?? []) {
-      const absolute = join(project ?? root, path);
+    const { root, project = root } = this.#tree;
+    const found = this.#near().spelling(words);
+    for (const [path, own] of this.#around()?.spelling(words) ?? []) {
+      const absolute = join(project, path);
       if (!isInside(root, absolute)) found.set(withSlashes(relative(root, absolute)), own);
     }
     return found;
   }
 
-  /** The same for files that can use the language's APIs, and that no resolver reads. */
-  spellingUnread(words: readonly string[]): Map<string, string[]> {
-    return this.spelling(words, this.#row.unreadable);
+  /** The files of any other type, or with `withCode` of any type at all, that have one of the words. */
+  findTexts(words: readonly string[], withCode = false): (TextFile & { isCode: boolean })[] {
+    const [tree, { extensions, unreadable }] = [this.#outer ?? this.#tree, this.#row];
+    // A component is partly a template, which no resolver reads.
+    const read = extensions.filter((one) => !COMPONENT_EXTENSIONS.includes(one));
+    return findTextFiles(tree, words, withCode ? [] : read).map(({ path, text }) => ({
+      path: withSlashes(relative(this.#tree.root, join(tree.root, path))),
+      text,
+      isCode: [...read, ...unreadable].includes(extensionOf(path)),
+    }));
   }
 
   open(path: string): CodeFile | undefined {

@@ -96,6 +96,9 @@ class Renamer {
     const binding = path?.binding;
     if (this.#carried.has(wanted.offset)) return {};
     if (use.kind === 'variable' && !path && this.#unpacked.has(wanted.to)) return { edits: () => [] };
+    // A double that another file puts in the import's place must go on reaching each use.
+    if (use.kind === 'variable' && binding?.isShared && path?.names[0] === binding.name && binding.name !== '*')
+      return 'is an import that other code may rely on, and so changes only with all its uses';
     const to = this.#routeFor(wanted, binding);
     const last = to.names.at(-1);
     if (last === undefined) return 'is replaced by a whole module';

@@ -3,7 +3,7 @@ import { messageOf } from '../core/problems.js';
 import { clip, oneLine } from '../core/text.js';
 import type { Draft, Drafts } from './drafts.js';
 import { type Fault, findIneffective, type NewErrors } from './faults.js';
-import { type Group, listFiles } from './group.js';
+import { type Change, type Group, listFiles } from './group.js';
 
 /** The groups that hold together, with their files, and why each of the others does not. */
 export interface Settled {
@@ -34,7 +34,8 @@ export async function settle(
     let blame = blameUnplanned(kept, files);
     try {
       if (blame.size === 0) blame = await blameFaults(kept, await findFaults(kept), findFaults);
-      if (blame.size === 0 && isFinal) blame = await blameIneffective(kept, files, isSafe);
+      if (blame.size === 0 && isFinal)
+        blame = blameIneffective(kept, await findIneffective(files, drafts.fixer, isSafe));
     } catch (error) {
       const why = `the edit could not be checked (${clip(oneLine(messageOf(error)), 200)})`;
       blame = new Map(kept.map((group) => [group, why]));
@@ -115,8 +116,7 @@ function assignTurns(sets: readonly Set<string>[]): Map<string, number> {
   return turns;
 }
 
-async function blameIneffective(groups: readonly Group[], files: readonly Draft[], isSafe: boolean): Promise<Blame> {
-  const ineffective = await findIneffective(files, isSafe);
+function blameIneffective(groups: readonly Group[], ineffective: ReadonlyMap<Change, string>): Blame {
   return new Map(
     groups.flatMap((group) => {
       const [why] = group.changes.flatMap((one) => ineffective.get(one) ?? []);

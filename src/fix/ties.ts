@@ -1,5 +1,5 @@
 import { groupBy, remember } from '../core/maps.js';
-import { escapeRegex } from '../core/text.js';
+import { escapeRegex, hasWord } from '../core/text.js';
 import type { CodeFile } from '../languages/code-files.js';
 import type { Checkers } from './faults.js';
 import type { Change, Group } from './group.js';
@@ -106,7 +106,9 @@ function objectTo(place: Place, rename: Rename, { surroundings }: Checkers): Obj
   const isOld = rename.olds.includes(word);
   // Where objects are known by their members, one that is not the library's can still be passed in its place.
   const mayStandIn = isOld && surroundings.isDuckTyped && (rename.owner !== undefined || role !== 'import');
-  const isUnrelatedCall = role === 'call' && verdict === 'FALSE_POSITIVE';
+  // A call of the project's own override is not the API, and must change with that override all the same.
+  const mayCallOverride = () => mayStandIn && listGivers(rename).some((giver) => giver.role === 'definition');
+  const isUnrelatedCall = role === 'call' && verdict === 'FALSE_POSITIVE' && !mayCallOverride();
   const isOnSelf = /^(?:self|this|cls)$/.test(place.owner ?? '');
   const isOwnMember = rename.owner === undefined && isOnSelf;
   // A value of the code's own hides the library's from a subclass, or from a copy of its module.
@@ -154,54 +156,35 @@ function objectToHazards(rename: Rename, checkers: Checkers, spelling: (word: st
   const users = [...new Set(requests.map(({ use }) => use.file))].flatMap((path) => open(path) ?? []);
   const uses = places.flatMap(({ request, ...place }) => {
     const code = request && open(place.file);
-    return code
-      ? { ...place, code, isOverloadKnown: request.use.by === 'javac' && request.use.overload !== undefined }
-      : [];
+    return code ? { ...place, code, use: request.use } : [];
   });
   const { root } = workspace.tree;
   const renaming = {
-    ...{ old: olds[0] ?? next, next, owner, modules: [(from[0] ?? to).module, to.module], users, uses, spelling },
+    ...{ old: olds[0] ?? next, next, owner, users, uses, spelling },
+    modules: [from[0] ?? to, to, ...from.slice(1)].map(({ module }) => module),
     folder: surroundings.libraries?.locate(root, first.use.file, to.module) ?? root,
   };
   const hazards = [...surroundings.findHazards(renaming), ...findInterceptors(renaming, surroundings)];
   return hazards.map((hazard) => ({ ...hazard, isCertain: false }));
 }
 
-const DATA = ['.json', '.jsonc', '.json5', '.yaml', '.yml', '.toml'];
-const TEMPLATES = ['.html', '.jinja', '.j2', '.hbs', '.ejs', '.vue', '.svelte'];
+const TEMPLATE = /\.(?:html|jinja2?|j2|hbs|ejs|vue|svelte|snap)$/;
 
-/** A data file may supply what the code reads, a template may take what it gives, and code in another language may do either. */
+/** Any file may name what the project overrides. Data may supply what the code reads, and a template may take what it gives. */
 function objectToOtherFiles(renames: readonly Rename[], { project, surroundings }: Checkers): Map<Rename, Objection[]> {
   const members = renames.filter(({ owner, words }) => owner !== undefined && words.length > 0);
-  const objections = new Map<Rename, Objection[]>();
-  const search = (
-    some: readonly Rename[],
-    find: (words: string[]) => Map<string, string[]>,
-    isSpelled = (_file: string, _word: string) => true,
-  ) => {
-    const found = [...find(some.flatMap(({ olds }) => olds))];
-    for (const rename of some)
-      for (const word of rename.olds) {
-        const [file] = found.find(([path, words]) => words.includes(word) && isSpelled(path, word)) ?? [];
-        if (file)
-          objections.set(rename, [
-            { reason: `${file} has ${word} too, which may have to change with it`, isCertain: false },
-          ]);
-      }
+  const files = project.findTexts(members.flatMap(({ olds }) => olds));
+  const object = (rename: Rename, word: string): Objection | [] => {
+    const givers = listGivers(rename);
+    const isRead = surroundings.isDuckTyped && rename.places.some(({ request, role }) => request && role === 'read');
+    const asKey = new RegExp(String.raw`(?:^|[{,-])\s*['"]?${escapeRegex(word)}['"]?\s*[:=]`, 'm');
+    const file = files.find(({ path, text, isCode }) => {
+      const takes = TEMPLATE.test(path) ? givers.length > 0 : isCode || givers.some(replaces);
+      return hasWord(text, word) && (takes || (isRead && !TEMPLATE.test(path) && asKey.test(text)));
+    });
+    return file ? { reason: `${file.path} has ${word} too, which may have to change with it`, isCertain: false } : [];
   };
-  const isRead = ({ places }: Rename) => places.some(({ request, role }) => request && role === 'read');
-  const isKey = (file: string, word: string) =>
-    new RegExp(String.raw`(?:^|[{,-])\s*['"]?${escapeRegex(word)}['"]?\s*[:=]`, 'm').test(
-      project.open(file)?.text ?? '',
-    );
-  const inData = (words: string[]) => project.spelling(words, DATA);
-  search(members, (words) => project.spellingUnread(words));
-  if (surroundings.isDuckTyped) search(members.filter(isRead), inData, isKey);
-  search(
-    members.filter((rename) => listGivers(rename).length > 0),
-    (words) => project.spelling(words, TEMPLATES),
-  );
-  return objections;
+  return new Map(members.map((rename) => [rename, rename.olds.flatMap((word) => object(rename, word))]));
 }
 
 function objectToLibrary(rename: Rename, { surroundings: { libraries }, workspace }: Checkers): Objection | undefined {

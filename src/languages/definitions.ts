@@ -86,7 +86,9 @@ function compare({ path, node }: Definition, other: Definition): Likeness {
   if (CLASS.test(kindOf(node)))
     return isEmptySubclass(node, other.name) || isCopy(node, other.node) ? 'near twin' : 'unlike';
   if (FUNCTION.test(kindOf(node))) {
-    if (!isWrapper(node, other)) return isCopy(node, other.node) ? 'twin' : 'unlike';
+    if (!isWrapper(node, other) && !isCopy(node, other.node)) return 'unlike';
+    // Code only ever sees the value of a property.
+    if (isGetter(node)) return 'same';
     const takesAll = listParameters(node).some(({ name }) => /^[.*]/.test(name)) || /\barguments\b/.test(node.text());
     const dropsSome = !takesAll && listParameters(other.node).length > listParameters(node).length;
     return dropsSome && kindOf(node) !== 'function_definition' ? 'near twin' : 'twin';
@@ -113,6 +115,10 @@ function readsRebound(node: Node, other: Node): boolean {
     );
     return places.some((at) => at < first) && places.some((at) => first < at && at <= last);
   });
+}
+
+function isGetter(node: Node): boolean {
+  return listModifiers(node).some((one) => /^(?:get|@property)$/.test(one));
 }
 
 function isPath(node: Node): boolean {
@@ -204,7 +210,7 @@ function findCalleeInPlace(node: Node): string | undefined {
 function isWrapper(node: Node, target: Definition): boolean {
   const [modifiers, [only, second]] = [listModifiers(node), listWork(node)];
   const work = squeeze(only?.text());
-  if (modifiers.some((one) => /^(?:get|@property)$/.test(one)))
+  if (isGetter(node))
     return !second && new RegExp(String.raw`^return(?:self|this)\.${escapeRegex(target.name)}$`).test(work);
   // An import may have given the new name an underscore, to tell it from the old one.
   if (lastName(findCalleeInPlace(node) ?? '')?.replace(/^_+/, '') !== target.name.replace(/^_+/, '')) return false;

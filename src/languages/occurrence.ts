@@ -45,6 +45,7 @@ export function toOccurrence(code: CodeFile, sighting: Sighting): Occurrence {
     cell,
     types: sighting.types,
     isElsewhere: sighting.isElsewhere,
+    isNoEnumConstant: sighting.isNoEnumConstant,
     inCode: cell ? { line: sighting.line, first, last } : undefined,
     text: shown ? excerptAt(shown, sighting) : '',
     ignores: shown ? code.ignoreCommentsAt(lineStart) : undefined,

@@ -39,6 +39,8 @@ export interface Sighting extends Position {
   wants?: string | undefined;
   /** The parameter types of the overload that is called, if it has several and that is certain. */
   overload?: readonly string[] | undefined;
+  /** The compiler has the library, and has shown that this is no constant of an enum. */
+  isNoEnumConstant?: boolean | undefined;
   /** The types of what it is taken from and of what it is given, if the workspace wants them. */
   types?: TypedSpan[] | undefined;
   /** Why the language's compiler does not warn of this use of a deprecated API. */

@@ -3,6 +3,7 @@ import type { Span } from '../core/text.js';
 import type { PackageSet } from '../sources/packages/package-set.js';
 import type { CodeFile } from './code-files.js';
 import type { Definition } from './definitions.js';
+import type { Occurrence } from './occurrence.js';
 import type { Node } from './syntax.js';
 
 /** `unknown`: the library is there, and does not show whether it has the name. `built in`: it is the language's own. */
@@ -28,8 +29,8 @@ export interface Surroundings {
   interceptor: { words: string[]; form: RegExp; wrapsModules?: boolean };
   /** Whether running the one file may run the other. Absent if that cannot be ruled out. */
   mayRun?(file: string, other: string, project: { root: string; spelling(word: string): CodeFile[] }): boolean;
-  /** By the offset of each use of these words. Present if there are `libraries`. */
-  describeUses?(code: CodeFile, words: readonly string[]): Map<number, UseForm>;
+  /** By the offset of each use of these words. */
+  describeUses(code: CodeFile, words: readonly string[]): Map<number, UseForm>;
   /** Absent if the language's checker looks at one file alone. */
   dependence?: {
     /** What a file must spell to depend on that one. */
@@ -66,12 +67,12 @@ export interface Renaming {
   next: string;
   /** The word for the class that has the old name. */
   owner: string | undefined;
-  /** That of the old name, and that of the new one. */
+  /** That of the old name, that of the new one, and then the old name's others. */
   modules: string[];
   /** The files that would change. */
   users: CodeFile[];
-  /** The places in them that spell the old name. Only a compiler that has the library knows a call's overload. */
-  uses: (Mention & { code: CodeFile; line: number; isOverloadKnown: boolean })[];
+  /** The places in them that spell the old name. */
+  uses: (Mention & { code: CodeFile; line: number; use: Occurrence })[];
   /** The folder from which the library is found. */
   folder: string;
   /** The project's files that have the word. */
@@ -80,7 +81,7 @@ export interface Renaming {
 
 export interface UseForm {
   /**
-   * A name is `named` as a type, as a base class, or for one of its own members. It is `inspected` if code compares it, tests
+   * A name is `named` as a type, as the last base class, or for one of its own members. It is `inspected` if code compares it, tests
    * for it, or asks for its name. In any other place it is `passed` on.
    */
   role: 'called' | 'named' | 'inspected' | 'passed';

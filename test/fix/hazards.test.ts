@@ -71,12 +71,61 @@ class Lid:
     return expectFixed('python', CHANGES, cases, others);
   });
 
+  test.each([
+    ['data.ini', 'make = app.cook:Puddle\n'],
+    ['setup.py', "entry_points = ['serve = app.cook:Puddle']\n"],
+    ['table.py', "LATER = {'Puddle': '.cook'}\n"],
+    ['double.py', "patch.multiple('app.cook', Puddle=None)\n"],
+    ['listing.py', 'from app import cook as kitchen\nregister_all(kitchen)\n'],
+  ])('a module keeps the old name if %s may look it up there', (file, text) => {
+    const user = 'from pot import Puddle\nPuddle()\n';
+    const cases = {
+      'app/cook.py': [user, user.replace('import ', 'import Spill as ')],
+      'app/waiter.py': [user, user.replaceAll('Puddle', 'Spill')],
+    };
+    const prose = { 'README.md': 'app.waiter.Puddle\n', 'notes.ini': '# app.waiter:Puddle\n' };
+    return expectFixed('python', CHANGES, cases, { ...LIBRARY, ...prose, [file]: text });
+  });
+
+  test('a wrapper that is handed on stays in its file, and an override may call the one that it overrides', () => {
+    const override = 'import pot\nclass A(pot.Lid):\n    def shut(self): return super().shut()\n';
+    const cases = {
+      'table.py': ['import pot\nregister(pot.stew)\n'],
+      'caller.py': ['stew', 'boil'].map((name) => `import pot\npot.${name}(1)\n`),
+      'override.py': [override, override.replaceAll('shut', 'close')],
+    };
+    const library = `def boil(dish): pass\ndef stew(dish): return boil(dish)\nclass Lid:\n    def close(self): pass\n    shut = close\n`;
+    return expectFixed('python', CHANGES, cases, { [`${SITE}/pot.py`]: library });
+  });
+
+  test('without the library, a test for the class holds the rename', () =>
+    expectLeft('python', CHANGES, { 'a.py': 'import pot\nisinstance(1, pot.Mess)\n' }, 'may be another object'));
+
   const MOVED = 'import pot.drawer\npot.drawer.spoon()\n';
   test.each([
     ['another object', { 'a.py': 'import pot\ntry: raise pot.Mess()\nexcept pot.Mess: pass\n' }],
     ['passed food=', { 'relay.py': 'from pot import stew\n', 'a.py': 'from relay import stew\nstew(food=1)\n' }],
     ['another object', { 'a.py': 'import pot\nERRORS = (pot.Mess,)\n' }],
     ['another object', { 'a.py': 'import pot\npot.Mess.__name__\n' }],
+    ['another object', { 'a.py': 'import pot\nclass A(pot.Mess, Other): pass\n' }],
+    ['another object', { 'a.py': 'import pot\n@show.register\ndef f(error: pot.Mess): pass\n' }],
+    ['names Mess too', { 'a.py': 'import pot\nraise pot.Mess()\n', 'retry.cfg': 'on = pot.Mess\n' }],
+    [
+      'something else than pot',
+      {
+        'a.py': 'from pot import Puddle\nPuddle(1)\n',
+        'b.py': "import importlib\nown = importlib.import_module('a')\nown.Puddle = print\n",
+      },
+    ],
+    [
+      'b.py:2 uses shut',
+      { 'a.py': 'import pot\nclass A(pot.Lid):\n    def shut(self): pass\n', 'b.py': 'from a import A\nA().shut()\n' },
+    ],
+    ['something else than pot', { 'a.py': 'import pot\ndef f(given):\n    lib = given or pot\n    lib.stew(1)\n' }],
+    [
+      'with all its uses',
+      { 'a.py': 'from pot import stew\nstew(1)\nstew(food=1)\n', 'b.py': "patch(f'{HOME}.a.stew')\n" },
+    ],
     ['test of its warning', { 'a.py': 'import pot\nwith pytest.warns(Warning):\n    pot.stew(1)\n' }],
     ['has a proxy', { 'a.py': 'import pot\nclass A:\n    def __getattr__(self, name): pass\npot.Lid().shut()\n' }],
     ['double for shut', { 'a.py': 'import pot\npot.Lid().shut()\n', 'b.py': 'expected = [call.shut()]\n' }],
@@ -108,6 +157,9 @@ describe('JavaScript', () => {
   test.each([
     ['assigns to close', 'class A extends pot.Lid { f() { this.close = this.shut(); } }'],
     ['has the key boil', '({ ...pot, boil() {} }).stew();'],
+    ['something else than pot', 'const run = (lib = pot) => lib.stew();\nrun({ stew() {} });'],
+    ['something else than pot', 'export const run = (given) => (given ?? pot).stew();\nhand(run);'],
+    ['arguments of a call', 'pot.cook({ degrees: 1 });\nexpect(spy).toHaveBeenCalledWith({ degrees: 1 });'],
     ['beside a rest', 'const { stew, ...others } = pot;'],
     ['has a proxy', 'new Proxy(new pot.Lid(), handler).shut();'],
     ['not shown to have celsius', 'pot.usual.degrees;'],
@@ -141,6 +193,19 @@ describe('JavaScript', () => {
     return expectFixed('javascript', CHANGES, cases, LIBRARY);
   });
 
+  test('a moved name follows a require in a function, and a file is the same module with its extension', async () => {
+    const [before, after] = ['pot/drawer', 'pot/shelf'].map(
+      (module) => `function f() {\n  const { spoon } = require('${module}');\n  return spoon();\n}\n`,
+    );
+    const cases = {
+      'a.js': [before, after],
+      'b.js': ["function f() {\n  return require('pot/drawer').spoon();\n}\n"],
+      'c.js': ["import { spoon } from 'pot/drawer.js';\nspoon();\n"],
+    };
+    const { findings } = await expectFixed('javascript', [['pot/drawer:spoon', 'pot/shelf:spoon']], cases);
+    expect(findings.map(({ file }) => file)).toContain('c.js');
+  });
+
   test('a fix waits if only the types have the new name', async () => {
     const library = { ...LIBRARY, 'node_modules/pot/index.js': 'exports.stew = () => {};\n' };
     const { fixed } = await expectFixed('javascript', CHANGES, { 'a.js': ["require('pot').stew();\n"] }, library);
@@ -168,11 +233,41 @@ testWith('a JDK', spawnSync('javac', ['-version']).status === 0)(
       'F.java': ['shut', 'close'].map((name) => `class F { void f(org.pot.Lid lid) { lid.${name}(); } }\n`),
     });
     expect(fixed.left).toEqual([
-      { file: 'A.java', reason: expect.stringContaining('Base.java declares isWhitespace') },
-      { file: 'B.java', reason: expect.stringContaining('Base.java declares ArrayList') },
-      { file: 'C.java', reason: expect.stringContaining('into its name') },
+      { file: 'A.java', reason: expect.stringContaining('isWhitespace would mean something else') },
+      { file: 'B.java', reason: expect.stringContaining('ArrayList would mean something else') },
+      { file: 'C.java', line: 1, reason: expect.stringContaining('may tell NEW from') },
       { file: 'D.java', reason: expect.stringContaining('remove(int)') },
       { file: 'E.java', reason: expect.stringContaining('which overload of close') },
     ]);
+  },
+);
+
+testWith('a JDK', spawnSync('javac', ['-version']).status === 0)(
+  'Java: a type stays where it may be told from the new one, or the new name is taken, and a proxy stands for no class',
+  async () => {
+    const types = ['Cup', 'Jug', 'Pan', 'Wok', 'Tin'];
+    const changes = [
+      ...types.map((name) => [`org.pot.${name}`, `org.pot.New${name}`]),
+      ['org.pot.Lid:shut', 'org.pot.Lid:close'],
+      ['java.lang.Integer:MIN_VALUE', 'java.lang.Integer:MAX_VALUE'],
+    ];
+    const inClass = (name, body) => `import org.pot.*;\nclass ${name} { ${body} }\n`;
+    const proxy = 'Object o = java.lang.reflect.Proxy.newProxyInstance(null, null, null);';
+    const cases = {
+      'A.java': [inClass('A', 'void f(Cup a) {} void f(Object a) {}')],
+      'B.java': [inClass('B', 'Jug a; String name = "org.pot.Jug";')],
+      'C.java': [inClass('C', 'Pan a;')],
+      'D.java': [inClass('D', 'Wok a;')],
+      'E.java': [inClass('E', 'boolean f(Object a) { return a instanceof Tin; }')],
+      'F.java': ['shut', 'close'].map((name) => inClass('F', `${proxy} void f() { new Lid().${name}(); }`)),
+      'G.java': ['MIN', 'MAX'].map((name) => `class G { int a = Integer.${name}_VALUE; }\n`),
+    };
+    const others = { 'META-INF/services/org.pot.Pan': 'C\n', 'NewWok.java': 'class NewWok {}\n' };
+    const { fixed } = await expectFixed('java', changes, cases, others);
+    expect(fixed.left.map(({ reason }) => reason)).toEqual(
+      ['may tell Cup', 'B.java names Jug', 'names Pan', 'NewWok would mean', 'may tell Tin'].map((part) =>
+        expect.stringContaining(part),
+      ),
+    );
   },
 );

@@ -35,6 +35,13 @@ const PYTHON = {
     ['', "with mock.patch(f'{pot.__name__}.stewN', return_value='stub'):\n    print(pot.stewN())"],
     ['', "print(f'{pot.stewN()=}')"],
     ['', 'print(pot.stewN.__name__)'],
+    ['', 'print([one.__name__ for one in (pot.stewN, abs)])'],
+    ['from pot import stewN\nWARM = stewN()', 'print(sorted(name for name in dir(other) if "stew" in name))'],
+    [
+      'from pot import stewN\ndef go(): return stewN()',
+      "with mock.patch.multiple('otherN', stewN=lambda: 'stub'):\n    print(other.go())",
+    ],
+    ['def run(lib=pot): return lib.stewN()', "print(other.run(type('A', (), dict(stewN=lambda: 'own'))))"],
     ['class Spy:\n    def __getattr__(self, name): return lambda: name', 'print(use(other.Spy()))'],
     ['pot.LOWN = 7', "print(pot.LOWN, getattr(pot, 'cookN', str)())"],
     ['', "with mock.patch('pot.stewN', return_value='stub'):\n    print(pot.stewN(), getattr(pot, 'cookN', str)())"],
@@ -118,6 +125,8 @@ const JAVASCRIPT = {
       'exports.watch = (lid) => new Proxy(lid, { get: (_, name) => () => name });',
       'console.log(use(other.watch(new pot.LidN())));',
     ],
+    ['exports.run = (lib = pot) => lib.stewN();', "console.log(other.run({ stewN: () => 'own' }));"],
+    ['exports.take = ({ stewN } = pot) => stewN();', "console.log(other.take({ stewN: () => 'own' }));"],
     ['', 'console.log((pot.boilN || pot.stewN)());'],
   ],
   files: (others, mains) => ({

@@ -150,6 +150,9 @@ function judgeAll(code: CodeFile, references: readonly JavaReference[], symbols:
       by,
       overload:
         overloads.length === 1 && !overloads[0]?.parameters.includes('?') ? overloads[0]?.parameters : undefined,
+      isNoEnumConstant:
+        by === JAVAC &&
+        here.some(({ element, absent }) => element === 'FIELD' || (element === 'MISSING' && !absent?.length)),
       excuse: here.find(({ excuse }) => excuse)?.excuse,
     });
   }

@@ -53,6 +53,15 @@ export class Flows {
     return holder && (object ? this.#trace({ code, node: object }) : this.#traceTarget({ code, node: holder }));
   }
 
+  /** Whether nothing but the library can be the holder of the member at that offset. A field can be set from anywhere. */
+  isOnlyLibrary(code: CodeFile, start: number): boolean {
+    const holder = nearest(this.#nodeAt(code, start), /^(?:(?:member|subscript)_expression|object_pattern)$/);
+    let head = kindOf(holder) === 'object_pattern' ? fieldOf(holder?.parent(), 'value') : holder;
+    while (fieldOf(head, 'object')) head = fieldOf(head, 'object');
+    const isGlobal = head && kindOf(head) === 'identifier' && !this.#findInScope(code, head);
+    return !holder || isGlobal || (kindOf(head) !== 'this' && this.traceRead(code, start) === 'library');
+  }
+
   #nodeAt(code: CodeFile, start: number): Node {
     return nodeAround(this.#rootOf(code), { start, end: start + 1 });
   }
@@ -307,7 +316,7 @@ function findLost(places: readonly At[], follow: (at: At) => At | undefined): At
 }
 
 function join(sources: readonly Source[]): Source {
-  return sources.includes(undefined) ? undefined : sources.includes('library') ? 'library' : 'written';
+  return new Set(sources).size > 1 ? undefined : sources.length > 0 ? sources[0] : 'written';
 }
 
 function listParameters(holder: Node): Node[] {

@@ -10,22 +10,24 @@ import { listDeclarationFiles } from './libraries.js';
 export const parseScript = ({ text, extension }: CodeFile): Node =>
   parseAs(/^\.[cm]?ts$/.test(extension) ? 'TypeScript' : 'Tsx', text);
 
+const READS_ARGUMENTS = /[cC]alled(?:Once)?With|\.(?:calls|lastCall|firstCall|getCall)\b|\.args\[/;
+
 export function findHazards(renaming: Renaming): Hazard[] {
   const { old, next, owner, uses } = renaming;
   const flows = new Flows(renaming, parseScript);
   const data = once(() => (owner === undefined ? undefined : findDataMember(renaming, owner)));
-  const defines = new RegExp(String.raw`(?:\b(?:function|class|const|let|var|as) |\bexports\.)${escapeRegex(next)}\b`);
-  const namesake = once(() => renaming.spelling(next).find(({ text }) => defines.test(text)));
   const hasKeys = uses.some(({ role }) => role === 'key');
+  const spy = hasKeys && renaming.spelling(old).find(({ text }) => READS_ARGUMENTS.test(text));
+  if (spy) return [{ reason: `${spy.path} looks at the arguments of a call, and may expect the key ${old}` }];
   return uses.flatMap(({ code, start, line, role, isBesideRest }): Hazard | [] => {
     const object = (why: string) => ({ file: code.path, reason: `${code.path}:${line} ${why}` });
     const lost = role === 'key' && flows.followKey(code, start);
     if (lost) return object(`has the key ${old} in an object that cannot be followed past ${lost}`);
     // If the code supplies the key itself, that changes too, and a rest stays as it was.
     if (isBesideRest && !hasKeys) return object(`uses ${old}, beside a rest that would get other keys`);
-    const rival = owner === undefined && /^(?:call|read)$/.test(role) && namesake();
-    if (rival && flows.traceRead(code, start) !== 'library')
-      return object(`takes ${old} from what may be the project's own module, and ${rival.path} has its own ${next}`);
+    const isTaken = owner === undefined && old !== next && /^(?:call|read)$/.test(role);
+    if (isTaken && !flows.isOnlyLibrary(code, start))
+      return object(`takes ${old} from what may be something else than ${renaming.modules[0]}`);
     if (role !== 'read' || !data()) return [];
     const source = flows.traceRead(code, start);
     const hasNext = source === 'written' || (source === 'library' && data() === 'required');

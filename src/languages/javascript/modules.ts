@@ -45,6 +45,8 @@ export function memberPath(path: ApiPath, name: string): ApiPath {
 export function modulePath(specifier: string): ApiPath {
   const [name = '', ...below] = withoutScheme(specifier)
     .replace(/^npm:\/?/, '')
+    // A package's file is the same module with its extension and without.
+    .replace(/(?<!^@[^/]*)(\/[^/]+)\.[cm]?js$/, '$1')
     .split(/(?<!^@[^/]*)\//);
   return [specifier.startsWith('npm:') ? name.replace(/(?<=.)@.*/, '') : name, ...below];
 }

@@ -77,5 +77,6 @@ function findUseRole(name: Node): UseForm['role'] {
   if (/^(?:instanceof|[=!]==?)$/.test(kindOf(fieldOf(holder, 'operator'))) || kind === 'switch_case')
     return 'inspected';
   // A name that is imported or unpacked is judged by its uses.
-  return /^(?:extends_clause|type_query|import_specifier|\w+_pattern)$/.test(kind) ? 'named' : 'passed';
+  const isNamed = /^(?:extends_clause|type_query|(?:im|ex)port_specifier|\w+_pattern)$/.test(kind);
+  return isNamed || (kind === 'assignment_expression' && isField(holder, 'left', whole)) ? 'named' : 'passed';
 }

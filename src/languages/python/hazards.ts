@@ -1,11 +1,35 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
+import { groupBy } from '../../core/maps.js';
 import { escapeRegex } from '../../core/text.js';
+import type { CodeFile } from '../code-files.js';
 import type { Hazard, Renaming, Surroundings } from '../surroundings.js';
 
 export function findHazards(renaming: Renaming): Hazard[] {
   const reason = findHidingStar(renaming) ?? findBorrowedSubmodule(renaming);
-  return reason ? [{ reason }] : [];
+  return reason ? [{ reason }] : findOpenHolders(renaming);
+}
+
+export function listModuleNames({ text }: CodeFile, module: string): string[] {
+  const last = module.split('.').at(-1) ?? module;
+  const name = escapeRegex(last);
+  const aliases = text.matchAll(new RegExp(String.raw`\b${name}\s+as\s+(\w+)|(\w+) *= *(?:[\w.]+\.)?${name} *$`, 'gm'));
+  return [last, ...Array.from(aliases, ([, imported, assigned]) => imported ?? assigned ?? '')];
+}
+
+/** A variable or a parameter that may hold the module may hold something else too, which has only the old name. */
+function findOpenHolders({ old, next, owner, modules, uses }: Renaming): Hazard[] {
+  if (owner !== undefined || old === next) return [];
+  const holders = groupBy(uses, ({ code, owner: holder }) => `${holder} ${code.path}`).values();
+  return [...holders].flatMap(([{ code, line, role, owner: holder }]) => {
+    if (holder === undefined || role === 'variable' || role === 'import') return [];
+    const word = escapeRegex(holder);
+    const isAssigned = new RegExp(String.raw`\b${word} *(?::[^=\n]*)?=(?!=)`).test(code.text);
+    const isModule = modules.some((module) => listModuleNames(code, module).includes(holder));
+    const isChosen = new RegExp(String.raw`(?:\bdef \w+\([^)]*|\blambda [^:]*)\b${word} *=|\b${word} = .* (?:or|if) `);
+    const reason = `${code.path}:${line} takes ${old} from ${holder}, which may be something else than ${modules[0]}`;
+    return isAssigned && (!isModule || isChosen.test(code.text)) ? { file: code.path, reason } : [];
+  });
 }
 
 /** Code runs that of another top-level package only if it imports that package, has a dotted path into it, or does so through others. */

@@ -1,52 +1,52 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, posix } from 'node:path';
-import { escapeRegex } from '../../core/text.js';
+import { basename, dirname, join, posix } from 'node:path';
+import { escapeRegex, hasWord } from '../../core/text.js';
 import type { Tree } from '../../scan/walk.js';
 import { repositoryAround } from '../../store/paths.js';
 import { type CodeFile, CodeFiles } from '../code-files.js';
+import { findTextFiles, type TextFile } from '../text-files.js';
 
-/** The other Python files of the project, as far as they bear on the names that the edited files must keep. */
+const LISTS_OWN_NAMES = /\bglobals\(\)(?!\[['"])|\b(?:dir|vars)\(\)|\bmodules\[__name__\]/;
+const LISTS_NAMES = /\b(?:dir|vars|getmembers)\(|\.__dict__\b|\bgetattr\([^,]*, *[^'" ]/;
+const IMPORT = /\bimport[ \t]+(?:\((?:#.*\n|[^()#])*|(?:.{0,500}\\\n){0,100}.{0,2000})/g;
+
+/** The other files of the project, as far as they bear on the names that the edited files must keep. */
 export class Neighbours {
   readonly #tree: Tree;
+  readonly #project: Tree;
   readonly #edited: readonly CodeFile[];
-  #all: CodeFiles | undefined;
   #modules: Set<string> | undefined;
-  /** By the name of an edited module: the files that spell it. */
-  #importers: Map<string, CodeFile[]> | undefined;
+  /** The files that spell the name of an edited module. */
+  #others: TextFile[] | undefined;
 
   constructor(tree: Tree, edited: readonly CodeFile[]) {
     this.#tree = tree;
+    this.#project = { root: projectAround(tree.root), settings: tree.settings, listing: tree.listing };
     this.#edited = edited;
   }
 
   /** Whether another file may get that name from this one. Its `source` may be named like this file, and is not it. */
   take(code: CodeFile, name: string, source: string): boolean {
     const [stem, own] = [stemOf(code.path), join(this.#tree.root, code.path)];
-    this.#importers ??= this.#findImporters();
-    return (this.#importers.get(stem) ?? []).some(
-      ({ path, text }) =>
-        join(this.#files.root, path) !== own && takes(text.replaceAll(`from ${source} import`, ''), stem, name),
+    const stems = this.#edited.map(({ path }) => stemOf(path));
+    this.#others ??= findTextFiles(this.#project, stems);
+    return (
+      LISTS_OWN_NAMES.test(code.text) ||
+      this.#others.some(({ path, text }) => {
+        if (!text.includes(stem) || join(this.#project.root, path) === own) return false;
+        return /\.(?:py[iwx]?|ipynb)$/.test(path)
+          ? takes(text.replaceAll(`from ${source} import`, ''), own, name)
+          : namesBoth(text, own, name);
+      })
     );
   }
 
   /** Whether the project has a module or a package of that name. */
   haveModule(name: string): boolean {
-    this.#modules ??= new Set(this.#files.chosen.map((path) => stemOf(path.replace(/\/__init__\.pyi?$/, ''))));
+    this.#modules ??= new Set(
+      new CodeFiles(this.#project, ['.py', '.pyi']).chosen.map((path) => stemOf(path.replace(/\/__init__\.pyi?$/, ''))),
+    );
     return this.#modules.has(name);
-  }
-
-  get #files(): CodeFiles {
-    const { root, settings, listing } = this.#tree;
-    this.#all ??= new CodeFiles({ root: projectAround(root), settings, listing }, ['.py', '.pyi']);
-    return this.#all;
-  }
-
-  #findImporters(): Map<string, CodeFile[]> {
-    const stems = this.#edited.map(({ path }) => stemOf(path));
-    const importers = new Map(stems.map((stem): [string, CodeFile[]] => [stem, []]));
-    for (const [code, spelled] of this.#files.openEach(this.#files.spelling(stems)))
-      for (const stem of spelled) importers.get(stem)?.push(code);
-    return importers;
   }
 }
 
@@ -60,15 +60,36 @@ function stemOf(path: string): string {
   return posix.parse(path).name;
 }
 
-/** Whether a text may get that name from a module with that stem: by an import, as a member, or by a string beside the module. */
-function takes(text: string, stem: string, name: string): boolean {
-  const module = String.raw`\b${escapeRegex(stem)}`;
-  if (new RegExp(String.raw`${module}\s+import\s+\*`).test(text)) return true;
-  if (!text.includes(name)) return false;
-  const listed = String.raw`\s+import\s+(?:\((?:#.*\n|[^()#])*|(?:.{0,500}\\\n){0,100}.{0,2000})\b${name}\b`;
-  const aliases = [...text.matchAll(new RegExp(String.raw`${module}\s+as\s+(\w+)`, 'g'))].map(
-    ([, alias]) => `\\b${alias}`,
+/** Data names a module in a dotted path, or as a whole value. */
+function namesBoth(text: string, path: string, name: string): boolean {
+  const [folder, stem] = [basename(dirname(path)), stemOf(basename(path))].map(escapeRegex);
+  const module = String.raw`\b${folder}\.${stem}\b|\b${stem}[.:]${name}\b|[:=] *["']?\.?${stem}["']? *(?:[,}]|$)`;
+  return hasWord(text, name) && new RegExp(module, 'm').test(text);
+}
+
+/**
+ * Whether code may get that name from the module at that path. It does if it imports the name. If it has the module
+ * itself, it may wherever it spells the name as more than a variable, and wherever it hands the module on.
+ */
+function takes(text: string, path: string, name: string): boolean {
+  const [folder, module = ''] = [basename(dirname(path)), stemOf(basename(path))].map(
+    (word) => String.raw`\b${escapeRegex(word)}\b`,
   );
-  const member = String.raw`(?:["']\)|\.__name__(?:\}|\s*\+\s*["']))?(?:\.${name}\b|\s*,\s*(?:["']${name}["']|${name}\s*=))`;
-  return new RegExp(`${module}${listed}|(?:${[module, ...aliases].join('|')})${member}`).test(text);
+  const has = (form: string, within = text) => new RegExp(form, 'm').test(within);
+  const listed = text.matchAll(new RegExp(String.raw`${module}\s+(${IMPORT.source})`, 'g'));
+  if ([...listed].some(([, list = '']) => /^import\s+\*/.test(list) || hasWord(list, name))) return true;
+  const imports = text.match(IMPORT)?.join('\n') ?? '';
+  // In a package, it is told from its namesakes by the name of that package.
+  const isImported = existsSync(join(dirname(path), '__init__.py'))
+    ? has(String.raw`import .*${folder}\.${module}|(?:from \.+|${folder}) +import +(?:\([^()]*|(?:.*\\\n)*.*)${module}`)
+    : has(module, imports);
+  const isQuoted = has(String.raw`(?:${folder}\.|["'}]\.*)${module}(?:[.:][\w.]+)?["']`);
+  if (!isImported && !isQuoted && !has(String.raw`${module}(?:\.|,\s*["']?)${name}\b`)) return false;
+  if (has(String.raw`(?:(?<!\bself)\.|[:"'])${name}\b|[(,]\s*${name}\s*=(?!=)`)) return true;
+  if (isQuoted && has(String.raw`(?:import_module|__import__)\([^)]*${module}`) && LISTS_NAMES.test(text)) return true;
+  const aliases = Array.from(imports.matchAll(new RegExp(String.raw`${module}\s+as\s+(\w+)`, 'g')), ([, one]) => one);
+  const whole = String.raw`(?:\w+\.)*(?:${[module, ...aliases].join('|')})`;
+  // A string after it names the one member that is meant, as in `patch.object(module, "other")`.
+  const handsOn = String.raw`(?:[(\[,=:]|\breturn)\s*${whole}(?:\.__dict__|[ \t]*(?:[)\]}]|,(?!\s*["'])|$))`;
+  return isImported && has(handsOn, text.replace(IMPORT, ''));
 }

@@ -1,8 +1,8 @@
 import { escapeRegex } from '../../core/text.js';
 import type { Surroundings, UseForm } from '../surroundings.js';
-import { fieldOf, isField, kindOf, type Node, nearest, offsetOf, parseAs } from '../syntax.js';
+import { fieldOf, isField, kindOf, type Node, nearest, offsetOf, parseAs, partsOf } from '../syntax.js';
 import { passedTo } from './calls.js';
-import { findHazards, mayRun } from './hazards.js';
+import { findHazards, listModuleNames, mayRun } from './hazards.js';
 import { pythonLibraries } from './libraries.js';
 
 const lastPart = (module: string) => module.split('.').at(-1) ?? module;
@@ -30,13 +30,7 @@ export const pythonSurroundings: Surroundings = {
   },
   isDuckTyped: true,
   missingNameErrors: /\b(?:Attribute|Import|ModuleNotFound)Error\b/,
-  listModuleNames({ text }, module) {
-    const name = escapeRegex(lastPart(module));
-    const aliases = text.matchAll(
-      new RegExp(String.raw`\b${name}\s+as\s+(\w+)|(\w+) *= *(?:[\w.]+\.)?${name} *$`, 'gm'),
-    );
-    return [lastPart(module), ...Array.from(aliases, ([, imported, assigned]) => imported ?? assigned ?? '')];
-  },
+  listModuleNames,
   replacesModule: ({ text }, module) =>
     new RegExp(
       String.raw`\b(?:patch[.\w]*\(|setattr\(|sys\.modules\b)[^()]{0,200}['".]${escapeRegex(lastPart(module))}['"]`,
@@ -69,7 +63,17 @@ function findUseRole(whole: Node): UseForm['role'] {
   const holder = whole.parent();
   const kind = kindOf(holder);
   if (kind === 'attribute') return fieldOf(holder, 'attribute')?.text().startsWith('__') ? 'inspected' : 'named';
-  if (kind === 'comparison_operator') return 'inspected';
-  const isBase = kindOf(holder?.parent()) === 'class_definition';
-  return isBase || kind === 'raise_statement' || nearest(whole, /^type$/) ? 'named' : 'passed';
+  const call = nearest(whole, /^(?!tuple$|parenthesized_expression$|argument_list$|as_pattern$)/);
+  const isTest = /^is(?:instance|subclass)$/.test(fieldOf(call, 'function')?.text() ?? '');
+  if (isTest || /^(?:comparison_operator|except_clause)$/.test(kindOf(call))) return 'inspected';
+  // A base that is not the last has a place in the order of bases, and a decorator may act on an annotation.
+  if (kindOf(holder?.parent()) === 'class_definition' && kind === 'argument_list')
+    return partsOf(holder)
+      .findLast((one) => kindOf(one) !== 'keyword_argument')
+      ?.id() === whole.id()
+      ? 'named'
+      : 'passed';
+  if (nearest(whole, /^type$/))
+    return kindOf(nearest(whole, /_definition$/)?.parent()) === 'decorated_definition' ? 'passed' : 'named';
+  return kind === 'raise_statement' || (isField(holder, 'left', whole) && kind === 'assignment') ? 'named' : 'passed';
 }
