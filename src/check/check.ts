@@ -20,7 +20,16 @@ export async function fixAndApply(options: CheckOptions, listener: Listener): Pr
   const { fixed, warnings = [] } = options.fix || options.diff ? await fix(options) : {};
   // Findings are printed as they come, so a trial that fails must do so before the first.
   const tried = await runTrial?.();
-  const outcome = await applyManifests(options, listener);
+  const unmended = new Set<string>();
+  const outcome = await applyManifests(options, (start) => {
+    const listen = listener(start);
+    return (findings) => {
+      if (fixed) for (const { file } of findings) unmended.add(file);
+      return listen(findings);
+    };
+  });
+  // A file may have been mended by the fix of another, from which it takes the name.
+  if (fixed && !options.diff) fixed.left = fixed.left.filter(({ file }) => unmended.has(file));
   const totals = { ...outcome.totals, warnings: [...outcome.totals.warnings, ...warnings], ...(fixed && { fixed }) };
   if (!tried) return { ...outcome, totals };
   const { findings, following, unexplained } = tried;

@@ -98,6 +98,13 @@ class Lid:
     return expectFixed('python', CHANGES, cases, { [`${SITE}/pot.py`]: library });
   });
 
+  test('a stub on a module that is loaded by its name keeps all the uses', () => {
+    const stub = "import importlib\nown = importlib.import_module('a')\nown.stew = print\n";
+    const files = { 'a.py': 'from pot import stew\nstew()\n', 'b.py': stub };
+    const library = { [`${SITE}/pot.py`]: 'def boil(): pass\nstew = boil\n' };
+    return expectLeft('python', CHANGES, files, 'something else than pot', library);
+  });
+
   test('without the library, a test for the class holds the rename', () =>
     expectLeft('python', CHANGES, { 'a.py': 'import pot\nisinstance(1, pot.Mess)\n' }, 'may be another object'));
 
@@ -110,13 +117,6 @@ class Lid:
     ['another object', { 'a.py': 'import pot\nclass A(pot.Mess, Other): pass\n' }],
     ['another object', { 'a.py': 'import pot\n@show.register\ndef f(error: pot.Mess): pass\n' }],
     ['names Mess too', { 'a.py': 'import pot\nraise pot.Mess()\n', 'retry.cfg': 'on = pot.Mess\n' }],
-    [
-      'something else than pot',
-      {
-        'a.py': 'from pot import Puddle\nPuddle(1)\n',
-        'b.py': "import importlib\nown = importlib.import_module('a')\nown.Puddle = print\n",
-      },
-    ],
     [
       'b.py:2 uses shut',
       { 'a.py': 'import pot\nclass A(pot.Lid):\n    def shut(self): pass\n', 'b.py': 'from a import A\nA().shut()\n' },
@@ -204,6 +204,14 @@ describe('JavaScript', () => {
     };
     const { findings } = await expectFixed('javascript', [['pot/drawer:spoon', 'pot/shelf:spoon']], cases);
     expect(findings.map(({ file }) => file)).toContain('c.js');
+  });
+
+  test('a file that takes a name from a mended one is not reported as left', async () => {
+    const cases = {
+      'all.js': ["export { stew } from 'pot';\n", "export { boil as stew } from 'pot';\n"],
+      'user.js': ["import { stew } from './all.js';\nstew();\n"],
+    };
+    expect((await expectFixed('javascript', CHANGES, cases, LIBRARY)).fixed.left).toEqual([]);
   });
 
   test('a fix waits if only the types have the new name', async () => {

@@ -13,7 +13,9 @@ export function findHazards(renaming: Renaming): Hazard[] {
 export function listModuleNames({ text }: CodeFile, module: string): string[] {
   const last = module.split('.').at(-1) ?? module;
   const name = escapeRegex(last);
-  const aliases = text.matchAll(new RegExp(String.raw`\b${name}\s+as\s+(\w+)|(\w+) *= *(?:[\w.]+\.)?${name} *$`, 'gm'));
+  const aliases = text.matchAll(
+    new RegExp(String.raw`\b${name}\s+as\s+(\w+)|\b(\w+) *= *(?:[\w.]+\.)?${name} *$`, 'gm'),
+  );
   return [last, ...Array.from(aliases, ([, imported, assigned]) => imported ?? assigned ?? '')];
 }
 

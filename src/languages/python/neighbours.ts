@@ -8,6 +8,7 @@ import { findTextFiles, type TextFile } from '../text-files.js';
 
 const LISTS_OWN_NAMES = /\bglobals\(\)(?!\[['"])|\b(?:dir|vars)\(\)|\bmodules\[__name__\]/;
 const LISTS_NAMES = /\b(?:dir|vars|getmembers)\(|\.__dict__\b|\bgetattr\([^,]*, *[^'" ]/;
+const LOADS_BY_NAME = /\bimport_\w+|__import__|\bresolve_name\b|\bsys\.modules\b|\bpatch[.(]|\bmonkeypatch\b/;
 const IMPORT = /\bimport[ \t]+(?:\((?:#.*\n|[^()#])*|(?:.{0,500}\\\n){0,100}.{0,2000})/g;
 
 /** The other files of the project, as far as they bear on the names that the edited files must keep. */
@@ -83,8 +84,10 @@ function takes(text: string, path: string, name: string): boolean {
   const isImported = existsSync(join(dirname(path), '__init__.py'))
     ? has(String.raw`import .*${folder}\.${module}|(?:from \.+|${folder}) +import +(?:\([^()]*|(?:.*\\\n)*.*)${module}`)
     : has(module, imports);
-  const isQuoted = has(String.raw`(?:${folder}\.|["'}]\.*)${module}(?:[.:][\w.]+)?["']`);
-  if (!isImported && !isQuoted && !has(String.raw`${module}(?:\.|,\s*["']?)${name}\b`)) return false;
+  const isQuoted =
+    has(String.raw`(?:${folder}\.|["'}]\.+)${module}(?:[.:][\w.]+)?["']`) ||
+    (LOADS_BY_NAME.test(text) && has(String.raw`["']${module}(?:[.:][\w.]+)?["']`));
+  if (!isImported && !isQuoted && !has(String.raw`${module}(?:[.:]|,\s*["']?)${name}\b`)) return false;
   if (has(String.raw`(?:(?<!\bself)\.|[:"'])${name}\b|[(,]\s*${name}\s*=(?!=)`)) return true;
   if (isQuoted && has(String.raw`(?:import_module|__import__)\([^)]*${module}`) && LISTS_NAMES.test(text)) return true;
   const aliases = Array.from(imports.matchAll(new RegExp(String.raw`${module}\s+as\s+(\w+)`, 'g')), ([, one]) => one);
