@@ -5,6 +5,22 @@ import { partsOf } from '../languages/syntax.js';
 
 const DECLARED = /\b(?:class|def|function|const|let|var) +([\w$]+)|\bexports\.([\w$]+)/;
 
+/** Code that lists the members of a class, or computes the name of one, would find an override under another name. */
+export function findReflection({ old, uses, spelling }: Renaming): Hazard[] {
+  const asksFor = (holder: string) =>
+    new RegExp(
+      String.raw`\b(?:dir|vars|getmembers|getOwnPropertyNames)\(${holder}\b|\bgetattr\(${holder}(?:\(\))?, (?!['"]\w+['"] *[,)])|\b${holder}(?:\[[^'"\]\d]|\.__dict__|\.class\.get\w*Method)`,
+    );
+  return uses.flatMap(({ role, owner, code }) => {
+    if (role !== 'definition' || owner === undefined) return [];
+    const named = asksFor(escapeRegex(owner));
+    const file = asksFor('(?:self|cls|this)').test(code.text)
+      ? code
+      : spelling(owner).find(({ text }) => named.test(text));
+    return file ? { reason: `${file.path} may look up ${owner}.${old} by a name that it does not spell` } : [];
+  });
+}
+
 /**
  * A proxy is handed the name of each member, and may do anything with it. It counts if it is made, or what makes it is
  * named, in a file that uses the old name or names its class.

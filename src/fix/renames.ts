@@ -112,6 +112,14 @@ class Renamer {
       if (owner === '' && !isDirect && use.isRelayed?.()) return RELAYED;
       return { edits: () => [{ ...span, text: wrap(last) }] };
     }
+    const { loaded } = use;
+    if (loaded && owner === '' && !to.isGlobal && wanted.from.some(({ module }) => module === loaded.text))
+      return {
+        edits: () => [
+          { ...loaded, text: to.module },
+          { ...span, text: last },
+        ],
+      };
     if (!path || !isDirect)
       return use.kind === 'member' ? 'is a member, and its replacement belongs to something else' : RELAYED;
     const edits = ([text = '']: readonly string[]) => [{ start: path.start, end: span.end, text: wrap(text) }];

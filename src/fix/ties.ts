@@ -3,7 +3,7 @@ import { escapeRegex, hasWord } from '../core/text.js';
 import type { CodeFile } from '../languages/code-files.js';
 import type { Checkers } from './faults.js';
 import type { Change, Group } from './group.js';
-import { findInterceptors } from './interceptors.js';
+import { findInterceptors, findReflection } from './interceptors.js';
 import { mayUseItself } from './library-uses.js';
 import type { FixRequest } from './request.js';
 import { judgePlaces, type Place, type Rename } from './survey.js';
@@ -164,7 +164,11 @@ function objectToHazards(rename: Rename, checkers: Checkers, spelling: (word: st
     modules: [from[0] ?? to, to, ...from.slice(1)].map(({ module }) => module),
     folder: surroundings.libraries?.locate(root, first.use.file, to.module) ?? root,
   };
-  const hazards = [...surroundings.findHazards(renaming), ...findInterceptors(renaming, surroundings)];
+  const hazards = [
+    ...surroundings.findHazards(renaming),
+    ...findInterceptors(renaming, surroundings),
+    ...findReflection(renaming),
+  ];
   return hazards.map((hazard) => ({ ...hazard, isCertain: false }));
 }
 

@@ -60,6 +60,8 @@ export interface Use {
   span: Span;
   /** If it is a variable or a plain path of names: where that begins, its names, and the import of the first. */
   path?: { start: number; names: string[]; binding: Binding | undefined } | undefined;
+  /** For a member that is taken straight from `require`: the name of the module, between its quotes. */
+  loaded?: TextEdit | undefined;
   /** Where it is called as a constructor: the keyword in `new Name` with its space, or the one in `Name::new`. */
   creation?: Span | undefined;
   /** Whether it is written with its package, and so needs no import. */

@@ -126,6 +126,13 @@ class Lid:
       'with all its uses',
       { 'a.py': 'from pot import stew\nstew(1)\nstew(food=1)\n', 'b.py': "patch(f'{HOME}.a.stew')\n" },
     ],
+    [
+      'does not spell',
+      {
+        'a.py':
+          'import pot\nclass A(pot.Lid):\n    def shut(self): pass\n    def do(self, name): getattr(self, name)()\n',
+      },
+    ],
     ['test of its warning', { 'a.py': 'import pot\nwith pytest.warns(Warning):\n    pot.stew(1)\n' }],
     ['has a proxy', { 'a.py': 'import pot\nclass A:\n    def __getattr__(self, name): pass\npot.Lid().shut()\n' }],
     ['double for shut', { 'a.py': 'import pot\npot.Lid().shut()\n', 'b.py': 'expected = [call.shut()]\n' }],
@@ -199,7 +206,7 @@ describe('JavaScript', () => {
     );
     const cases = {
       'a.js': [before, after],
-      'b.js': ["function f() {\n  return require('pot/drawer').spoon();\n}\n"],
+      'b.js': ['drawer', 'shelf'].map((module) => `const f = () => require('pot/${module}').spoon();\n`),
       'c.js': ["import { spoon } from 'pot/drawer.js';\nspoon();\n"],
     };
     const { findings } = await expectFixed('javascript', [['pot/drawer:spoon', 'pot/shelf:spoon']], cases);

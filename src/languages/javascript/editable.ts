@@ -262,7 +262,10 @@ export class ScriptFile implements Editable {
     const method = ancestorOf(whole, ts.isMethodDeclaration) ?? ancestorOf(whole, ts.isGetAccessorDeclaration);
     const isRelayed = () =>
       path?.names.length === 2 && path.binding?.name === undefined && /^\./.test(path.binding?.module ?? '');
-    return { kind, span, creation, path, isRelayed, within: textOf(method?.name) };
+    const object = accessOf(whole)?.object;
+    const literal = object && !isOverwritten(whole) ? loadedBy(object) : undefined;
+    const loaded = literal && { start: literal.getStart() + 1, end: literal.end - 1, text: stringOf(literal) ?? '' };
+    return { kind, span, creation, path, loaded, isRelayed, within: textOf(method?.name) };
   }
 
   #pathOf(whole: ts.Node): Use['path'] {
