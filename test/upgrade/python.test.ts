@@ -274,3 +274,23 @@ testWith('ty', spawnSync('ty', ['--version']).status === 0)('ty reads the enviro
   const { findings } = JSON.parse((await project.cli('check', 'src', '--json')).stdout);
   expect(findings).toMatchObject([{ line: 2, confirmed_by: 'ty' }]);
 });
+
+testWith('ty', spawnSync('ty', ['--version']).status === 0)(
+  'a member that a base has lost is not gone from a subclass that keeps it',
+  async () => {
+    const library = (inBase, inTin) => `class Pot:
+    ${inBase}
+class Jug(Pot):
+    def fill(self): ...
+class Tin(Pot):
+    ${inTin}
+class Urn(Pot): pass
+def jug() -> Jug: ...
+def tin() -> Tin: ...
+def urn() -> Urn: ...
+`;
+    const code = 'import kiln\na, b, c = kiln.jug(), kiln.tin(), kiln.urn()\na.fill()\nb.fill()\nc.fill()\n';
+    const fill = 'def fill(self): ...';
+    expect(await listUses(await upgrade(library(fill, 'pass'), library('pass', fill), code))).toEqual(['c.fill()']);
+  },
+);

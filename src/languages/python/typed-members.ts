@@ -71,6 +71,10 @@ export class TypedMembers {
     const isInWorkspace = (type: Defined | undefined) =>
       type !== undefined && isInside(this.#root, type.document.path) && !/site-packages/.test(type.document.path);
     const isOwn = (type: Defined | undefined) => isInWorkspace(type) && type?.module.membersOf(type.node, name).length;
+    const hasOwnName = (type: Defined | undefined) =>
+      type &&
+      !isInWorkspace(type) &&
+      (type.module.membersOf(type.node, name).length > 0 || !fieldOf(type.node, 'name')?.text().startsWith('_'));
     const lineages = await Promise.all(types.map((type) => this.#lineageOf(type)));
     const verdicts: (ApiSymbol | false | undefined)[] = [];
     for (const lineage of lineages) {
@@ -82,7 +86,8 @@ export class TypedMembers {
         const at = lineage.findIndex((type) => owners.some(({ key }) => key === type?.key));
         const isAbove = async (owner: Defined) =>
           (await this.#lineageOf(owner)).some((type) => type?.key === lineage[0]?.key);
-        if (at >= 0 && !lineage.slice(0, at).some(isOwn)) verdict = symbol;
+        const isHidden = (type: Defined | undefined) => isOwn(type) || (symbol.exact && hasOwnName(type));
+        if (at >= 0 && !lineage.slice(0, at).some(isHidden)) verdict = symbol;
         // A value of a type above the owner may still be one of the owner.
         else if (verdict === false && (await Promise.all(owners.map(isAbove))).includes(true)) verdict = undefined;
         else if (verdict === false && owners.length === 0 && defining.length === 0) verdict = undefined;

@@ -210,7 +210,9 @@ class DeclaredItem extends PlainItem {
   }
 
   #member(name: string, member: Declaration): ApiItem {
-    return new DeclaredItem(this.#version, name, member, { ...this.symbol, name: `${this.symbol.name}.${name}` });
+    // Each subclass is compared by itself, and may keep what its base has lost.
+    const symbol = { ...this.symbol, name: `${this.symbol.name}.${name}`, exact: true as const };
+    return new DeclaredItem(this.#version, name, member, symbol);
   }
 
   #keywords(only?: string): ApiItem[] {
