@@ -3,13 +3,39 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import * as z from 'zod';
 import { baselineSchema } from '../dist/check/baseline.js';
-import { ARTIFACT_SCHEMAS } from '../dist/core/artifact-schemas.js';
+import { FILES, sampleFile, verdictsFile } from '../dist/core/artifact-names.js';
+import { evidenceMapSchema } from '../dist/core/evidence/evidence-map.js';
+import { fetchErrorsSchema, sourceIndexSchema } from '../dist/core/evidence/source.js';
+import { ledgerEntrySchema } from '../dist/core/ledger/events.js';
+import { reportSchema } from '../dist/core/precision/report.js';
+import { sampleSchema } from '../dist/core/precision/sample.js';
+import { verdictsSchema } from '../dist/core/precision/verdicts.js';
+import { extractedRulesSchema } from '../dist/core/rules/input.js';
+import { manifestSchema } from '../dist/core/rules/manifest.js';
 import { ruleSchema } from '../dist/core/rules/rule.js';
+import { runConfigSchema } from '../dist/core/run-config.js';
+import { phaseHistoryLineSchema, runStateSchema } from '../dist/core/run-state.js';
+import { envelopeSchema } from '../dist/core/seal/dsse.js';
+import { statementSchema } from '../dist/core/seal/statement.js';
 import { detectorFields } from '../dist/detect/table.js';
 import { lessonsFileSchema } from '../dist/learn/lessons/lesson.js';
 
+/** What `schemas/<key>.schema.json` describes. A `*` stands for a rule's id; a `.jsonl` file has one value per line. */
 const SCHEMAS = {
-  ...ARTIFACT_SCHEMAS,
+  'run-config': { file: FILES.config, schema: runConfigSchema },
+  'run-state': { file: FILES.state, schema: runStateSchema },
+  'phase-history-line': { file: FILES.phaseHistory, schema: phaseHistoryLineSchema },
+  'source-index': { file: FILES.sourceIndex, schema: sourceIndexSchema },
+  'source-fetch-errors': { file: FILES.fetchErrors, schema: fetchErrorsSchema },
+  'extracted-rules': { file: FILES.extractedRules, schema: extractedRulesSchema },
+  'evidence-map': { file: FILES.evidenceMap, schema: evidenceMapSchema },
+  'breaking-changes-manifest': { file: FILES.manifest, schema: manifestSchema },
+  'ledger-entry': { file: FILES.ledger, schema: ledgerEntrySchema },
+  'precision-sample': { file: sampleFile('*'), schema: sampleSchema },
+  'precision-verdicts': { file: verdictsFile('*'), schema: verdictsSchema },
+  'precision-report': { file: FILES.report, schema: reportSchema },
+  'manifest-seal': { file: FILES.seal, schema: envelopeSchema },
+  'seal-statement': { file: `the payload of ${FILES.seal}`, schema: statementSchema },
   lessons: { file: 'learn/lessons.json', schema: lessonsFileSchema },
   baseline: { file: 'the file of check --write-baseline', schema: baselineSchema },
 };

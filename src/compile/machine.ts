@@ -74,7 +74,7 @@ export async function advance(run: Run, options: AdvanceOptions): Promise<Derive
     // An agent needs its instructions until the writer has accepted what it wrote.
     const waiting = to === 'SOURCES_READY' && !run.lastSealed && isOurInstructions(run) ? 'AWAITING_AGENT' : undefined;
     const halt = stop === 'BLOCKED' || to === 'SEALED' ? null : (stop ?? waiting);
-    reached = await save(run, { ...note, ...(halt !== undefined && { halt }) });
+    reached = save(run, { ...note, ...(halt !== undefined && { halt }) });
     if (stop) return reached;
   }
   (await options.agent()).handoff.remove();
@@ -83,7 +83,7 @@ export async function advance(run: Run, options: AdvanceOptions): Promise<Derive
 
 /** A stale seal is replaced, but a tampered one stops the run: going on would seal the edit. */
 async function sealThatStays(run: Run, options: AdvanceOptions): Promise<Statement | undefined> {
-  const seal = await inspectSeal(run);
+  const seal = inspectSeal(run);
   failOn(tamperingIn(seal));
   if (!seal.value || hasNewRulesInput(run)) return undefined;
   await syncSources(run, 'missing', options);

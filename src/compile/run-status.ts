@@ -24,18 +24,18 @@ export async function checkStatus(options: ConfigOptions): Promise<StatusResult>
   return readStatus(await Run.open(placeOfConfig(options), options));
 }
 
-export async function readStatus(run: Run, derived?: DerivedPhase): Promise<StatusResult> {
+export function readStatus(run: Run, derived?: DerivedPhase): StatusResult {
   // An override that was written by hand counts before a command has recorded it.
   syncOverrides(run);
-  const { errors, ...summary } = summariseRun(run, derived ?? (await readPhase(run)));
+  const { errors, ...summary } = summariseRun(run, derived ?? readPhase(run));
   const status = toStatus(run.place, run.workspacePath, summary, errors);
   for (const { code, message } of status.warnings) run.warn(code, message);
   return { ...status, warnings: run.warnings };
 }
 
 /** `held` is a seal that this command has just checked, with no change since. */
-export async function readPhase(run: Run, held?: Statement): Promise<DerivedPhase> {
-  const derived = derivePhase(run, held ? { state: 'current', value: held } : await inspectSeal(run));
+export function readPhase(run: Run, held?: Statement): DerivedPhase {
+  const derived = derivePhase(run, held ? { state: 'current', value: held } : inspectSeal(run));
   if (!hasNewRulesInput(run)) return derived;
   const planned = inspect(() => {
     const rules = readRulesInput(run);

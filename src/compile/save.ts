@@ -32,11 +32,11 @@ export interface Note {
 }
 
 /** Commits all that has been staged as one change, with the ledger and the state that go with it. */
-export async function save(run: Run, note: Note): Promise<DerivedPhase> {
+export function save(run: Run, note: Note): DerivedPhase {
   const { artifacts } = run;
   run.confirmLock();
   if (run.ledger.length > 0) artifacts.write(FILES.ledger, run.ledger.toText());
-  const derived = await readPhase(run, note.seal);
+  const derived = readPhase(run, note.seal);
   if (run.lastSealed && note.halt === undefined) return derived;
   const { phase } = derived;
   saveConfig(run);

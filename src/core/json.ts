@@ -1,5 +1,3 @@
-import { compareText } from './text.js';
-
 export type JsonObject = Record<string, unknown>;
 
 export function isObject(value: unknown): value is JsonObject {
@@ -17,11 +15,10 @@ export function objectsOf(value: unknown): JsonObject[] {
 export function sortKeys(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(sortKeys);
   if (!isObject(value)) return value;
-  return Object.fromEntries(
-    Object.keys(value)
-      .sort(compareText)
-      .map((key) => [key, sortKeys(value[key])]),
-  );
+  // Assigning to `__proto__` makes a key only where there is no prototype.
+  const sorted: JsonObject = Object.hasOwn(value, '__proto__') ? Object.create(null) : {};
+  for (const key of Object.keys(value).sort()) sorted[key] = sortKeys(value[key]);
+  return sorted;
 }
 
 export function toJsonText(value: unknown): string {
@@ -55,6 +52,7 @@ export interface Difference {
 
 /** The places at which two JSON values differ. Key order is no difference. */
 export function differences(found: unknown, expected: unknown, path: PropertyKey[] = []): Difference[] {
+  if (found === expected) return [];
   if (isObject(found) && isObject(expected)) {
     const keys = new Set([...Object.keys(expected), ...Object.keys(found)]);
     return [...keys].flatMap((key) => differences(own(found, key), own(expected, key), [...path, key]));
@@ -62,7 +60,7 @@ export function differences(found: unknown, expected: unknown, path: PropertyKey
   if (Array.isArray(found) && Array.isArray(expected) && found.length === expected.length) {
     return found.flatMap((item, index) => differences(item, expected[index], [...path, index]));
   }
-  return found === expected ? [] : [{ path: formatPath(path), found, expected }];
+  return [{ path: formatPath(path), found, expected }];
 }
 
 /** Those keys of an object, in that order. */

@@ -3,8 +3,17 @@ export function remember<Key, Value>(
   key: Key,
   compute: () => Value,
 ): Value {
-  if (!cache.has(key)) cache.set(key, compute());
-  return cache.get(key) as Value;
+  const known = cache.get(key);
+  if (known !== undefined || cache.has(key)) return known as Value;
+  const value = compute();
+  cache.set(key, value);
+  return value;
+}
+
+/** Computes the value for each object once. The object must not change afterwards. */
+export function oncePer<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const known = new WeakMap<Key, Value>();
+  return (key) => remember(known, key, () => compute(key));
 }
 
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, [Item, ...Item[]]> {

@@ -32,7 +32,7 @@ import type { ReportView, Revision, RuleView, SourceView } from './view.js';
 export async function readReportView(run: Run, wantsPlan: boolean): Promise<ReportView> {
   syncOverrides(run);
   const stored = readDraft(run);
-  const derived = await readPhase(run);
+  const derived = readPhase(run);
   const { errors, ...summary } = summariseRun(run, derived);
   const status = toStatus(run.place, run.workspacePath, summary, errors);
   const textOf = sourceTextsOf(run);
@@ -224,7 +224,7 @@ function revisionsOf(run: Run, current: TrackedRule, records: Records): Revision
       revision === current.record.revision
         ? listParts(current.rule).map(({ text }) => text)
         : sampledPatterns(run, record);
-    const status = run.ledger.last('score', ({ rule_hash }) => rule_hash === record.rule_hash)?.status;
+    const status = run.ledger.having('score', 'rule_hash', record.rule_hash).at(-1)?.status;
     return { revision, at, patterns, status };
   });
 }

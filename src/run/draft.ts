@@ -130,8 +130,9 @@ export function identityProblems(run: RunView, given: Identity, where: string): 
 }
 
 /** Undefined when the map is missing or damaged. Not for a check that must fail in that case. */
-export function evidenceMapIfReadable(run: RunView): EvidenceMap | undefined {
-  return evidenceMapSchema.safeParse(inspect(() => run.artifacts.readJson(FILES.evidenceMap)).value).data;
+export function evidenceMapIfReadable({ artifacts }: RunView): EvidenceMap | undefined {
+  const parse = () => evidenceMapSchema.safeParse(artifacts.readJson(FILES.evidenceMap)).data;
+  return inspect(() => artifacts.parsed(FILES.evidenceMap, evidenceMapSchema, parse)).value;
 }
 
 export const ADDED_BY_THE_WRITER = ['pattern_revision', 'evidence_text', 'unanchored', 'extracted_by', 'detector_kind'];

@@ -119,7 +119,7 @@ export function blockersWithGateOff(run: RunView, { rules }: StoredDraft): Probl
         `${cause}. Remove or override the rewrite, or set precision_gate.enabled to true.`,
       );
     }
-    const score = run.ledger.last('score', ({ rule_hash }) => rule_hash === record.rule_hash);
+    const score = run.ledger.having('score', 'rule_hash', record.rule_hash).at(-1);
     if (!score || !isBlocked(score.status) || overridesOf(run.ledger, record).override) return [];
     const cause = `rule ${record.id} was scored ${score.status}`;
     return problem('GATE_BLOCKED', `${cause}. Rewrite, drop or override it, or set precision_gate.enabled to true.`);

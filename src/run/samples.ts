@@ -33,7 +33,7 @@ export function sampleCommand(run: RunView, ruleId: string, ...args: (string | n
 }
 
 export function lastDrawOf(run: RunView, { record }: TrackedRule): EntryOf<'sample'> | undefined {
-  return run.ledger.last('sample', ({ lineage }) => lineage === record.lineage);
+  return run.ledger.having('sample', 'lineage', record.lineage).at(-1);
 }
 
 /** The rule's sample, provided that it is the one last drawn, and was drawn for the rule as it stands. */
@@ -43,7 +43,7 @@ export function readSample(run: RunView, tracked: TrackedRule): StoredSample {
   const found = findSample(run.artifacts, id);
   if (!found) fail('SAMPLE_ARTIFACT_MISSING', `rule ${id} has no sample: ${sampleFile(id)} does not exist. ${fix}`);
   const { name, hash: sampleHash } = found;
-  if (!run.ledger.last('sample', (event) => event.sample_hash === sampleHash)) {
+  if (run.ledger.having('sample', 'sample_hash', sampleHash).length === 0) {
     fail('SAMPLE_TAMPERED', `${name} was edited: the ledger knows no sample with its hash. ${fix}`);
   }
   const sample = run.artifacts.parsed(name, name === sampleFile(id) ? sampleSchema : found, () =>
@@ -105,7 +105,7 @@ function readJudgedSample(run: RunView, tracked: TrackedRule): JudgedDraw {
 export function readScoreInput(run: RunView, tracked: TrackedRule): ScoreInput {
   const { record } = tracked;
   const { override, lapsedOverride } = overridesOf(run.ledger, record);
-  const scores = run.ledger.all('score').filter(({ rule_hash }) => rule_hash === record.rule_hash);
+  const scores = run.ledger.having('score', 'rule_hash', record.rule_hash);
   const read = () => readJudgedSample(run, tracked);
   const basis = override ? { override, measured: readOptional(run, read) } : { measured: read() };
   return {
@@ -143,7 +143,7 @@ export function readScoreInputs(run: RunView, rules: readonly TrackedRule[]): Sc
 
 /** How a judge did on the known answers of the whole run. A hit that it was shown twice counts once, by its first verdict. */
 function judgeCheckOf(run: RunView, judge: string): JudgeCheck {
-  const events = run.ledger.all('controls').filter((event) => event.judge === judge);
+  const events = run.ledger.having('controls', 'judge', judge);
   const unproved = events.length > 0 && !run.trustsNamesAlone ? hashesNotProvedByName(run) : new Set();
   const keyed = events.flatMap(({ rule_hash, controls }) =>
     controls
@@ -168,7 +168,7 @@ function hashesNotProvedByName(run: RunView): Set<string> {
  */
 export function deriveSeeds(run: RunView, { rule, record }: TrackedRule): [string, ...string[]] {
   const { entries } = run.ledger;
-  const first = run.ledger.all('sample').find(({ detector_hash }) => detector_hash === record.detector_hash);
+  const [first] = run.ledger.having('sample', 'detector_hash', record.detector_hash);
   const policy = (first && run.ledger.last('policy', ({ seq }) => seq < first.seq)?.policy) ?? run.policy;
   const patterns = listParts(rule).map(({ text }) => text);
   const findFirstId = (lineage: number) => {

@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
-import { compilePattern } from '../core/rules/pattern.js';
+import { oncePer } from '../core/maps.js';
+import { type CompiledPattern, compilePattern } from '../core/rules/pattern.js';
 import type { DetectorPattern } from '../core/rules/rule.js';
 import type { Scanner } from '../core/seal/statement.js';
 import { decodeText } from '../store/decode.js';
@@ -36,6 +37,8 @@ export interface ScanProfile {
   matchesInComments: boolean;
 }
 
+const literalsOf = oncePer((tree: CompiledPattern['tree']) => requiredLiterals(tree.alternatives));
+
 const current: ScanProfile = {
   ignoredBy: 'git',
   readsLinkedFiles: false,
@@ -46,7 +49,7 @@ const current: ScanProfile = {
   comments: (text, extension) => new Comments(text, extension),
   compile({ pattern, multiline, scope }, where) {
     const { source, flags, tree } = compilePattern(pattern, multiline, where);
-    return { source, flags, scope, literals: requiredLiterals(tree.alternatives) };
+    return { source, flags, scope, literals: literalsOf(tree) };
   },
   keepsLineEnd: false,
   matchesInComments: false,

@@ -1,4 +1,5 @@
 import type { KeyObject } from 'node:crypto';
+import * as z from 'zod';
 import { FILES, sampleFile } from '../core/artifact-names.js';
 import { differences, own } from '../core/json.js';
 import { policyChange } from '../core/ledger/ledger.js';
@@ -8,11 +9,11 @@ import { type ErrorCode, type Problem, problem } from '../core/problems.js';
 import { foldReport } from '../core/rules/manifest.js';
 import { configHashOf } from '../core/run-config.js';
 import { algorithmsOf, type Statement, scannerOf } from '../core/seal/statement.js';
-import { describeDifferences, showValue } from '../core/shape.js';
+import { checkShape, describeDifferences, showValue } from '../core/shape.js';
 import { listSome } from '../core/text.js';
-import { listAlgorithms } from '../detect/table.js';
+import { detectorFields, listAlgorithms } from '../detect/table.js';
 import { unreadProblems } from '../run/coverage.js';
-import { readDraft, recheckDraft, type StoredDraft } from '../run/draft.js';
+import { evidenceMapIfReadable, readDraft, recheckDraft, type StoredDraft } from '../run/draft.js';
 import { faultsIn, type Inspected, inspect } from '../run/inspect.js';
 import {
   blockers,
@@ -29,7 +30,6 @@ import { deriveSeeds, readScoreInputs } from '../run/samples.js';
 import { sourceProblems } from '../run/sources.js';
 import { changedSubjects, checkSignature, readSeal, type StoredSeal } from '../run/stored-seal.js';
 import type { Tree } from '../scan/walk.js';
-import { checkAgainstSchemas } from './published-schemas.js';
 import { currentStatement } from './statement.js';
 
 /** A run and its seal, which nothing has vouched for yet. */
@@ -40,7 +40,7 @@ interface Claim extends StoredSeal {
   recomputed(): { stored: StoredDraft; scored: Scored | undefined };
 }
 
-type Check = (claim: Claim) => Problem[] | Promise<Problem[]>;
+type Check = (claim: Claim) => Problem[];
 
 /** What "this seal holds" means, for `seal`, `verify` and `status`. The first check that fails says what the seal is. */
 const CHECKS: [Check, otherwise: 'stale' | 'tampered'][] = [
@@ -62,7 +62,7 @@ const CHECKS: [Check, otherwise: 'stale' | 'tampered'][] = [
 ];
 
 /** The statement, if the seal holds. It reads the artifacts only; `checkHits` adds the workspace. */
-export async function inspectSeal(run: RunView, publicKey?: KeyObject): Promise<Inspected<Statement>> {
+export function inspectSeal(run: RunView, publicKey?: KeyObject): Inspected<Statement> {
   try {
     const seal = readSeal(run.artifacts);
     if (!seal) {
@@ -71,7 +71,7 @@ export async function inspectSeal(run: RunView, publicKey?: KeyObject): Promise<
     }
     const claim: Claim = { ...seal, run, publicKey, recomputed: once(() => recompute(run)) };
     for (const [check, otherwise] of CHECKS) {
-      const problems = await check(claim);
+      const problems = check(claim);
       if (problems.length > 0) return { state: otherwise, problems };
     }
     return { state: 'current', value: seal.statement };
@@ -125,8 +125,12 @@ function checkConfig({ run, statement: { predicate } }: Claim): Problem[] {
   ];
 }
 
-function checkSchemas({ run, statement }: Claim): Promise<Problem[]> {
-  return checkAgainstSchemas(run, [...statement.subject.map(({ name }) => name), FILES.seal]);
+/** The reader of each sealed file checks its schema. These are the two parts that a reader lets pass. */
+function checkSchemas({ run }: Claim): Problem[] {
+  const entries = z.array(z.object(detectorFields()));
+  const faults = checkShape(entries, readDraft(run).draft.rules).issues.map(({ text }) => `rules${text}`);
+  if (faults.length > 0) return invalid(run, `in ${FILES.manifest}, ${listSome(faults, 3)}`);
+  return evidenceMapIfReadable(run) ? [] : invalid(run, `${FILES.evidenceMap} is not an evidence map`);
 }
 
 function checkAlgorithms({ run, statement: { predicate } }: Claim): Problem[] {

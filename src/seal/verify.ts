@@ -37,7 +37,7 @@ export async function verify(options: VerifyOptions): Promise<VerifyResult> {
   const failed = { ok: false, signature: null, workspace_checked: false, sealed: null, warnings: [] };
   if (!(run instanceof RunView)) return { ...failed, errors: [...run] };
 
-  const seal = await inspectSeal(run, key);
+  const seal = inspectSeal(run, key);
   const signature = signatureOf(run, key);
   if (seal.state !== 'current') return { ...failed, errors: [...seal.problems], signature };
 

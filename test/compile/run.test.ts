@@ -1,12 +1,10 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
+import picomatch from 'picomatch';
 import { describe, expect, test } from 'vitest';
 import { readStatusNote } from '../../src/compile/status-note.js';
 import * as ruleseal from '../../src/index.js';
-import { placeOfFolder } from '../../src/run/place.js';
-import { RunView } from '../../src/run/run-view.js';
-import { checkAgainstSchemas } from '../../src/seal/published-schemas.js';
 import { ROOT } from '../support/folder.js';
 import {
   ACTIONS,
@@ -14,6 +12,7 @@ import {
   done,
   GUIDE,
   INDEX,
+  LEDGER,
   lines,
   MANIFEST,
   Project,
@@ -63,18 +62,20 @@ describe('with the builtin agent', () => {
       pattern_precision: { judged_by: { builtin: 20 } },
     });
     const names = Object.keys(project.snapshot('artifacts')).map((name) => name.replace('artifacts/', ''));
-    const run = new RunView(placeOfFolder(project.path('artifacts'), {}), {});
-    expect(
-      await checkAgainstSchemas(
-        run,
-        names.filter((name) => !name.startsWith('phase-history')),
-      ),
-    ).toEqual([]);
-    const fits = new Ajv2020({ strict: false }).compile(
-      JSON.parse(readFileSync(join(ROOT, 'schemas/phase-history-line.schema.json'))),
-    );
-    const history = project.read('artifacts/phase-history.log.jsonl').trim().split('\n');
-    expect(history.filter((line) => !fits(JSON.parse(line)))).toEqual([]);
+    const described = readdirSync(join(ROOT, 'schemas')).flatMap((file) => {
+      const schema = JSON.parse(readFileSync(join(ROOT, 'schemas', file)));
+      const fits = new Ajv2020({ strict: false }).compile(schema);
+      return names.filter((name) => picomatch.isMatch(name, schema.title)).map((name) => ({ name, fits }));
+    });
+    expect(described.map(({ name }) => `artifacts/${name}`)).toEqual(expect.arrayContaining([MANIFEST, SEAL, LEDGER]));
+    for (const { name, fits } of described) {
+      const text = project.read(`artifacts/${name}`);
+      const values = name.endsWith('.jsonl') ? text.trim().split('\n') : [text];
+      expect(
+        values.filter((value) => !fits(JSON.parse(value))),
+        name,
+      ).toEqual([]);
+    }
     await done(project.on('verify'));
   });
 

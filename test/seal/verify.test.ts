@@ -225,8 +225,7 @@ test('a file of a later format is refused by name', async () => {
 });
 
 describe('seal, verify and status go by the same checks', () => {
-  const stateOf = async (project) =>
-    (await inspectSeal(new RunView(placeOfFolder(project.path('artifacts'), {}), {}))).state;
+  const stateOf = async (project) => inspectSeal(new RunView(placeOfFolder(project.path('artifacts'), {}), {})).state;
   const forge = (project, change) => {
     const statement = project.statement();
     change(statement.predicate);

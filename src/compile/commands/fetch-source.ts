@@ -41,7 +41,7 @@ export async function fetchSource(options: FetchSourceOptions): Promise<FetchSou
     const isGone = (entry: SourceEntry) =>
       wasListed && entry.origin === request.label && (!wasRead(entry) || entry.source_url.startsWith(request.url));
     recordSources(run, readings, isGone);
-    await save(run, { message: `fetch-source: ${request.label}` });
+    save(run, { message: `fetch-source: ${request.label}` });
     const stored = new Map(sourceEntries(run).map((entry) => [entry.source_label, entry]));
     const sources = readings.map(({ entry }) =>
       summariseSource((wasRead(entry) && stored.get(entry.source_label)) || entry),

@@ -50,7 +50,7 @@ export async function judge(options: JudgeOptions): Promise<JudgeResult> {
       return { judged, isPaused: askForVerdicts(run, agent.handoff, waiting, []) };
     });
     const { judged, isPaused } = value;
-    await save(run, {
+    save(run, {
       message: isPaused ? 'waiting for verdicts' : 'judged',
       halt: isPaused ? 'AWAITING_AGENT' : null,
     });

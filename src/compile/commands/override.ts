@@ -54,7 +54,7 @@ export async function override(options: OverrideOptions): Promise<OverrideResult
     warnOfNewRulesInput(run);
     if (ruleId !== undefined) recordOverride(run, ruleId, approval, options.rewrite);
     if (run.ledger.last('report')) rescore(run);
-    await save(run, { message: `override: ${ruleId ?? 'policy'}, approved by ${approval.approved_by}` });
+    save(run, { message: `override: ${ruleId ?? 'policy'}, approved by ${approval.approved_by}` });
     return { ok: true, rule_id: ruleId ?? null, weakened, next: run.command('run'), warnings: run.warnings };
   });
 }

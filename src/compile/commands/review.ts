@@ -65,7 +65,7 @@ export class Review {
     const run = await Run.open(placeOfConfig(this.#options), this.#options);
     const ids = this.#options.ruleIds?.filter((id) => !dropped.includes(id));
     const found = casesOf(run, openForReview(run), ids);
-    return { ...found, next: (await readPhase(run)).phase === 'SEALED' ? null : run.command('run') };
+    return { ...found, next: readPhase(run).phase === 'SEALED' ? null : run.command('run') };
   }
 
   /** Returns the case as it stands with that verdict. */
@@ -157,7 +157,7 @@ export class Review {
     return changeRun(placeOfConfig(this.#options), this.#options, async (run) => {
       run.holdsRulesBack = true;
       const value = work(run, confirmCase(run, openForReview(run), shown));
-      await save(run, { message: `review: ${message}` });
+      save(run, { message: `review: ${message}` });
       return value;
     });
   }

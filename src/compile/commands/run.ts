@@ -64,7 +64,7 @@ export async function runWith(options: RunOptions, factory?: AgentFactory, rules
     opened.lastSealed = manifest && { manifest, isRemeasured: remeasure };
     if (opened.state.phase !== 'SEALED' && opened.policy.enabled) opened.workspace();
     syncPolicy(opened);
-    if (!opened.state.phase) await save(opened, { message: 'the run began' });
+    if (!opened.state.phase) save(opened, { message: 'the run began' });
     const work = (agent: () => Promise<RunAgent>) => advance(opened, { ...options, remeasure, key, agent, rulesFor });
     const { value: reached, usage } = await withAgent(opened, options, work, factory);
     return { ...(await resultOf(opened, reached)), usage };
@@ -72,7 +72,7 @@ export async function runWith(options: RunOptions, factory?: AgentFactory, rules
 }
 
 async function resultOf(opened: Run, reached: DerivedPhase | undefined): Promise<Omit<RunResult, 'usage'>> {
-  const status = await readStatus(opened, reached);
+  const status = readStatus(opened, reached);
   const isSealed = status.phase === 'SEALED';
   if (status.rules.length > 0) warnOfReport(opened, inspect(() => readReport(opened)).value);
   const map = evidenceMapIfReadable(opened);

@@ -64,7 +64,7 @@ export async function samplePatternHits(options: SamplePatternHitsOptions): Prom
       const files = { sample_file: run.pathOf(sampleFile(rule_id)), verdicts_file: run.pathOf(verdictsFile(rule_id)) };
       return { ...counts, sample_hash: one.sampleHash, ...files, verdicts_carried: storeSample(run, one).carried };
     });
-    if (!dryRun) await save(run, { message: `sample-pattern-hits: ${ruleId ?? 'all rules'}` });
+    if (!dryRun) save(run, { message: `sample-pattern-hits: ${ruleId ?? 'all rules'}` });
     const ok = drawn.every(({ sample }) => sample.warnings.every(({ kind }) => kind === 'no_files'));
     return { ok, samples, warnings: run.warnings };
   });

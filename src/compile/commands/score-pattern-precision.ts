@@ -66,7 +66,7 @@ export async function scorePatternPrecision(
         writeCopy(run, output, FILES.report, toSortedJsonText(withCommands(run, report)), reportSchema);
       storeReport(run, { report, inputs });
       run.holdsRulesBack = true;
-      const { phase } = await save(run, { message: `score-pattern-precision: ${inputs.length} rules` });
+      const { phase } = save(run, { message: `score-pattern-precision: ${inputs.length} rules` });
       if (phase !== 'SEALED')
         next = unscored.length > 0 ? run.command('sample-pattern-hits', '--all') : commandAfterScoring(run, report);
     }

@@ -43,6 +43,6 @@ export async function sealRun(run: Run, key: KeyObject | undefined): Promise<Sta
   }
   warnOfUnread(run);
   warnOfReport(run, statement.predicate);
-  await save(run, { message: key ? 'sealed and signed' : 'sealed', seal: statement });
+  save(run, { message: key ? 'sealed and signed' : 'sealed', seal: statement });
   return statement;
 }

@@ -86,7 +86,7 @@ export async function writeManifest(options: WriteManifestOptions): Promise<Writ
     // With the gate off, a seal would drop the scores that were asked for, so a manifest that has them stays unsealed.
     const isFinalUnsealed = scored !== undefined && !isBlocked && !run.policy.enabled;
     run.holdsRulesBack = !isFinalUnsealed;
-    const { phase } = await save(run, { message: `write-manifest: ${stored.rules.length} rules` });
+    const { phase } = save(run, { message: `write-manifest: ${stored.rules.length} rules` });
     const saved = run.artifacts.hashOf(FILES.manifest);
     const isMeasured = scored !== undefined || !run.policy.enabled || stored.rules.length === 0;
     const isHeld = run.isHosted && run.holdsRulesBack && stored.rules.length > 0;

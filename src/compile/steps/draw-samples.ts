@@ -79,12 +79,11 @@ function chooseExtent(run: Run, request: SampleRequest, earlier: readonly Earlie
   const { id, detector_hash, revision } = request.record;
   if (request.afresh)
     return { size: request.size ?? policy.sample_size, contextLines: request.contextLines ?? policy.context_lines };
-  const scored = new Set(ledger.all('score').map(({ sample_hash }) => sample_hash));
+  const isScored = (hash: string) => ledger.having('score', 'sample_hash', hash).length > 0;
   const judged = earlier.filter(({ sample, verdicts }) => sample.pattern_revision === revision && verdicts.length > 0);
   const judgedSizes = ledger
-    .all('sample')
-    .filter((draw) => draw.detector_hash === detector_hash)
-    .filter(({ sample_hash }) => scored.has(sample_hash) || judged.some(({ sampleHash }) => sampleHash === sample_hash))
+    .having('sample', 'detector_hash', detector_hash)
+    .filter(({ sample_hash }) => isScored(sample_hash) || judged.some(({ sampleHash }) => sampleHash === sample_hash))
     .map(({ size }) => size);
   const floor = Math.max(policy.sample_size, ...judgedSizes);
   const present = request.resume ? inspect(() => readSample(run, request)).value?.sample.sampling : undefined;

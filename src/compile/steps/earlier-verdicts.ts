@@ -27,7 +27,7 @@ export function earlierVerdicts(
   ids: readonly string[],
   history: readonly string[],
 ): EarlierVerdicts[] {
-  const drawnAt = (hash: string) => run.ledger.last('sample', ({ sample_hash }) => sample_hash === hash);
+  const drawnAt = (hash: string) => run.ledger.having('sample', 'sample_hash', hash).at(-1);
   const read = (name: string, id: string): EarlierVerdicts | [] => {
     const isPresent = name === verdictsFile(id);
     const file = inspect(() =>

@@ -34,7 +34,7 @@ export async function makeSeal(run: Run, key: KeyObject | undefined): Promise<St
   run.artifacts.write(FILES.ledger, run.ledger.toText());
   writeEnvelope(run, currentStatement(run, stored.draft, scored, entry), key);
 
-  const seal = await inspectSeal(run);
+  const seal = inspectSeal(run);
   if (seal.state !== 'current') throw new RulesealError(seal.problems);
   if (scored) failOn(await checkHits(run, run.workspace(), 'WORKSPACE_CHANGED'));
   return seal.value;

@@ -74,7 +74,7 @@ export async function sampleAndJudge(
     shareEmptySamples(run, stored, empty);
     const judged = await judgeSamples(run, agent, settled, mayStayUndecided);
     shareJudgedSamples(run, stored);
-    await save(run, { message: 'sampled and judged' });
+    save(run, { message: 'sampled and judged' });
     const written = judged.reduce((sum, one) => sum + one.written, 0);
     if (written > 0)
       run.progress(

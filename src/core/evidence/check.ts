@@ -1,4 +1,5 @@
 import { LIMITS } from '../limits.js';
+import { oncePer } from '../maps.js';
 import { collecting, fail, failOn, type Problem, problem, RulesealError } from '../problems.js';
 import type { CompiledPattern } from '../rules/pattern.js';
 import { namesOf, spellingsOf } from '../rules/pattern-analysis.js';
@@ -193,10 +194,12 @@ export function lastNameOf({ module, name }: ApiSymbol): string {
   return path.split(/[./:#]/).at(-1) || path;
 }
 
+const namesIn = oncePer(({ tree, flags }: CompiledPattern) =>
+  [...new Set(namesOf(tree))].map((name) => ({ name, ignoreCase: flags.includes('i') })),
+);
+
 function distinctiveNames(patterns: readonly CompiledPattern[]) {
-  const names = patterns.flatMap(({ tree, flags }) =>
-    [...new Set(namesOf(tree))].map((name) => ({ name, ignoreCase: flags.includes('i') })),
-  );
+  const names = patterns.flatMap(namesIn);
   const telling = names.filter(({ name }) => name.length > 1 && !SYNTAX_WORDS.has(name));
   const long = telling.filter(({ name }) => name.length > 2);
   return long.length > 0 ? long : telling;
@@ -241,7 +244,8 @@ export function recordedTitles(citations: readonly Citation[], otherwise: TitleL
   return (source, line) => {
     const heading = citations.find((one) => one.source_hash === source.hash && one.first_line === line)?.heading;
     const stands =
-      heading === null || (heading !== undefined && source.lines.slice(0, line).some((text) => text.includes(heading)));
+      heading === null ||
+      (heading !== undefined && source.lines.some((text, at) => at < line && text.includes(heading)));
     return stands ? heading : otherwise(source, line);
   };
 }

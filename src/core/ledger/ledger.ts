@@ -19,6 +19,7 @@ export class Ledger {
   readonly #entries: LedgerEntry[] = [];
   readonly #lines: string[] = [];
   readonly #byType = new Map<LedgerEntry['type'], LedgerEntry[]>();
+  readonly #indexes = new Map<string, { length: number; byValue: Map<unknown, LedgerEntry[]> }>();
 
   static parse(text: string): Ledger {
     const ledger = new Ledger();
@@ -44,6 +45,19 @@ export class Ledger {
 
   all<Type extends LedgerEntry['type']>(type: Type): readonly EntryOf<Type>[] {
     return (this.#byType.get(type) ?? []) as EntryOf<Type>[];
+  }
+
+  /** The entries of a type that have that value in one field. A run asks this for each of thousands of rules. */
+  having<Type extends LedgerEntry['type'], Field extends keyof EntryOf<Type> & string>(
+    type: Type,
+    field: Field,
+    value: EntryOf<Type>[Field],
+  ): readonly EntryOf<Type>[] {
+    const all = this.all(type);
+    const index = remember(this.#indexes, `${type} ${field}`, () => ({ length: 0, byValue: new Map() }));
+    for (const entry of all.slice(index.length)) remember(index.byValue, entry[field], () => []).push(entry);
+    index.length = all.length;
+    return (index.byValue.get(value) ?? []) as EntryOf<Type>[];
   }
 
   last<Type extends LedgerEntry['type']>(

@@ -96,7 +96,7 @@ function matchLineages(traits: readonly Traits[], lineages: readonly Lineage[]):
 }
 
 function wasBlocked(ledger: ReadonlyLedger, { latest }: Lineage): boolean {
-  const score = ledger.last('score', (entry) => entry.rule_hash === latest.rule_hash);
+  const score = ledger.having('score', 'rule_hash', latest.rule_hash).at(-1);
   return score !== undefined && isBlocked(score.status);
 }
 

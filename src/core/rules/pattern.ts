@@ -1,4 +1,5 @@
 import { type AST, RegExpParser, visitRegExpAST } from '@eslint-community/regexpp';
+import { remember } from '../maps.js';
 import { fail, messageOf } from '../problems.js';
 import { clip } from '../text.js';
 import { widthOf } from './pattern-analysis.js';
@@ -12,12 +13,17 @@ export interface CompiledPattern {
 
 const parser = new RegExpParser({ ecmaVersion: 2023 });
 
+/** The writer, the scanner and the seal's checks each compile every pattern. */
+const compiled = new Map<string, CompiledPattern>();
+
 /** `where` names the pattern in errors. */
 export function compilePattern(pattern: string, multiline: boolean, where: string): CompiledPattern {
-  const parsed = parsePattern(pattern, multiline, where);
-  if (widthOf(parsed.tree).min > 0) return parsed;
-  const cause = `${namePattern(pattern, where)} can match the empty string`;
-  return fail('PATTERN_MATCHES_EMPTY', `${cause}. Make it consume the text that it looks for.`);
+  return remember(compiled, `${multiline} ${pattern}`, () => {
+    const parsed = parsePattern(pattern, multiline, where);
+    if (widthOf(parsed.tree).min > 0) return parsed;
+    const cause = `${namePattern(pattern, where)} can match the empty string`;
+    return fail('PATTERN_MATCHES_EMPTY', `${cause}. Make it consume the text that it looks for.`);
+  });
 }
 
 const namePattern = (pattern: string, where: string) => `${where} \`${clip(pattern, 120)}\``;

@@ -105,6 +105,8 @@ function toPlainWords(block: string): string {
 
 /** Whether the sentence has the old name as its subject, or a word that stands for it, and the new name as its object. */
 function statesIt(sentence: string, old: string, next: ApiSymbol): boolean {
+  // The regexes below take long to compile.
+  if (sentence.search(LINK) < 0 && !/^(?:re-?name|move)/i.test(sentence)) return false;
   const names = `(?:the )?(?:deprecated )?(?:${SORT} )?(?<earlier>(?:${NAME}${AND})*)${old}(?:${AND}${NAME})*(?: ${SORT})?`;
   const named = new RegExp(`(?:^|[(:;,|-] ?)${names}(?: (?:of|on|in) ${NAME})?(?:,? ?${FILLER})* $`, 'i');
   const implied = new RegExp(`^(?:(?:.*[;,(] ?)?(?:it|they|this|these)(?: ${SORT})? )?(?:${FILLER},? )*$`, 'i');

@@ -3,6 +3,7 @@ import { citationSchema } from '../evidence/citation.js';
 import { digest } from '../hash.js';
 import { objectOf, omit } from '../json.js';
 import { LIMITS } from '../limits.js';
+import { oncePer } from '../maps.js';
 import { count, nonBlank, versionFor } from '../shape.js';
 import { globsSchema, normaliseGlobs } from './targets.js';
 import { callsExtensionOf, TOOLS, type Tool } from './tool-calls.js';
@@ -287,7 +288,7 @@ export function measuredEntries(rule: Rule): unknown[] {
  * Of all that decides a rule's hits. When it changes, the rule gets a new revision and a new sample. A rewrite decides no
  * hit and is left out. The symbols count for other kinds than patterns, since those may match by them.
  */
-export function detectorHashOf(rule: Rule): string {
+export const detectorHashOf = oncePer((rule: Rule): string => {
   const { detector_kind: kind, symbols = [] } = rule;
   if (kind === undefined) return digest(detectorOf(rule.patterns));
   return digest({
@@ -295,7 +296,7 @@ export function detectorHashOf(rule: Rule): string {
     symbols,
     entries: measuredEntries(rule).map((entry) => omit(objectOf(entry), ['reason', 'rewrite', 'imports', 'rename'])),
   });
-}
+});
 
 /** What a hit is judged against. A rule without a description has only its name to say that. */
 export function meaningOf(rule: Rule): string {
@@ -303,6 +304,6 @@ export function meaningOf(rule: Rule): string {
 }
 
 /** Changes with the detector, the description or the symbols: the verdicts no longer hold. */
-export function ruleHashOf(rule: Rule): string {
-  return digest({ detector: detectorHashOf(rule), meaning: meaningOf(rule), symbols: rule.symbols ?? [] });
-}
+export const ruleHashOf = oncePer((rule: Rule): string =>
+  digest({ detector: detectorHashOf(rule), meaning: meaningOf(rule), symbols: rule.symbols ?? [] }),
+);

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import * as ts from 'typescript/ast';
 import type { NodeHandle } from 'typescript/sync';
-import { remember } from '../../core/maps.js';
+import { oncePer } from '../../core/maps.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { ModuleAliases } from '../../core/run-config.js';
 import { wantsCall } from '../resolution.js';
@@ -42,15 +42,15 @@ export interface Libraries {
   aliases: ModuleAliases;
 }
 
-const spellings = new WeakMap<ApiSymbol, { module: ApiPath; wanted: ApiPath; api: string; isMember: boolean }>();
+const spell = oncePer((symbol: ApiSymbol) => {
+  const path = symbolPath(symbol);
+  return { module: modulePath(symbol.module), wanted: path, api: show(path), isMember: membersOf(symbol).length > 1 };
+});
 
 /** Whether a name is the API. It is something else only if its declaration or its import shows that. */
 export function identify(site: Site, symbol: ApiSymbol, { types, targets, copies, aliases }: Libraries): Identity {
   const { reference, typed, follow } = site;
-  const { module, wanted, api, isMember } = remember(spellings, symbol, () => {
-    const path = symbolPath(symbol);
-    return { module: modulePath(symbol.module), wanted: path, api: show(path), isMember: membersOf(symbol).length > 1 };
-  });
+  const { module, wanted, api, isMember } = spell(symbol);
   const [home = ''] = wanted;
   const target = targets.of(symbol);
   const yes = (found = target): Identity => ({ api, is: 'same', target: found });

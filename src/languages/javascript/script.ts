@@ -1,5 +1,5 @@
 import * as ts from 'typescript/ast';
-import { groupBy, remember } from '../../core/maps.js';
+import { groupBy, oncePer, remember } from '../../core/maps.js';
 import { countWhile } from '../../core/sorted.js';
 import { escapeRegex } from '../../core/text.js';
 import { descendantsOf, hasContent, textOf, unwrap } from './nodes.js';
@@ -15,13 +15,10 @@ interface ScriptIndex {
 /** A closing tag that is not HTML's. */
 export const COMPONENT_END = /<\/\s*(?:[^\sa-z>]|[\w$]+\.)/g;
 
-const indexes = new WeakMap<ts.SourceFile, ScriptIndex>();
 /** For more names than these, one pass over the whole file is quicker than a search for each. */
 const FEW_NAMES = 20;
 
-function indexOf(file: ts.SourceFile): ScriptIndex {
-  return remember(indexes, file, () => ({ names: new Map() }));
-}
+const indexOf = oncePer((_file: ts.SourceFile): ScriptIndex => ({ names: new Map() }));
 
 function writtenIn(file: ts.SourceFile): ts.Node[] {
   const index = indexOf(file);

@@ -20,6 +20,7 @@ export class NewNames {
   readonly #inherited = new Set<string>();
   readonly #kept = new Set<string>();
   #exports: Map<string, ApiItem[]> | undefined;
+  #added: Map<string, { item: ApiItem }[]> | undefined;
 
   constructor(api: PackageApi) {
     this.api = api;
@@ -50,9 +51,16 @@ export class NewNames {
     return this.#byName().get(name) ?? [];
   }
 
-  /** The exports that have come since the old version. */
-  added(): ApiItem[] {
-    return [...this.#byName().values()].flat().filter((item) => this.isNew(item));
+  /** The exports that have come since the old version, and have a part of that name. */
+  addedWith(part: string): ApiItem[] {
+    this.#added ??= groupBy(
+      [...this.#byName().values()]
+        .flat()
+        .filter((item) => item.losesMembers && this.isNew(item))
+        .flatMap((item) => item.parts().map(({ name }) => ({ name, item }))),
+      ({ name }) => name,
+    );
+    return (this.#added.get(part) ?? []).map(({ item }) => item);
   }
 
   #byName(): Map<string, ApiItem[]> {
@@ -100,12 +108,18 @@ export function findNewHome(gone: ApiItem, names: NewNames): ApiItem | undefined
 
 /** Whether a type that has come since has nearly all its members. That is too little for a replacement. */
 export function mayBeRenamed(gone: ApiItem, names: NewNames): boolean {
-  return gone.parts().length > 0 && names.added().some((one) => one.kind === gone.kind && shareKept(gone, one) > 0.75);
+  const parts = listPublicParts(gone);
+  const holders = parts.flatMap(({ name }) => names.addedWith(name)).filter(({ kind }) => kind === gone.kind);
+  return [...groupBy(holders, (one) => one).values()].some(({ length }) => length > 0.75 * parts.length);
+}
+
+function listPublicParts(item: ApiItem): ApiItem[] {
+  return item.parts().filter(({ kind, isPrivate }) => kind !== 'keyword' && !isPrivate);
 }
 
 /** The share of its public parts that the other has too. */
 function shareKept(gone: ApiItem, other: ApiItem): number {
-  const parts = gone.parts().filter(({ kind, isPrivate }) => kind !== 'keyword' && !isPrivate);
+  const parts = listPublicParts(gone);
   return parts.length === 0
     ? 1
     : parts.filter((part) => typeof other.part(part.name, part) === 'object').length / parts.length;

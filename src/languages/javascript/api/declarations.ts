@@ -1,6 +1,6 @@
 import * as ts from 'typescript/ast';
 import type { NodeHandle } from 'typescript/sync';
-import { remember } from '../../../core/maps.js';
+import { oncePer } from '../../../core/maps.js';
 import { hasWord, oneLine } from '../../../core/text.js';
 import type { CallForm } from '../../package-api.js';
 import { deprecationOf, textOf } from '../nodes.js';
@@ -49,24 +49,20 @@ export function hasPlainType(declaration: ts.Node): boolean {
   return isProperty && declaration.type !== undefined && isPlain(declaration.type);
 }
 
-const dependsOnArguments = new WeakMap<ts.Node, boolean>();
-
 /** Whether it is a property that is no function, and whose type is written with a type parameter from around it. */
-export function hasGenericType(declaration: ts.Node): boolean {
-  return remember(dependsOnArguments, declaration, () => {
-    const isProperty = ts.isPropertySignatureDeclaration(declaration) || ts.isPropertyDeclaration(declaration);
-    const type = isProperty ? declaration.type : undefined;
-    if (!type || ts.isFunctionTypeNode(type)) return false;
-    const around = (node: ts.Node | undefined): string[] =>
-      node
-        ? [
-            ...[...((node as Partial<ts.FunctionDeclaration>).typeParameters ?? [])].map(({ name }) => name.text),
-            ...around(node.parent),
-          ]
-        : [];
-    return around(declaration).some((name) => hasWord(type.getText(), name));
-  });
-}
+export const hasGenericType = oncePer((declaration: ts.Node): boolean => {
+  const isProperty = ts.isPropertySignatureDeclaration(declaration) || ts.isPropertyDeclaration(declaration);
+  const type = isProperty ? declaration.type : undefined;
+  if (!type || ts.isFunctionTypeNode(type)) return false;
+  const around = (node: ts.Node | undefined): string[] =>
+    node
+      ? [
+          ...[...((node as Partial<ts.FunctionDeclaration>).typeParameters ?? [])].map(({ name }) => name.text),
+          ...around(node.parent),
+        ]
+      : [];
+  return around(declaration).some((name) => hasWord(type.getText(), name));
+});
 
 export function listParameters(signature: ts.Node): ts.ParameterDeclaration[] {
   const { parameters = [] } = signature as Partial<ts.FunctionDeclaration>;

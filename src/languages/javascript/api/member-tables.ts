@@ -1,6 +1,6 @@
 import * as ts from 'typescript/ast';
 import { type API, SymbolFlags, type Symbol as TsSymbol, type Type, TypeFlags } from 'typescript/sync';
-import { remember } from '../../../core/maps.js';
+import { oncePer, remember } from '../../../core/maps.js';
 import { type ApiTypes, STANDARD_LIBRARY } from '../api-types.js';
 import { listBases } from '../nodes.js';
 import { resolveAll } from './declarations.js';
@@ -107,17 +107,11 @@ function isStandard({ path }: { path: string }): boolean {
   return STANDARD_LIBRARY.test(path);
 }
 
-const composed = new WeakMap<Type, boolean>();
-
 /** An intersection, a utility type of the language, or an interface that extends another type. */
-function isComposed(type: Type): boolean {
-  return remember(composed, type, () => {
-    if (!(type.flags & TypeFlags.Object)) return type.isIntersectionType();
-    const { declarations = [] } = type.getSymbol() ?? {};
-    if (type.isMappedType()) return declarations.length > 0 && declarations.every(isStandard);
-    const isInterface = declarations.every(
-      (one) => one.kind === ts.SyntaxKind.InterfaceDeclaration && !isStandard(one),
-    );
-    return isInterface && resolveAll(declarations).some((one) => listBases(one).length > 0);
-  });
-}
+const isComposed = oncePer((type: Type): boolean => {
+  if (!(type.flags & TypeFlags.Object)) return type.isIntersectionType();
+  const { declarations = [] } = type.getSymbol() ?? {};
+  if (type.isMappedType()) return declarations.length > 0 && declarations.every(isStandard);
+  const isInterface = declarations.every((one) => one.kind === ts.SyntaxKind.InterfaceDeclaration && !isStandard(one));
+  return isInterface && resolveAll(declarations).some((one) => listBases(one).length > 0);
+});
