@@ -75,6 +75,7 @@ export function detectionsOf(
       ignores,
     });
   }
+  if (usesHere.length === 0) return detections;
   const confirmed = usesHere.filter(isConfirmed).flatMap((one) => {
     const own = hitsOn.get(one) ?? [];
     return own.some(({ file, line }) => stands(judgedFalse(file, line), one))

@@ -10,7 +10,8 @@ interface Reported extends Detection {
 }
 
 /** Of the detections of one file, leaves out those that add nothing to another on their line. */
-export function withoutRepeats(all: readonly Reported[]): Detection[] {
+export function withoutRepeats(all: Reported[]): Detection[] {
+  if (all.every(({ applied }) => applied.symbols.length === 0 && !applied.isFromVersions)) return all;
   const repeats = new Set<Reported>();
   for (const here of groupBy(all, ({ finding }) => finding.line).values())
     for (const one of here.toReversed()) {

@@ -84,6 +84,7 @@ export class Tally {
 
 /** A use stands for itself if its import is not reported, as when a baseline covers that. */
 function unfoldOrphans(findings: readonly SpannedFinding[]): void {
+  if (!findings.some(({ import_line }) => import_line)) return;
   const imports = new Set(findings.flatMap(({ isImport, rule_id, line }) => (isImport ? `${line} ${rule_id}` : [])));
   for (const one of findings)
     if (one.import_line && !imports.has(`${one.import_line} ${one.rule_id}`)) delete one.import_line;

@@ -1,12 +1,18 @@
-import { groupBy, remember } from '../core/maps.js';
+import { remember } from '../core/maps.js';
 import { addLines, type Edit, noLines, type RuleWork, toWorkLeft, type Way, type WorkLeft } from '../core/work.js';
 import { adviceFor } from './advice.js';
 import type { CheckedRule, Finding, SpannedFinding } from './finding.js';
 
-/** The findings that need an edit of their own, with those of one line together. A notebook has each line in many cells. */
+/** Of findings in the order of their places: those that need an edit of their own, by line. A notebook has each line in many cells. */
 export function groupEditsByLine<One extends Finding>(findings: readonly One[]): One[][] {
-  const edits = findings.filter(({ import_line }) => import_line === undefined);
-  return [...groupBy(edits, ({ file, line, cell }) => `${line} ${cell ?? ''} ${file}`).values()];
+  const lines: One[][] = [];
+  for (const one of findings) {
+    if (one.import_line !== undefined) continue;
+    const last = lines.at(-1)?.[0];
+    if (last?.line === one.line && last.cell === one.cell && last.file === one.file) lines.at(-1)?.push(one);
+    else lines.push([one]);
+  }
+  return lines;
 }
 
 /** Counts the work file by file, as the findings come. It asks no fixer, and so costs next to nothing. */

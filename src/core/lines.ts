@@ -10,30 +10,32 @@ export interface Position {
 /** A text with LF line ends. It turns offsets into positions and back, for patterns, resolvers and fixes alike. */
 export class Lines {
   readonly text: string;
-  #starts: number[] | undefined;
+  /** As far as they were asked for. The last is that of a line after the end, once the end is reached. */
+  readonly #starts = [0];
 
   constructor(text: string) {
     this.text = text;
   }
 
-  get #lineStarts(): number[] {
-    if (this.#starts) return this.#starts;
-    this.#starts = [0];
-    for (let end = this.text.indexOf('\n'); end >= 0; end = this.text.indexOf('\n', end + 1))
-      this.#starts.push(end + 1);
-    return this.#starts;
+  #indexUpTo(offset: number, line: number): void {
+    const { text } = this;
+    const starts = this.#starts;
+    for (let last = starts.at(-1) as number; last <= text.length && (last <= offset || starts.length < line); ) {
+      last = text.indexOf('\n', last) + 1 || text.length + 1;
+      starts.push(last);
+    }
   }
 
   positionOf(offset: number): Position {
-    const line = Math.max(
-      1,
-      countWhile(this.#lineStarts, (start) => start <= offset),
-    );
-    return { line, column: offset - this.startOf(line) + 1 };
+    const within = Math.max(0, Math.min(offset, this.text.length));
+    this.#indexUpTo(within, 0);
+    const line = countWhile(this.#starts, (start) => start <= within);
+    return { line, column: offset - (this.#starts[line - 1] as number) + 1 };
   }
 
   startOf(line: number): number {
-    return this.#lineStarts[line - 1] ?? this.text.length + 1;
+    this.#indexUpTo(-1, line);
+    return this.#starts[line - 1] ?? this.text.length + 1;
   }
 
   textOf(line: number): string {

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { LIMITS } from '../core/limits.js';
 import { parsePattern } from '../core/rules/pattern.js';
-import { globsSchema, normaliseGlobs, toExamplePath } from '../core/rules/targets.js';
+import { globsSchema } from '../core/rules/rule.js';
+import { normaliseGlobs, toExamplePath } from '../core/rules/targets.js';
 import { nonBlank } from '../core/shape.js';
 import { escapeRegex } from '../core/text.js';
 import type { Detector, SearchedFile } from './detector.js';

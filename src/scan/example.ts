@@ -1,6 +1,6 @@
 import { remember } from '../core/maps.js';
-import { type DetectorPattern, joinTargets } from '../core/rules/rule.js';
-import { toExamplePath } from '../core/rules/targets.js';
+import type { DetectorPattern } from '../core/rules/rule.js';
+import { joinTargets, toExamplePath } from '../core/rules/targets.js';
 import { toCodeText } from './code-text.js';
 import { finishesInTime } from './guard.js';
 import { Matcher, planRule } from './matcher.js';

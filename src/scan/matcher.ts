@@ -1,5 +1,6 @@
 import { remember } from '../core/maps.js';
-import { type DetectorPattern, joinTargets } from '../core/rules/rule.js';
+import type { DetectorPattern } from '../core/rules/rule.js';
+import { joinTargets } from '../core/rules/targets.js';
 import type { Scanner } from '../core/seal/statement.js';
 import { lineEndAt, lineStartAt } from '../core/text.js';
 import { extensionOf } from '../store/paths.js';

@@ -5,7 +5,7 @@ import { objectOf, omit } from '../json.js';
 import { LIMITS } from '../limits.js';
 import { oncePer } from '../maps.js';
 import { count, nonBlank, versionFor } from '../shape.js';
-import { globsSchema, normaliseGlobs } from './targets.js';
+import { isModest, MODEST, normaliseGlobs } from './targets.js';
 import { callsExtensionOf, TOOLS, type Tool } from './tool-calls.js';
 
 export const SEVERITIES = ['BLOCKER', 'ERROR', 'HIGH', 'MEDIUM', 'LOW', 'WARNING', 'INFO'] as const;
@@ -31,6 +31,17 @@ const commentText = z.string().regex(/^[^\r\n\u2028\u2029\u0085]*$/, 'must be on
 const extensionSchema = z
   .string()
   .regex(/^\s*(?:\*?\.)?[A-Za-z0-9_+-]+\s*$/, 'must be the last extension of a file name, such as ".java"');
+
+const globSchema = z
+  .string()
+  .max(300)
+  .regex(
+    /^(?![!/])(?!(?:.*\/)?\.\.(?:\/|$))(?:[^\\{}\p{Cc}]|\{[^\\{}\p{Cc}]+\})+$/u,
+    'must be a relative glob with "/", such as "pom.xml" or "config/*.{yml,yaml}"',
+  )
+  .refine(isModest, `must have ${MODEST}`);
+
+export const globsSchema = z.array(globSchema).min(1).max(50);
 
 export const patternFieldsSchema = z.looseObject({
   type: z.literal('regex').optional(),
@@ -250,11 +261,6 @@ function listGlobs({ files, target_extensions, target_tools }: WrittenPattern): 
 /** The extensions or the globs of the files that a pattern is tried on. */
 export function listTargets(pattern: WrittenPattern): string[] {
   return [...extensionsOf(pattern), ...listGlobs(pattern)];
-}
-
-/** The same for a pattern that is normalised already. */
-export function joinTargets(pattern: Pick<DetectorPattern, 'target_extensions' | 'files'>): string[] {
-  return [...pattern.target_extensions, ...(pattern.files ?? [])];
 }
 
 export function detectorOf(patterns: readonly WrittenPattern[]): DetectorPattern[] {

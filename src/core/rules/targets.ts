@@ -1,25 +1,16 @@
-import * as z from 'zod';
+// Each thread of a scan loads this file, so it loads no schema.
 
 /** Each star can multiply the time that a glob takes to fail, and each pair of braces its alternatives. */
 const MOST_STARS = 6;
 const MOST_ALTERNATIVES = 64;
 const BRACES = /\{([^{}]*)\}/g;
 
-function isModest(glob: string): boolean {
+export const MODEST = `at most ${MOST_STARS} stars and ${MOST_ALTERNATIVES} alternatives`;
+
+export function isModest(glob: string): boolean {
   const alternatives = [...glob.matchAll(BRACES)].reduce((count, [list]) => count * list.split(',').length, 1);
   return (glob.match(/\*+/g)?.length ?? 0) <= MOST_STARS && alternatives <= MOST_ALTERNATIVES;
 }
-
-const globSchema = z
-  .string()
-  .max(300)
-  .regex(
-    /^(?![!/])(?!(?:.*\/)?\.\.(?:\/|$))(?:[^\\{}\p{Cc}]|\{[^\\{}\p{Cc}]+\})+$/u,
-    'must be a relative glob with "/", such as "pom.xml" or "config/*.{yml,yaml}"',
-  )
-  .refine(isModest, `must have at most ${MOST_STARS} stars and ${MOST_ALTERNATIVES} alternatives`);
-
-export const globsSchema = z.array(globSchema).min(1).max(50);
 
 function expandBraces(glob: string): string[] {
   const [found] = glob.matchAll(BRACES);
@@ -41,4 +32,12 @@ export function isGlob(target: string): boolean {
 /** For each target, a path that it matches. An example is tried as a file of each of these names. */
 export function toExamplePath(target: string): string {
   return isGlob(target) ? target.replaceAll('**/', '').replace(/\*+|\?/g, 'x') : `example${target}`;
+}
+
+/** The extensions and globs of a pattern that is normalised already. */
+export function joinTargets(pattern: {
+  target_extensions: readonly string[];
+  files?: readonly string[] | undefined;
+}): string[] {
+  return [...pattern.target_extensions, ...(pattern.files ?? [])];
 }

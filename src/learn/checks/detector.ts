@@ -11,12 +11,12 @@ import type { JudgedHit } from '../../core/precision/score.js';
 import { type Problem, problem } from '../../core/problems.js';
 import {
   extensionsOf,
+  globsSchema,
   normaliseExtensions,
   type Rule,
   ruleSchema,
   type WrittenPattern,
 } from '../../core/rules/rule.js';
-import { globsSchema } from '../../core/rules/targets.js';
 import { callsExtensionOf, TOOLS, toolsAmong } from '../../core/rules/tool-calls.js';
 import { validateRule } from '../../core/rules/validate.js';
 import { showValue } from '../../core/shape.js';
