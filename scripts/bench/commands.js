@@ -1,7 +1,7 @@
 // Every command on one project, and on ten copies of its code.
 import { cpSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { env, execute, folder, race, read, ruleseal } from './race.js';
+import { env, execute, folder, git, race, read, ruleseal } from './race.js';
 
 const COPIES = 10;
 /** Beside the code, these say what its names mean. */
@@ -35,6 +35,9 @@ function listCommands(code, copies, flags) {
       cpSync(code, join(cwd, name, copy > 0 ? `copy${copy}` : ''), { recursive: true });
   };
   mkdirSync(cwd);
+  // All the code is new since this commit.
+  git(cwd, 'init');
+  git(cwd, 'commit', '--allow-empty', '--no-verify', '--no-gpg-sign', '--message', 'Nothing');
   linkSurroundings(code, cwd);
   const run = ['run', ...flags, '--workspace', name, '--on-reject', 'withhold'];
   const startAnew = () => {
@@ -58,6 +61,7 @@ function listCommands(code, copies, flags) {
     ...['status', 'verify', 'report'].map((one) => ({ name: one, command: ruleseal(one), exitCodes: [0] })),
     check(),
     check('--format', 'sarif'),
+    check('--since', 'HEAD'),
     ...(isUpgrade ? [check('--trial')] : []),
     ...['status', 'next_task', 'check'].map(tool),
     { ...check('--fix'), after: restore },

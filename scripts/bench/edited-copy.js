@@ -1,6 +1,6 @@
 import { appendFileSync, cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { execute, folder } from './race.js';
+import { folder, git } from './race.js';
 
 const EDITED_FILES = 10;
 
@@ -8,10 +8,9 @@ const EDITED_FILES = 10;
 export function editedCopyOf(tree, extension) {
   const cwd = join(folder, 'edited');
   cpSync(tree, cwd, { recursive: true, preserveTimestamps: true });
-  const git = (...args) => execute({ command: ['git', '-c', 'user.name=bench', '-c', 'user.email=', ...args], cwd });
-  git('init');
-  git('add', '--force', '.');
-  git('-c', 'gc.auto=0', 'commit', '--quiet', '--no-verify', '--no-gpg-sign', '--message', 'The tree');
+  git(cwd, 'init');
+  git(cwd, 'add', '--force', '.');
+  git(cwd, '-c', 'gc.auto=0', 'commit', '--quiet', '--no-verify', '--no-gpg-sign', '--message', 'The tree');
   const files = readdirSync(cwd, { recursive: true }).filter((name) => name.endsWith(extension));
   files.sort();
   for (let index = 0; index < EDITED_FILES; index++)

@@ -36,6 +36,9 @@ export function execute({ command: [program, ...args], cwd = folder, input, outp
   return seconds;
 }
 
+export const git = (cwd, ...args) =>
+  execute({ command: ['git', '-c', 'user.name=bench', '-c', 'user.email=', ...args], cwd });
+
 /**
  * The most memory that a command and its children hold together, and the longest time in which it prints nothing.
  * Looking costs time, so this run is not timed.

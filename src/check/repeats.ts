@@ -10,15 +10,17 @@ interface Reported extends Detection {
 }
 
 /** Of the detections of one file, leaves out those that add nothing to another on their line. */
-export function withoutRepeats(all: Reported[]): Detection[] {
-  if (all.every(({ applied }) => applied.symbols.length === 0 && !applied.isFromVersions)) return all;
-  const repeats = new Set<Reported>();
-  for (const here of groupBy(all, ({ finding }) => finding.line).values())
+export function withoutRepeats(all: Detection[], ruleOf: (id: string) => AppliedRule): Detection[] {
+  const isNamed = ({ symbols, isFromVersions }: AppliedRule) => symbols.length > 0 || isFromVersions;
+  if (!all.some(({ finding }) => isNamed(ruleOf(finding.rule_id)))) return all;
+  const reported = all.map((one): Reported => ({ applied: ruleOf(one.finding.rule_id), ...one }));
+  const repeats = new Set<Detection['finding']>();
+  for (const here of groupBy(reported, ({ finding }) => finding.line).values())
     for (const one of here.toReversed()) {
-      const others = here.filter((other) => other !== one && !repeats.has(other));
-      if (others.some((other) => isSettledBy(one, other) || isSaidBy(one, other))) repeats.add(one);
+      const others = here.filter((other) => other !== one && !repeats.has(other.finding));
+      if (others.some((other) => isSettledBy(one, other) || isSaidBy(one, other))) repeats.add(one.finding);
     }
-  return all.filter((one) => !repeats.has(one));
+  return all.filter(({ finding }) => !repeats.has(finding));
 }
 
 /**

@@ -67,6 +67,7 @@ export async function search(
     judgedLinesIn(tree, verdicts.get(rule.id) ?? [], seal?.statement.predicate.policy.max_line_chars ?? 0),
   );
   const proposers = rules.map(({ rule }) => prepareProposing(rule, tree, options.unsafeFixes));
+  const byId = new Map(rules.map((one) => [one.rule.id, one]));
   const refuted = new RefutedTruths(tree);
   const byApi = groupBy(rules.keys(), (index) => resolvers.idOf(rules[index]?.symbols ?? []));
   const detect = (file: string, found: readonly FileHits[]) => {
@@ -82,9 +83,9 @@ export async function search(
         refuted.note(one, hits.get(index) ?? [], uses);
         const detections = detectionsOf(one, hits.get(index) ?? [], uses, isFalse);
         proposers[index]?.(file, detections, hits.get(index) ?? [], uses);
-        return detections.map((found) => ({ applied: one, ...found }));
+        return detections;
       });
-    onFile(withoutRepeats(detected));
+    onFile(withoutRepeats(detected, (id) => byId.get(id) as AppliedRule));
   };
   const searches = rules.map(({ rule, symbols }) => ({
     rule,

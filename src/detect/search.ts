@@ -136,7 +136,7 @@ class MatchedFiles {
     if (!matches?.length) return [];
     const reader = new HitReader(file, code, this.#options.maxLineChars, this.#options.extras);
     const found = reader.read(index, { patterns: listEntries(rule), sample }, matches, 1);
-    this.#findings.add({ ...found, hits: [] });
+    this.#findings.add(found);
     this.#findings.keepBest(sample?.size ?? 0);
     return found;
   }

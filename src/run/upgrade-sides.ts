@@ -21,6 +21,7 @@ export class UpgradeSides implements Upgrade {
   readonly #context: FetchContext;
   readonly #rules: readonly RuleAbout[];
   readonly #sets = new Map<string, Promise<PackageSet | undefined>>();
+  readonly #installed = new Map<string, boolean>();
   #removed: Set<string> | undefined;
 
   constructor(pins: readonly PinnedVersions[], context: FetchContext, rules: readonly RuleAbout[]) {
@@ -40,7 +41,9 @@ export class UpgradeSides implements Upgrade {
 
   async isInstalled(language: PinnedVersions['language'], side: Side): Promise<boolean> {
     const pins = this.pins.find((one) => one.language === language);
-    return !!pins && (await import('../sources/packages/versions.js')).isInstalled(pins, side, this.#context);
+    if (!pins) return false;
+    const { isInstalled } = await import('../sources/packages/versions.js');
+    return remember(this.#installed, `${language} ${side}`, () => isInstalled(pins, side, this.#context));
   }
 
   removes(api: Api): boolean {
@@ -51,7 +54,7 @@ export class UpgradeSides implements Upgrade {
 
   /** A command that may download is about to measure or fetch, so for it a failure is an error. */
   async #restore(pins: PinnedVersions, side: Side): Promise<PackageSet | undefined> {
-    const { isInstalled, restoreSet } = await import('../sources/packages/versions.js');
+    const { restoreSet } = await import('../sources/packages/versions.js');
     let why = 'is neither in the cache nor installed';
     try {
       const set = await restoreSet(pins, side, this.#context);
@@ -61,7 +64,8 @@ export class UpgradeSides implements Upgrade {
       why = `cannot be had (${error.message.replace(/\.$/, '')})`;
     }
     const names = pins[side].map(({ name, version }) => `${name} ${version}`).join(', ');
-    if (side === 'old' && !isInstalled(pins, side, this.#context)) this.lacking.set(pins.language, `${names}, ${why}`);
+    if (side === 'old' && !(await this.isInstalled(pins.language, side)))
+      this.lacking.set(pins.language, `${names}, ${why}`);
     return undefined;
   }
 }

@@ -56,8 +56,8 @@ export class Findings {
   mostInOneFile = 0;
   timeout: Timeout | undefined;
 
-  add({ counts, hits, ranked, signature }: FileHits): void {
-    for (const hit of hits) this.hits.push(hit);
+  /** All but the hits themselves, which most callers pass on. */
+  add({ counts, ranked, signature }: FileHits): void {
     for (const hit of ranked) this.ranked.push(hit);
     for (const [pattern, count] of counts.entries()) this.counts[pattern] = (this.counts[pattern] ?? 0) + count;
     if (signature) this.signatures.push(signature);
@@ -116,7 +116,10 @@ async function scanOn(threads: Threads, tree: Tree, rules: readonly ScanRule[], 
     const { onHits } = options;
     if (onHits)
       for (const [file, found] of groupBy(batch.found, ({ hits }) => hits[0]?.file ?? '')) onHits(file, found);
-    for (const found of batch.found) collect(job, onHits ? { ...found, hits: [] } : found, findings[found.rule]);
+    for (const found of batch.found) {
+      if (!onHits) for (const hit of found.hits) findings[found.rule]?.hits.push(hit);
+      collect(job, found, findings[found.rule]);
+    }
     for (const timeout of batch.timeouts) findings[timeout.rule] = Object.assign(new Findings(), { timeout });
     for (const unscanned of batch.unscanned) skips.push({ ...unscanned, extension: extensionOf(unscanned.file) });
     scanned += batch.files;
@@ -194,7 +197,12 @@ function summarise(rule: ScanRule, findings: Findings, { targets, filesScanned, 
     population_signature,
     skipped: countBy(skips, ({ reason }) => reason),
   };
-  return { population, hits: findings.hits, ranked: findings.keepBest(rule.sample?.size ?? 0), warnings };
+  return {
+    population,
+    hits: findings.timeout ? [] : findings.hits,
+    ranked: findings.keepBest(rule.sample?.size ?? 0),
+    warnings,
+  };
 }
 
 function warningFor({ file, reason, detail }: Skip): ScanWarning | [] {

@@ -129,6 +129,14 @@ test('a baseline that is missing, damaged or newer is refused, and none replaces
 });
 
 describe('--since', () => {
+  test('holds the findings of a large manifest, of which a copy for each would not fit into a string', async () => {
+    const large = rule('LARGE', 'never\\(', { description: 'word '.repeat(400_000) });
+    const folder = draft({ 'a.js': '' }, [rule('OLD', 'old\\('), large]);
+    commitAll(folder);
+    folder.write('a.js', 'old()\n'.repeat(400));
+    expect((await resultOf(folder, '--since', 'HEAD')).findings).toHaveLength(400);
+  });
+
   test("counts this branch's committed, uncommitted and untracked lines, and not a rename or main's own work", async () => {
     const odd = 'src/é "q" x.js';
     const folder = draft({

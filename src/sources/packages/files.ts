@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../../core/hash.js';
 import { LIMITS, mebibytes } from '../../core/limits.js';
@@ -71,19 +71,22 @@ const NOT_ITS_OWN = ['node_modules', '__pycache__', '.git'];
 export function readFolder(folder: string, select: Selection, isInstalled: boolean, roots = ['']): Files {
   const files: Files = new Map();
   const count = startCounting(folder);
-  const visit = (name: string, above: readonly string[]) => {
+  const visit = (name: string, above: readonly string[], listed?: Dirent) => {
+    if (listed?.isFile() && !select(name)) return;
     const path = join(folder, name);
     const stats = statSync(path, { throwIfNoEntry: false });
     const wanted = stats?.isFile() && select(name);
     if (!stats || !(wanted || stats.isDirectory())) return;
-    const real = realpathSync.native(path);
+    // Only a link can lead elsewhere than its folder does.
+    const real = listed?.isSymbolicLink() === false ? join(above.at(-1) ?? '', listed.name) : realpathSync.native(path);
     if (!isInstalled && !isInside(above[0] ?? realpathSync.native(folder), real))
       refuseEscape(folder, `the link ${name}`);
     count(wanted === 'content' ? stats.size : 0);
     if (wanted) files.set(name, wanted === 'content' ? readFileSync(path) : Buffer.alloc(0));
     else if (!above.includes(real))
-      for (const entry of readdirSync(path))
-        if (!NOT_ITS_OWN.includes(entry)) visit(name ? `${name}/${entry}` : entry, [...above, real]);
+      for (const entry of readdirSync(path, { withFileTypes: true }))
+        if (!NOT_ITS_OWN.includes(entry.name))
+          visit(name ? `${name}/${entry.name}` : entry.name, [...above, real], entry);
   };
   for (const root of roots) reading(folder, () => visit(root, []));
   return files;
