@@ -1,6 +1,6 @@
 import { type Checker, SymbolFlags, type Symbol as TsSymbol, type Type, TypeFlags } from 'typescript/sync';
 import { remember } from '../../core/maps.js';
-import { type ApiTypes, isUnknownType, keysOf } from './api-types.js';
+import { type ApiTypes, isUnknownType, keysOf, STANDARD_LIBRARY } from './api-types.js';
 import { listBases } from './nodes.js';
 
 /** Stands in a lineage for a type that cannot be traced. */
@@ -119,6 +119,8 @@ function partsOf(type: Type): readonly Type[] {
   return type.isUnionType() || type.isIntersectionType() ? type.getTypes() : [];
 }
 
+/** Only a base that the checker cannot find is asked about. The standard library has none, and its files take long to fetch. */
 function extendsSomething({ declarations }: TsSymbol): boolean {
-  return declarations.flatMap((handle) => handle.resolve() ?? []).some((node) => listBases(node).length > 0);
+  const nodes = declarations.flatMap((handle) => (!STANDARD_LIBRARY.test(handle.path) && handle.resolve()) || []);
+  return nodes.some((node) => listBases(node).length > 0);
 }

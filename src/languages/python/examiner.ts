@@ -86,7 +86,8 @@ export class Examiner {
     const same = named.filter(({ resolution }) => isTrue(resolution));
     if (same.length === 0 && symbols.every(({ name }) => name === undefined)) return undefined;
     const judged = (same.length > 0 ? same : named).map(({ symbol, resolution, sibling }) =>
-      isTrue(resolution) || sibling ? judgeUse(resolution, passed, symbol) : resolution,
+      // Whatever it is taken from, a call that lacks the keyword is no use.
+      isTrue(resolution) || sibling || (passed && symbol.keyword) ? judgeUse(resolution, passed, symbol) : resolution,
     );
     const isCopy =
       !isMember && this.#module.originsAt(node, node.text())[0]?.origins.every(({ kind }) => kind !== 'import');
