@@ -3,7 +3,7 @@ import type { Position } from '../core/lines.js';
 import { groupBy } from '../core/maps.js';
 import { fail, messageOf, RulesealError } from '../core/problems.js';
 import { maskSecrets } from '../core/secrets.js';
-import { clip, compareText, listSome, oneLine } from '../core/text.js';
+import { clip, compareText, listSome, oneLine, plural, withCommas } from '../core/text.js';
 import { CodeFiles, isOutsideRoot } from '../languages/code-files.js';
 import { LANGUAGES, type LanguageRow } from '../languages/table.js';
 import type { CompileError, Place } from '../languages/trial.js';
@@ -161,7 +161,12 @@ async function compile(
     fail('INPUT_NOT_FOUND', `${dir} holds no ${language.names[0]} file for --trial to compile. Check the path.`);
   try {
     onProgress?.(`Compiling against the ${side} version`);
-    if (files.chosen.length > 0) await (await language.loadTrial())(files, upgrade, side, report);
+    let compiled = 0;
+    const onCompiled = (more: number) => {
+      compiled += more;
+      onProgress?.(`Compiling: ${withCommas(compiled)} of ${plural(files.chosen.length, 'file')}`, true);
+    };
+    if (files.chosen.length > 0) await (await language.loadTrial())(files, upgrade, side, report, onCompiled);
     if (files.unread.size > 0) throw new Error(`${listSome([...files.unread])} could not be read as code`);
   } catch (error) {
     if (error instanceof RulesealError) throw error;

@@ -25,6 +25,8 @@ export type Trial = (
   upgrade: Upgrade,
   side: Side,
   report: (error: CompileError) => void,
+  /** For a compiler that keeps this thread waiting, so that no timer can say that work goes on. */
+  onCompiled: (files: number) => void,
 ) => Promise<void>;
 
 export function placeIn(code: CodeFile, { start, end }: Span): Place {

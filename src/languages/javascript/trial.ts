@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type Diagnostic, DiagnosticCategory } from 'typescript/sync';
+import { type Diagnostic, DiagnosticCategory, type Program } from 'typescript/sync';
 import { Lines } from '../../core/lines.js';
 import { groupBy, remember } from '../../core/maps.js';
 import { fail } from '../../core/problems.js';
@@ -10,7 +10,7 @@ import { borrowCompiler, parsed, pathForCompiler } from './compiler.js';
 import { Projects } from './projects.js';
 import { linkSide } from './side.js';
 
-export const tryJavaScript: Trial = async (files, upgrade, side, report) => {
+export const tryJavaScript: Trial = async (files, upgrade, side, report, onCompiled) => {
   const set = await upgrade.openUnlessInstalled('javascript', side);
   const root = withSlashes(files.root);
   const compiler = borrowCompiler(root);
@@ -31,8 +31,7 @@ export const tryJavaScript: Trial = async (files, upgrade, side, report) => {
       });
       const causes = new Causes(program.getProject().checker);
       const lines = new Map<string, Lines>();
-      const paths = [...codes.keys()];
-      for (const error of [...program.getSyntacticDiagnostics(paths), ...program.getSemanticDiagnostics(paths)]) {
+      for (const error of findErrors(program, [...codes.keys()], onCompiled)) {
         const { fileName = '', pos, end, category } = error;
         const code = codes.get(fileName);
         if (category !== DiagnosticCategory.Error) continue;
@@ -57,6 +56,22 @@ export const tryJavaScript: Trial = async (files, upgrade, side, report) => {
     compiler.giveBack();
   }
 };
+
+/** Nothing can be printed while the checker works on a question. */
+const FILES_PER_QUESTION = 25;
+
+function* findErrors(
+  program: Program,
+  paths: readonly string[],
+  onCompiled: (files: number) => void,
+): Iterable<Diagnostic> {
+  for (let at = 0; at < paths.length; at += FILES_PER_QUESTION) {
+    const some = paths.slice(at, at + FILES_PER_QUESTION);
+    yield* program.getSyntacticDiagnostics(some);
+    yield* program.getSemanticDiagnostics(some);
+    onCompiled(some.length);
+  }
+}
 
 /** With the first reason that it gives at each level, and without the folder in which a package happens to lie. */
 function describe({ text, messageChain }: Diagnostic): string {

@@ -169,11 +169,10 @@ class Scope {
     body.read(fieldOf(node, 'body'), ALWAYS);
     const members = body.names;
     const slots = members.get('__slots__')?.flatMap((one) => (one.kind === 'value' ? (one.terms ?? []) : [])) ?? [];
-    const assigned = Array.from(text.matchAll(SETS_MEMBER), ({ 0: written, 1: name = '', index }) =>
-      !members.has(name) && this.#isAssigned(offsetOf(node) + index + written.length - 1, node) ? name : undefined,
-    );
-    for (const name of [...slots, ...assigned])
-      if (typeof name === 'string') remember(members, name, () => [{ kind: 'value', text: `self.${name}` }]);
+    const add = (name: string) => remember(members, name, () => [{ kind: 'value', text: `self.${name}` }]);
+    for (const name of slots) if (typeof name === 'string') add(name);
+    for (const { 0: written, 1: name = '', index } of text.matchAll(SETS_MEMBER))
+      if (!members.has(name) && this.#isAssigned(offsetOf(node) + index + written.length - 1, node)) add(name);
     const metaclass = partsOf(fieldOf(node, 'superclasses')).find((one) => keywordOf(one) === 'metaclass');
     const made = ['__new__', '__init__'].flatMap((name) => members.get(name)?.[0]?.warnings ?? []);
     const name = fieldOf(node, 'name')?.text() ?? '';
