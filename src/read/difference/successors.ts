@@ -108,18 +108,13 @@ export function findNewHome(gone: ApiItem, names: NewNames): ApiItem | undefined
 
 /** Whether a type that has come since has nearly all its members. That is too little for a replacement. */
 export function mayBeRenamed(gone: ApiItem, names: NewNames): boolean {
-  const parts = listPublicParts(gone);
-  const holders = parts.flatMap(({ name }) => names.addedWith(name)).filter(({ kind }) => kind === gone.kind);
-  return [...groupBy(holders, (one) => one).values()].some(({ length }) => length > 0.75 * parts.length);
-}
-
-function listPublicParts(item: ApiItem): ApiItem[] {
-  return item.parts().filter(({ kind, isPrivate }) => kind !== 'keyword' && !isPrivate);
+  const alike = new Set(gone.parts().flatMap(({ name }) => names.addedWith(name)));
+  return [...alike].some((one) => one.kind === gone.kind && shareKept(gone, one) > 0.75);
 }
 
 /** The share of its public parts that the other has too. */
 function shareKept(gone: ApiItem, other: ApiItem): number {
-  const parts = listPublicParts(gone);
+  const parts = gone.parts().filter(({ kind, isPrivate }) => kind !== 'keyword' && !isPrivate);
   return parts.length === 0
     ? 1
     : parts.filter((part) => typeof other.part(part.name, part) === 'object').length / parts.length;
