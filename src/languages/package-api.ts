@@ -69,6 +69,8 @@ export interface CallForm {
   isVariadic: boolean;
   /** The fewest and the most type arguments that can be written. */
   typeArguments?: [number, number];
+  /** It is a class or a type, so it gets those type arguments outside calls too. */
+  isType?: boolean;
 }
 
 /** Each type is a list of its alternatives, spelled so that names of types, order and layout make no difference. */
@@ -86,6 +88,8 @@ export interface Parameter {
   /** Its type may be `void`, and then a call can leave it out though it is required. */
   mayBeVoid?: boolean;
   by: 'position' | 'name' | 'either';
+  /** Undefined if its type does not tell. */
+  takesFunction?(): boolean | undefined;
 }
 
 export interface PackageApi {

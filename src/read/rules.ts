@@ -107,11 +107,12 @@ function toCallsRule(changed: ChangedCalls & { source: Source }, language: Langu
   const { language: written, module, name } = symbols[0];
   const words = language.words({ symbol: { language: written, module, name } });
   const id = uniqueId(words.id, symbols[0], 'arguments_changed', taken);
+  const use = symbols[0].kind === 'call' ? 'call' : 'use';
   const calls = shapes.map(({ reason }) => reason).join(', or ');
   return {
     id,
-    name: `${words.title} no longer takes a call that ${calls}`,
-    description: `A call of ${name} of the module "${module}" that ${calls}. The new version does not take that.`,
+    name: `${words.title} no longer takes a ${use} that ${calls}`,
+    description: `A ${use} of ${name} of the module "${module}" that ${calls}. The new version does not take that.`,
     severity: 'HIGH',
     category: 'BEHAVIOR_CHANGE',
     confidence: CONFIDENCE,

@@ -51,6 +51,66 @@ test('calls whose form the new version does not take are findings, and seal as u
   expect((await project.run('--remeasure', '--agent', 'handoff')).stdout).toContain('AWAITING_AGENT');
 });
 
+test.each([
+  [
+    'a callback that has given way to options',
+    `type Done = (error?: Error) => void; interface Setup { fast?: boolean }
+     export declare function weave(setup?: Setup): Promise<void>; export declare function weave(done: Done): void;
+     export declare function dye(tint: string): void; export declare function dye(mix: () => string): void; export {};`,
+    `export declare function weave(setup?: Record<string, any>): Promise<void>; export declare function dye(tint: unknown): void;`,
+    `import { dye, weave } from 'loom';
+     const done = () => {};
+     weave(() => {}); // gone
+     weave(done); // gone
+     weave({ fast: true });
+     dye(() => 'red');`,
+  ],
+  [
+    'type arguments of a class or a type, wherever it is written',
+    `export declare class Frame<Cloth> { size: number } export interface Row<Yarn, Knot = string> { at: number }
+     export declare const Spool: <Yarn>() => void; export interface Spool<Yarn> { at: number }`,
+    `export declare class Frame { size: number } export interface Row<Yarn> { at: number }
+     export declare const Spool: () => void; export interface Spool<Yarn> { at: number }`,
+    `import * as loom from 'loom'; import { Frame, type Row, Spool } from 'loom';
+     let frame: Frame<string>; // gone
+     let other: loom.Frame<string>; // gone
+     new Frame<string>(); // gone
+     class Wide extends Frame<string> {} // gone
+     new Frame();
+     let row: Row<string, number>; // gone
+     interface Long extends Row<string, number> {} // gone
+     let short: Row<string>;
+     Spool<string>(); // gone
+     let spool: Spool<string>;`,
+  ],
+  [
+    'methods of one name in the types of a union, and a static one beside them',
+    `export declare class Loom { cut(a: 1, b?: 2, c?: 3): void; static cut(a?: 1, b?: 2, c?: 3, d?: 4): void }
+     export declare class Frame { cut(a: 1, b?: 2): void } export declare function open(): Loom | Frame;`,
+    `export declare class Loom { cut(a: 1, b?: 2): void; static cut(a?: 1): void }
+     export declare class Frame { cut(a: 1): void } export declare function open(): Loom | Frame;`,
+    `import { Frame, Loom } from 'loom';
+     new Loom().cut(1, 2, 3); // gone
+     new Loom().cut(1, 2);
+     Loom.cut(1, 2, 3, 4); // gone
+     new Frame().cut(1, 2); // gone
+     new Frame().cut(1);`,
+  ],
+  [
+    'none where only a module that adds to the package has lost a call',
+    {
+      'index.d.ts': 'export interface Send { (load: 1): void } export declare const send: Send;',
+      'more.d.ts': "import './index.js'; declare module './index.js' { interface Send { (later: () => 1): void } }",
+    },
+    'export interface Send { (load: 1): void } export declare const send: Send;',
+    "import { send } from 'loom';\n(send as typeof send & ((later: () => 1) => void))(() => 1);",
+  ],
+])('finds %s', async (_kind, old, fresh, code) => {
+  const project = await Upgrade.sealed(old, fresh, code);
+  expect(await project.found()).toEqual(marked(code));
+  expect(project.difference.includes('takes other arguments')).toBe(marked(code).length > 0);
+});
+
 test('a method keeps its calls if only one way to it now leads to another type', async () => {
   const loom = 'export interface Loom { row(at: number): void } export declare function open(): Loom;';
   const project = await Upgrade.sealed(

@@ -365,9 +365,40 @@ test('a signature that needs more arguments or takes fewer type arguments is lis
 
 test.each([
   ['do not parse', 'export declare function weave(: void; }{'],
+  ['import a file that does not parse', { 'index.d.ts': "export * from './all.js';", 'all.d.ts': 'export const }{' }],
   ['are missing', { 'package.json': { types: 'dist/index.d.ts' }, 'index.js': 'exports.weave = 1;' }],
 ])('declarations that %s are an error', async (_kind, fresh) => {
   expect((await Upgrade.create(OLD, fresh, '').run()).codes).toEqual(['PACKAGE_REFUSED']);
+});
+
+test('a file that is no code, and that nothing imports, is passed over', async () => {
+  const code = "import { weave } from 'loom';\nweave({}); // gone\n";
+  const fresh = { 'index.d.ts': 'export const reel: 1;', 'TooOld.d.ts': '"Use a later compiler".' };
+  expect(await (await Upgrade.sealed(OLD, fresh, code)).found()).toEqual(marked(code));
+});
+
+test("an inner module gives rules only to code that spells its path, however common its members' names are", async () => {
+  const old = {
+    'index.d.ts': `declare module 'loom' { const reel: 1 } declare module 'loom/esm/reel' { const reel: 1 }
+      declare module 'loom/esm/knot' { interface Knot { name: string } }`,
+  };
+  const code = "import { reel } from 'loom/esm/reel';\nconst cloth = { name: 'tweed' };\n";
+  const project = await Upgrade.sealed(old, 'export const reel: 1;', code);
+  expect(project.difference).toContain('`loom/esm/reel` is removed');
+  expect(project.difference).not.toContain('knot');
+});
+
+test('a global namespace that many packages add to is gone with the one that declares it', async () => {
+  const code = "import 'react';\nlet view: JSX.Element; // gone\n";
+  const old = 'export const reel: 1; declare global { namespace JSX { interface Element { key: 1 } } }';
+  const project = Upgrade.create(old, 'export const reel: 1;', code, {
+    ...installed('node_modules/react', release('18.0.0', old, 'react')),
+    ...installed('react', release('19.0.0', 'export const reel: 1;', 'react')),
+  });
+  await done(project.run('--artifacts-dir', 'of-loom'));
+  expect(project.json('of-loom/01-breaking-changes-manifest.json').rules).toEqual([]);
+  await done(project.cli('run', '--upgrade', './react', '--workspace', 'src'));
+  expect(await project.found()).toEqual(marked(code));
 });
 
 test('a dependency moves with the package, also if the project lists its @types', async () => {

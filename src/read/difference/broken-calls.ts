@@ -12,6 +12,10 @@ export const brokenCallsSchema = z.strictObject({
   /** By the number of their arguments that go by position. */
   arguments: z.array(rangeSchema).optional(),
   type_arguments: z.array(rangeSchema).optional(),
+  /** The same for a class or a type, which gets them outside calls too. */
+  type_uses: z.array(rangeSchema).optional(),
+  /** The positions, from 1, that took a function and now take something else. */
+  functions: z.array(count).optional(),
   /** Where arguments have names: those that are required now. A position counts from 1. */
   missing: z
     .array(z.strictObject({ name: z.string().regex(/^[\p{L}\p{N}_]+$/u), position: count.optional() }))
@@ -47,10 +51,25 @@ function compareForms(earlier: readonly CallForm[], now: readonly CallForm[]): B
   const typeCounts = ({ typeArguments: [fewest, most] = [0, 0] }: CallForm): CountRange => [Math.max(1, fewest), most];
   const lists = {
     arguments: subtract(earlier.map(counts), now.map(counts)),
-    type_arguments: subtract(earlier.map(typeCounts), now.map(typeCounts)),
+    [[...earlier, ...now].every(({ isType }) => isType) ? 'type_uses' : 'type_arguments']: subtract(
+      earlier.map(typeCounts),
+      now.map(typeCounts),
+    ),
+    functions: listLostFunctions(earlier, now),
     missing: hasNames && earlier[0] && now[0] && now.length === 1 ? listNewlyRequired(earlier[0], now[0]) : [],
   };
   return Object.fromEntries(Object.entries(lists).filter(([, list]) => list.length > 0));
+}
+
+/** As where a callback has given way to a promise, and options stand in its place. */
+export function listLostFunctions(earlier: readonly CallForm[], now: readonly CallForm[]): number[] {
+  const answersAt = (forms: readonly CallForm[], at: number) =>
+    forms.flatMap(({ parameters: { [at]: one }, isVariadic }) => (one || isVariadic ? [one?.takesFunction?.()] : []));
+  const most = Math.max(0, ...now.map(({ parameters }) => parameters.length));
+  return Array.from({ length: most }, (_, at) => at + 1).filter(
+    (position) =>
+      answersAt(earlier, position - 1).includes(true) && answersAt(now, position - 1).every((one) => one === false),
+  );
 }
 
 function listNewlyRequired(earlier: CallForm, now: CallForm): NonNullable<BrokenCalls['missing']> {

@@ -34,24 +34,39 @@ function counting([low, high]: CountRange, child: JsonObject = {}): JsonObject {
   };
 }
 
-function toScriptShapes({ arguments: counts = [], type_arguments = [] }: BrokenCalls): CallShape[] {
-  const call = (field: string, all: JsonObject[], reason: string): CallShape => ({
+/** By the kind of a node, its field that holds the name of the API. */
+const CALLS = { call_expression: 'function', new_expression: 'constructor' };
+const TYPE_USES = { ...CALLS, generic_type: 'name', extends_clause: 'value' };
+
+function toScriptShapes({
+  arguments: counts = [],
+  type_arguments = [],
+  type_uses = [],
+  functions = [],
+}: BrokenCalls): CallShape[] {
+  const use = (list: string, all: JsonObject[], reason: string, kinds: object = CALLS): CallShape => ({
     language: 'javascript',
     rule: {
-      any: [
-        { kind: 'call_expression', has: { field: 'function', pattern: '$API' } },
-        { kind: 'new_expression', has: { field: 'constructor', pattern: '$API' } },
-      ],
-      has: { kind: field, all },
+      any: Object.entries(kinds).map(([kind, field]) => ({ kind, has: { field, pattern: '$API' } })),
+      has: { kind: list, all },
     },
     reason,
   });
+  const typed = (kinds: object) => (range: CountRange) =>
+    use('type_arguments', [counting(range)], `has ${spellRange(range, 'type argument')}`, kinds);
   const unspread = { not: { has: { kind: 'spread_element' } } };
   return [
-    ...counts.map((range) => call('arguments', [counting(range), unspread], `passes ${spellRange(range, 'argument')}`)),
-    ...type_arguments.map((range) =>
-      call('type_arguments', [counting(range)], `has ${spellRange(range, 'type argument')}`),
-    ),
+    ...counts.map((range) => use('arguments', [counting(range), unspread], `passes ${spellRange(range, 'argument')}`)),
+    ...functions.map((position) => ({
+      ...use(
+        'arguments',
+        [{ has: { nthChild: position, pattern: '$GIVEN' } }, unspread],
+        `passes a function as argument ${position}`,
+      ),
+      types: { GIVEN: 'function' },
+    })),
+    ...type_arguments.map(typed(CALLS)),
+    ...type_uses.map(typed(TYPE_USES)),
   ];
 }
 

@@ -1,7 +1,7 @@
 import { remember } from '../../core/maps.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { ApiItem, CallForm, PackageApi } from '../../languages/package-api.js';
-import { listPlaced } from './broken-calls.js';
+import { listLostFunctions, listPlaced } from './broken-calls.js';
 import type { Change, Pairing } from './change.js';
 import { findNewHome, mayBeRenamed, NewNames } from './successors.js';
 
@@ -50,13 +50,11 @@ export class Comparison {
   }
 
   get changes(): Change[] {
-    const changes = [...this.#findings.values()].flatMap((finding): Change | [] => {
-      const [first, ...others] = finding.names
-        .map((name) => ({ ...name, symbols: this.#symbolsFor(finding.fate, name.old) }))
-        .filter(({ symbols }) => symbols.length > 0);
-      return first ? { ...finding, names: [first, ...others] } : [];
-    });
-    return joinOverlapping(changes).map(withPlainestNameFirst);
+    const changes = [...this.#findings.values()].flatMap((finding) =>
+      withSymbols(finding, ({ old }) => this.#symbolsFor(finding.fate, old)),
+    );
+    const names = joinOverlapping(changes.filter(({ fate }) => fate !== 'changed'));
+    return [...names, ...withoutJoined(changes.filter(({ fate }) => fate === 'changed'))].map(withPlainestNameFirst);
   }
 
   /** A rule must not find those names of a declaration that stay as they were. */
@@ -171,6 +169,37 @@ function joinOverlapping(changes: readonly Change[]): Change[] {
   return changes.filter((change) => !joined.has(change));
 }
 
+/**
+ * A member of a union has the calls of several types, and each of those loses its own. So a name stays with the change that
+ * has the fewest other names, and of those with the one that has all its declarations, the static ones too.
+ */
+function withoutJoined(changes: readonly Change[]): Change[] {
+  const ranked = changes.map((change) => ({
+    change,
+    keys: new Set(change.names.flatMap(({ symbols }) => symbols.map((symbol) => JSON.stringify(symbol)))),
+    declarations: change.names[0].old.joins?.length ?? 1,
+  }));
+  const holders = new Map<string, Change>();
+  for (const { change, keys } of ranked.toSorted(
+    (a, b) => a.keys.size - b.keys.size || b.declarations - a.declarations,
+  ))
+    for (const key of keys) remember(holders, key, () => change);
+  return changes.flatMap((change) =>
+    withSymbols(change, ({ symbols }) => symbols.filter((one) => holders.get(JSON.stringify(one)) === change)),
+  );
+}
+
+/** Without the names that get no symbol. */
+function withSymbols<Name extends Pairing>(
+  change: Omit<Change, 'names'> & { names: Name[] },
+  symbolsOf: (name: Name) => ApiSymbol[],
+): Change | [] {
+  const [first, ...others] = change.names
+    .map((name) => ({ ...name, symbols: symbolsOf(name) }))
+    .filter(({ symbols }) => symbols.length > 0);
+  return first ? { ...change, names: [first, ...others] } : [];
+}
+
 function keyOf(old: ApiItem, fresh: ApiItem | undefined): string {
   return `${old.identity} ${old.instance}\n${fresh?.identity} ${fresh?.instance}`;
 }
@@ -181,7 +210,9 @@ function fateOf(old: ApiItem, fresh: ApiItem | undefined): Change['fate'] | unde
   const earlier = old.calls?.() ?? [];
   const now = (earlier.length > 0 && fresh.calls?.()) || [];
   const isLost = (form: CallForm) => !now.some((other) => accepts(other, form));
-  return now.length > 0 && earlier.some(isLost) ? 'changed' : undefined;
+  // Only the checker knows what a parameter takes, so it is asked only where an overload is gone.
+  const losesFunction = () => now.length < earlier.length && listLostFunctions(earlier, now).length > 0;
+  return now.length > 0 && (earlier.some(isLost) || losesFunction()) ? 'changed' : undefined;
 }
 
 /** Whether every call of the earlier form has the arguments that this one needs, and no more than it takes. */

@@ -53,7 +53,9 @@ function readChange(
     const shapes = toCallShapes(symbol.language, change);
     const entry = { notices: [], isOpenToModel: change.spelled === true };
     if (shapes.length === 0) return { ...entry, setAside: NO_RULE };
-    const symbols: ChangedCalls['symbols'] = [asCalled(symbol), ...others.map(asCalled)];
+    const symbols: ChangedCalls['symbols'] = change.breaks?.type_uses
+      ? change.symbols
+      : [asCalled(symbol), ...others.map(asCalled)];
     return { ...entry, changedCalls: { ...cited, shapes, symbols, advice, example: toExample(change) } };
   }
   const notice: Notice = {

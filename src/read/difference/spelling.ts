@@ -12,8 +12,8 @@ export function toSpelling(item: ApiItem): Spelling {
   const module = item.symbols[0]?.module ?? '';
   return {
     words: [...wordsToReach(item)],
-    // Code spells a module with a slash in one piece.
-    path: item.kind !== 'member' && module.includes('/') ? module : '',
+    // Code spells a module with a slash in one piece. It gets to a private member through its owner, which may be public.
+    path: !(item.kind === 'member' && item.isPrivate) && module.includes('/') ? module : '',
     isReachedBy: (text) => item.isReachedBy?.(text) ?? true,
   };
 }

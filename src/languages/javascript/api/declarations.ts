@@ -3,7 +3,7 @@ import type { NodeHandle } from 'typescript/sync';
 import { oncePer } from '../../../core/maps.js';
 import { hasWord, oneLine } from '../../../core/text.js';
 import type { CallForm } from '../../package-api.js';
-import { deprecationOf, textOf } from '../nodes.js';
+import { ancestorOf, deprecationOf, textOf } from '../nodes.js';
 
 // What the text of a declaration says, without a question to the checker.
 
@@ -64,6 +64,12 @@ export const hasGenericType = oncePer((declaration: ts.Node): boolean => {
   return around(declaration).some((name) => hasWord(type.getText(), name));
 });
 
+/** A module that adds to another does so only for the code that imports it. */
+export function isInAugmentation(node: ts.Node): boolean {
+  const name = ancestorOf(node, ts.isModuleDeclaration)?.name;
+  return !!name && ts.isStringLiteral(name) && node.getSourceFile().externalModuleIndicator !== undefined;
+}
+
 export function listParameters(signature: ts.Node): ts.ParameterDeclaration[] {
   const { parameters = [] } = signature as Partial<ts.FunctionDeclaration>;
   return [...parameters].filter(({ name }) => textOf(name) !== 'this');
@@ -80,20 +86,25 @@ function mayBeVoid(type: ts.Node | undefined, signature: ts.Node): boolean {
   return written === 'void';
 }
 
-export function readCallForm(signature: ts.Node): CallForm {
+export function readCallForm(signature: ts.Node, takesFunction: (parameter: ts.Node) => boolean | undefined): CallForm {
   const parameters = listParameters(signature);
-  const generic = ts.isConstructorDeclaration(signature) ? signature.parent : signature;
-  const typeParameters = [...((generic as Partial<ts.FunctionDeclaration>).typeParameters ?? [])];
   return {
     parameters: parameters
       .filter(({ dotDotDotToken }) => !dotDotDotToken)
-      .map(({ name, questionToken, initializer, type }, index) => ({
-        name: textOf(name) ?? `argument ${index + 1}`,
-        isRequired: !questionToken && !initializer,
-        mayBeVoid: mayBeVoid(type, signature),
+      .map((parameter, index) => ({
+        name: textOf(parameter.name) ?? `argument ${index + 1}`,
+        isRequired: !parameter.questionToken && !parameter.initializer,
+        mayBeVoid: mayBeVoid(parameter.type, signature),
         by: 'position',
+        takesFunction: () => takesFunction(parameter),
       })),
     isVariadic: parameters.some(({ dotDotDotToken }) => dotDotDotToken),
-    typeArguments: [typeParameters.filter(({ defaultType }) => !defaultType).length, typeParameters.length],
+    typeArguments: countTypeParameters(ts.isConstructorDeclaration(signature) ? signature.parent : signature),
   };
+}
+
+/** Those without a default, and all. */
+export function countTypeParameters(declaration: ts.Node): [number, number] {
+  const all = [...((declaration as Partial<ts.FunctionDeclaration>).typeParameters ?? [])];
+  return [all.filter(({ defaultType }) => !defaultType).length, all.length];
 }

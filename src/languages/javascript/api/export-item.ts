@@ -1,14 +1,16 @@
 import * as ts from 'typescript/ast';
 import { type Signature, SymbolFlags, type Symbol as TsSymbol, type Type } from 'typescript/sync';
 import type { ApiSymbol } from '../../../core/rules/rule.js';
-import type { ApiItem } from '../../package-api.js';
+import type { ApiItem, CallForm } from '../../package-api.js';
 import { isModule } from '../api-types.js';
 import { keyOf } from '../nodes.js';
-import { printHead, readDeprecation, resolveAll } from './declarations.js';
+import { countTypeParameters, printHead, readDeprecation, resolveAll } from './declarations.js';
 import { isScript } from './exports.js';
 import { type Lookup, NAMEABLE, TypedItem, VALUE } from './items.js';
 import { extendPath, type Path, toSymbol, type Version } from './version.js';
 
+const { ClassDeclaration, InterfaceDeclaration, TypeAliasDeclaration } = ts.SyntaxKind;
+const TYPE_KINDS = [ClassDeclaration, InterfaceDeclaration, TypeAliasDeclaration];
 const NO_EXPORTS: ReadonlyMap<string, TsSymbol> = new Map();
 
 /** A module, or what a module or a namespace exports. */
@@ -62,9 +64,16 @@ export class ExportItem extends TypedItem {
   }
 
   declaration(): string {
-    const [node] = resolveAll(this.#meant.declarations.slice(0, 1));
+    const { declarations } = this.#meant;
+    const node = (
+      declarations.find(({ kind }) => kind !== ts.SyntaxKind.ModuleDeclaration) ?? declarations[0]
+    )?.resolve();
     if (node && !ts.isSourceFile(node)) return printHead(node);
     return this.path.steps.length > 0 ? `namespace ${this.name}` : `module '${this.name}'`;
+  }
+
+  declareCalls(): string | undefined {
+    return this.kind === 'type' && this.calls()[0]?.typeArguments?.[1] ? this.declaration() : undefined;
   }
 
   /** The tag may stand on any export on the way to the declaration. */
@@ -76,6 +85,24 @@ export class ExportItem extends TypedItem {
       if (words !== undefined) return words;
     }
     return undefined;
+  }
+
+  /** A class or a type gets its own type arguments wherever it is written. One without a constructor of its own takes any call. */
+  override calls(): CallForm[] {
+    const types = resolveAll(this.#meant.declarations.filter(({ kind }) => TYPE_KINDS.includes(kind)));
+    if (!this.losesMembers || types.length === 0) return super.calls();
+    // A declaration that is merged into another may leave out the parameters that have defaults.
+    const counts = types.map(countTypeParameters);
+    const typeArguments: [number, number] = [
+      Math.min(...counts.map(([fewest]) => fewest)),
+      Math.max(...counts.map(([, most]) => most)),
+    ];
+    const forms = this.kind === 'type' ? [] : super.calls();
+    return (forms.length > 0 ? forms : [{ parameters: [], isVariadic: true }]).map((form) => ({
+      ...form,
+      typeArguments,
+      isType: true,
+    }));
   }
 
   override part(name: string, like?: ApiItem): Lookup {

@@ -9,17 +9,23 @@ import { GLOBAL } from '../modules.js';
 import { ExportItem } from './export-item.js';
 import type { Version } from './version.js';
 
-/** A package may add to these without loading the types that declare them, and they stay without it. */
-const SHARED_NAMESPACES = ['NodeJS', 'JSX', 'React'];
+/** With the package that declares them. Another may add to them without loading that one, and they stay without it. */
+const SHARED_NAMESPACES = new Map([
+  ['NodeJS', 'node'],
+  ['JSX', 'react'],
+  ['React', 'react'],
+]);
 
 /** The names that the packages declare for all code, as if they were the exports of a module. */
 export function toGlobalsItem(version: Version, files: readonly string[]): ApiItem {
   const { types, packages } = version;
   const toItem = (symbol: TsSymbol) => new ExportItem(version, { module: GLOBAL, steps: [symbol.name] }, symbol);
   const isOwn = ({ path }: NodeHandle) => packages.isOwn(path);
+  const isShared = (name: string) =>
+    SHARED_NAMESPACES.has(name) && packages.compared.every((one) => one.name !== SHARED_NAMESPACES.get(name));
   // An alias is the name of a module for a page's scripts, and a quoted name is a module itself.
   const isName = ({ flags, name }: TsSymbol) =>
-    !(flags & SymbolFlags.Alias) && !name.startsWith('"') && !SHARED_NAMESPACES.includes(name);
+    !(flags & SymbolFlags.Alias) && !name.startsWith('"') && !isShared(name);
   // Both versions see the language's own types, such as `Window`, so what a package adds to those can be compared.
   const isCompared = ({ declarations }: TsSymbol) =>
     declarations.some(isOwn) && declarations.every((one) => isOwn(one) || STANDARD_LIBRARY.test(one.path));

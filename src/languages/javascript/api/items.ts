@@ -5,7 +5,15 @@ import type { ApiSymbol } from '../../../core/rules/rule.js';
 import type { ApiItem, CallForm, Typing } from '../../package-api.js';
 import { keysOf } from '../api-types.js';
 import { hasModifier, listBases, parametersOf } from '../nodes.js';
-import { hasGenericType, hasPlainType, printHead, readCallForm, readDeprecation, resolveAll } from './declarations.js';
+import {
+  hasGenericType,
+  hasPlainType,
+  isInAugmentation,
+  printHead,
+  readCallForm,
+  readDeprecation,
+  resolveAll,
+} from './declarations.js';
 import { readTyping } from './typing.js';
 import { extendPath, type Path, toSymbol, type Version } from './version.js';
 
@@ -76,7 +84,9 @@ export abstract class TypedItem implements ApiItem {
   }
 
   calls(): CallForm[] {
-    return this.signatureNodes().map(readCallForm);
+    const { surfaces, types } = this.version;
+    const nodes = this.signatureNodes().filter((node) => !isInAugmentation(node));
+    return nodes.map((node) => readCallForm(node, (one) => surfaces.takesFunction(types.typeAt(one))));
   }
 
   typings(): Typing[] {
@@ -197,6 +207,11 @@ class MemberItem extends TypedItem {
   /** Unless its owner has a name, a mapped type on the way may have made it other than its declaration says. */
   override typings(): Typing[] {
     return this.#members.length === 1 && !(this.#owner instanceof LinkedItem) ? this.#ownNodes().map(readTyping) : [];
+  }
+
+  /** A class may have a static and an instance method of one name, and `declaration` shows only the first. */
+  declareCalls(): string | undefined {
+    return this.#members.length > 1 ? this.signatureNodes().map(printHead).join('; ') || undefined : undefined;
   }
 
   /** A tag may advise a prop that takes quite other values. */

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { posix } from 'node:path';
 import { isStringLiteral } from 'typescript/ast';
-import type { Program, Symbol as TsSymbol } from 'typescript/sync';
+import type { Diagnostic, Symbol as TsSymbol } from 'typescript/sync';
 import { groupBy } from '../../../core/maps.js';
 import { fail } from '../../../core/problems.js';
 import type { ApiItem, ApiReader } from '../../package-api.js';
 import { ApiTypes } from '../api-types.js';
 import { Compiler, parsed } from '../compiler.js';
-import { type EntryPoint, manifestIn } from '../entry-points.js';
+import { asSpecifier, type EntryPoint, manifestIn } from '../entry-points.js';
 import { GLOBAL, withoutScheme } from '../modules.js';
 import { descendantsOf } from '../nodes.js';
 import { ExportItem } from './export-item.js';
@@ -20,12 +20,14 @@ import { Version } from './version.js';
 const DEEPEST_SCRIPT = 20;
 const INNER_FOLDER = /^(?:_|(?:dist|lib|src|build|esm?|cjs|internal)\b)/;
 
+type Entry = EntryPoint & { isPrivate: boolean };
+
 /** Reads the declarations of one version with TypeScript's checker, or the exports of its scripts if it has none. */
 export const readJavaScriptApi: ApiReader = async (set, workspace, _files, other) => {
   const packages = new VersionPackages(set, workspace, other);
   const compiler = new Compiler(packages.root);
   try {
-    const [version, files] = openVersion(compiler, packages);
+    const [version, files] = openVersion(compiler, packages, listEntries(packages));
     const items = new Map<string, ApiItem>(
       [...version.modules].map(([module, { symbol, isPrivate }]) => [
         module,
@@ -46,14 +48,21 @@ export const readJavaScriptApi: ApiReader = async (set, workspace, _files, other
   }
 };
 
-function openVersion(compiler: Compiler, packages: VersionPackages): [Version, files: readonly string[]] {
-  const entries = packages.compared.flatMap(({ name, entries }) =>
+function listEntries({ compared }: VersionPackages): Entry[] {
+  return compared.flatMap(({ name, entries }) =>
     entries.map((entry) => ({ ...entry, isPrivate: isPrivate(entry, name) })),
   );
+}
+
+function openVersion(
+  compiler: Compiler,
+  packages: VersionPackages,
+  entries: readonly Entry[],
+): [Version, files: readonly string[]] {
   const probes = groupBy(entries, ({ folder }) => `${folder}/ruleseal-probe.mts`);
   const importOf = ({ specifier }: EntryPoint, index: number) =>
     `import * as m${index} from ${JSON.stringify(specifier)};\n`;
-  const { program } = compiler.open({
+  const { program, dispose } = compiler.open({
     texts: new Map([...probes].map(([path, own]) => [path, own.map(importOf).join('')])),
     options: {
       types: [],
@@ -61,7 +70,17 @@ function openVersion(compiler: Compiler, packages: VersionPackages): [Version, f
       maxNodeModuleJsDepth: packages.compared.every(({ hasTypes }) => hasTypes) ? 0 : DEEPEST_SCRIPT,
     },
   });
-  refuseUnparsed(program, packages);
+  const faults = program.getSyntacticDiagnostics().filter(({ fileName = '' }) => packages.isOwn(fileName));
+  if (faults[0]) {
+    // A file that is no code does no harm as long as nothing imports it. Some hold a message for old compilers.
+    const faulty = new Set(faults.map(({ fileName = '' }) => asSpecifier(fileName)));
+    const rest = entries.filter(
+      ({ isNamed, folder, specifier }) => isNamed || !faulty.has(`./${posix.join(folder, specifier)}`),
+    );
+    if (rest.length === entries.length) refuseUnparsed(faults[0], packages);
+    dispose();
+    return openVersion(compiler, packages, rest);
+  }
   const version = new Version(new ApiTypes(program.getProject().checker), compiler.api, packages);
   const { checker } = version.types;
   const found = [...probes].flatMap(([path, own]) => {
@@ -71,7 +90,14 @@ function openVersion(compiler: Compiler, packages: VersionPackages): [Version, f
   const ambient = checker
     .getAmbientModules()
     .filter((symbol) => !symbol.name.includes('*') && isComparedFile(symbol, entries))
-    .map((symbol) => ({ module: withoutScheme(symbol.name.slice(1, -1)), symbol, isPrivate: false }));
+    .map((symbol) => {
+      const module = withoutScheme(symbol.name.slice(1, -1));
+      // One file may declare a module for each way to spell the path of each script.
+      const isInner = packages.compared.some(
+        ({ name }) => module.startsWith(`${name}/`) && isPrivate({ module }, name),
+      );
+      return { module, symbol, isPrivate: isInner };
+    });
   for (const { module, symbol, isPrivate } of [...found, ...ambient].sort((a, b) => +a.isPrivate - +b.isPrivate))
     if (symbol && !module.endsWith('.json') && !version.modules.has(module))
       version.modules.set(module, { symbol, isPrivate });
@@ -80,7 +106,7 @@ function openVersion(compiler: Compiler, packages: VersionPackages): [Version, f
 }
 
 /** A file that only happens to be importable is public if it lies at the top of its package, as `lodash/map` does. */
-function isPrivate({ module, isNamed }: EntryPoint, name: string): boolean {
+function isPrivate({ module, isNamed }: Pick<EntryPoint, 'module' | 'isNamed'>, name: string): boolean {
   const steps = posix.relative(name, module).split('/');
   return steps.includes('internal') || (!isNamed && (steps.length > 1 || INNER_FOLDER.test(steps[0] ?? '')));
 }
@@ -91,9 +117,7 @@ function isComparedFile({ declarations }: TsSymbol, entries: readonly EntryPoint
 }
 
 /** What follows a syntax error is lost, and would seem to be gone. */
-function refuseUnparsed(program: Program, packages: VersionPackages): void {
-  const fault = program.getSyntacticDiagnostics().find(({ fileName = '' }) => packages.isOwn(fileName));
-  if (!fault) return;
+function refuseUnparsed(fault: Diagnostic, packages: VersionPackages): never {
   const file = posix.relative(`${packages.root}/node_modules`, fault.fileName ?? '');
   const titles = packages.compared.map(({ title }) => title).join(', ');
   fail('PACKAGE_REFUSED', `${titles}: ${file} cannot be parsed (${fault.text}). Compare another release.`);

@@ -149,6 +149,18 @@ export class Surfaces {
     });
   }
 
+  /** Undefined if a function may be one of its values, though the type is none of a function. */
+  takesFunction(type: Type): boolean | undefined {
+    const all = this.alternatives(type);
+    if (all.some((one) => this.signatures(one).length > 0)) return true;
+    const isWide = (one: Type) =>
+      isUnknownType(one) ||
+      one.flags & (TypeFlags.Instantiable | TypeFlags.NonPrimitive) ||
+      /^(?:(?:Callable)?Function|Object)$/.test(one.getSymbol()?.name ?? '') ||
+      (this.isEmpty(one) && !one.getStringIndexType());
+    return all.some(isWide) ? undefined : false;
+  }
+
   /** `{}` takes any object. */
   isEmpty(type: Type): boolean {
     return (type.flags & SHAPED) !== 0 && !this.#members.hasAny(type) && this.signatures(type).length === 0;
