@@ -43,9 +43,10 @@ function isSaidBy(one: Reported, other: Reported): boolean {
     return JSON.stringify(own.rule.shapes) === JSON.stringify(theirs.rule.shapes);
   // Only the code shows that a model's shape and a rule of the versions mean the same uses, so the writer cannot join them.
   if (own.manifest !== theirs.manifest || isOfVersions(own) === isOfVersions(theirs)) return false;
-  const isAsGrave = rankOf(theirs.checked.severity) >= rankOf(own.checked.severity);
-  const mendsAsMuch = other.finding.rewrite !== undefined || (isOfVersions(theirs) && !one.finding.rewrite);
-  return isAsGrave && mendsAsMuch && !own.checked.replacement?.symbol;
+  const graver = rankOf(theirs.checked.severity) - rankOf(own.checked.severity);
+  const goesFirst =
+    other.finding.rewrite !== undefined || ((graver > 0 || isOfVersions(theirs)) && !one.finding.rewrite);
+  return graver >= 0 && goesFirst && !own.checked.replacement?.symbol;
 }
 
 function isOfVersions({ isFromVersions, rule }: AppliedRule): boolean {

@@ -29,6 +29,8 @@ export interface ApiItem {
   narrowSymbols?(fate: 'removed' | 'deprecated'): ApiSymbol[];
   /** A resolver takes a use of it for a use of the declaration in the supertype too, so one symbol can find both. */
   isInherited?: boolean;
+  /** For a member that stands alone: the class that it is named after declares it. */
+  isOwn?: boolean;
   /** If it is private: the words that a file needs to reach it, where its symbol's last names say too little. */
   spelledWith?: readonly string[];
   /** For a private name whose words are common: whether a file that has those words really reaches it. */

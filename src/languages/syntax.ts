@@ -60,9 +60,11 @@ export function isField(parent: Node | null | undefined, name: string, child: No
   return fieldOf(parent, name)?.id() === child.id();
 }
 
-/** The named children, without comments. */
+const MAY_STAND_ANYWHERE = /comment$|^line_continuation$/;
+
+/** The named children, without comments and the backslashes that continue a line. */
 export function partsOf(node: Node | null | undefined): Node[] {
-  return (node?.namedChildren() ?? []).filter((child) => !kindOf(child).endsWith('comment'));
+  return (node?.namedChildren() ?? []).filter((child) => !MAY_STAND_ANYWHERE.test(kindOf(child)));
 }
 
 export function nearest(node: Node, kinds: RegExp): Node | undefined {

@@ -20,7 +20,7 @@ class Oven:
 class BigOven(Oven): ...
 `,
   'heat.py': 'def fire(): ...\ndef bake(): ...\n',
-  'magic.py': 'def spell(): ...\ndef charm(): ...\n',
+  'magic.py': `import warnings\ndef spell():\n    ${WARN}\ndef charm(): ...\n`,
 };
 const NEW = {
   '__init__.py': `import warnings
@@ -118,9 +118,11 @@ test('the versions decide between removed and deprecated', async () => {
 test('a name that the new version may have, without showing it, is not overruled', async () => {
   const project = await sealed(removed('`kiln.magic.spell()` was removed. Use `kiln.magic.charm()` instead.'));
   expect(project.difference).not.toContain('spell` is removed');
-  expect(rulesAbout(project, 'spell')).toMatchObject([
-    { severity: 'HIGH', replacement: { symbol: { name: 'charm' } } },
-  ]);
+  const removals = rulesAbout(project, 'spell').filter(({ severity }) => severity === 'HIGH');
+  expect(removals).toMatchObject([{ replacement: { symbol: { name: 'charm' } } }]);
+  project.write('src/a.py', 'import kiln.magic\nkiln.magic.spell()\n');
+  const { findings } = JSON.parse((await project.cli('check', 'src', '--json')).stdout);
+  expect(findings).toMatchObject([{ line: 2, rule_id: removals[0].id }]);
 });
 
 test('no replacement names what the new version lacks', async () => {

@@ -124,6 +124,8 @@ test('what cannot be read is unknown, and the difference says so', async () => {
   const modules = {
     'compiled.cpython-311-x86_64-linux-gnu.so': '',
     'lazy.py': 'def __getattr__(name):\n    return load(name)\n',
+    'classy.py': '@serve\nclass __getattr__:\n    fire = property(load)\n',
+    'wrapped.py': '@serve\ndef __getattr__(name):\n    raise AttributeError(name)\n',
     'written.py': 'globals().update(load())\n',
     'starred.py': 'from elsewhere import *\n',
     'broken.py': 'def ((:\n',
@@ -151,6 +153,41 @@ test('what cannot be read is unknown, and the difference says so', async () => {
   expect(listNames(project, 'HIGH')).toEqual(['kiln.Plain.shut', 'kiln.a']);
   for (const file of Object.keys(modules))
     expect(project.difference).toMatch(new RegExp(`unknown.*kiln\\.${file.replace(/\..*/, '')}\\b`));
+});
+
+test('an unknown member that the old version deprecated is reported as deprecated', async () => {
+  const table = 'class Table:\n    def __getattr__(self, column): ...\n';
+  const project = await upgrade(
+    `import warnings
+${table}    def shut(self): ...
+    def append(self, row):
+        warnings.warn("append is deprecated.", FutureWarning)
+`,
+    table,
+    'import kiln\nkiln.Table().append(1)\nkiln.Table().shut()\n',
+  );
+  expect([listNames(project, 'HIGH'), listNames(project, 'MEDIUM')]).toEqual([[], ['kiln.Table.append']]);
+  expect(project.rules[0].replacement.advice).toContain('so it may be gone');
+  expect(await project.found('MEDIUM')).toEqual(['kiln.Table().append(1)']);
+});
+
+test('a member goes by the class that declares it, though a subclass is nearer to the top', async () => {
+  const top = { '__init__.py': 'from kiln.deep import Oven as _Oven\nclass BigOven(_Oven): ...\n' };
+  const project = await upgrade(
+    { ...top, 'deep.py': 'class Oven:\n    def load(self): ...\n' },
+    { ...top, 'deep.py': 'class Oven: ...\n' },
+  );
+  expect(project.rules.map(({ name }) => name)).toEqual(['kiln.deep.Oven.load is removed']);
+});
+
+test('a backslash that continues a line is no name, base or argument', async () => {
+  const project = await upgrade(
+    'def start():\n    global hot, \\\n        cold\nclass Oven(\\\n    object):\n    def load(self): ...\n',
+    'def start(): ...\nclass Oven(\\\n    object): ...\n',
+    'import kiln\ngetattr(\\\n    kiln, \\\n    "hot")\n',
+  );
+  expect(listNames(project, 'HIGH')).toEqual(['kiln.Oven.load', 'kiln.cold', 'kiln.hot']);
+  expect(await listUses(project)).toEqual(['"hot")']);
 });
 
 test('a stub tells what a module made as it ran, and a private name counts only if the code spells it', async () => {

@@ -4,7 +4,7 @@ import type { ApiItem } from '../../languages/package-api.js';
 /** A name of the old version, and what stands in its place in the new one. */
 export interface Pairing {
   old: ApiItem;
-  /** Undefined if the new version lacks it. */
+  /** Undefined if the new version does not declare it. */
   fresh: ApiItem | undefined;
   /** The new version's counterpart of what it is a part of. */
   owner: ApiItem | undefined;

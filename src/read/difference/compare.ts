@@ -68,8 +68,18 @@ export class Comparison {
 
   #visit(old: ApiItem, fresh: ApiItem | 'unknown' | undefined, owner: ApiItem | undefined, inPrivate: boolean): void {
     if (++this.#visited % 200 === 0) this.#onVisit(this.#visited);
-    if (fresh === 'unknown') return void this.#undecided.add(old.identity);
-    const pairing = { old, fresh, owner, isPrivate: inPrivate || old.isPrivate };
+    const pairing = {
+      old,
+      fresh: fresh === 'unknown' ? undefined : fresh,
+      owner,
+      isPrivate: inPrivate || old.isPrivate,
+    };
+    if (fresh === 'unknown') {
+      this.#undecided.add(old.identity);
+      // It may be gone, and is at best what the old version called it.
+      if (old.standsAlone && old.deprecation() !== undefined) this.#record('deprecated', pairing);
+      return;
+    }
     if (fresh) this.newNames.pair(old, fresh);
     // Many types may inherit a member, and it has one fate for all that pair it with the same counterpart.
     const fate =
@@ -137,7 +147,9 @@ export class Comparison {
  */
 function withPlainestNameFirst(change: Change): Change {
   const { names } = change;
-  const declared = names.find(({ old, isPrivate }) => old.kind === 'member' && !old.standsAlone && !isPrivate);
+  const declared = names.find(
+    ({ old, isPrivate }) => old.kind === 'member' && (old.isOwn || !old.standsAlone) && !isPrivate,
+  );
   const [long] = (declared ?? names[0]).symbols;
   const isShorter = ({ symbols: [one], isPrivate }: Change['names'][number]) =>
     !isPrivate && one?.module === long?.module && long?.name?.endsWith(`.${one?.name}`);

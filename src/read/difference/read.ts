@@ -75,8 +75,10 @@ export interface ListedChange extends Omit<CitedChange, 'symbols_hash'> {
   successor: ApiSymbol | undefined;
 }
 
+/** Those that can overrule a guide, which may know better than the versions whether an unknown name is gone. */
 export function listChanges(source: Source): ListedChange[] {
   return readDifference(source)
+    .filter(({ lines: [, last] }) => !readData(source, last).unknown)
     .flatMap(({ notices }) => notices)
     .flatMap(({ fate, ranges, apis }) =>
       apis.map(({ symbol, others = [], successor }) => ({

@@ -27,6 +27,8 @@ export const changeDataSchema = z.strictObject({
   defaults: z.record(z.string(), namedSchema).optional(),
   /** Its signature has changed, and the workspace spells its name. */
   spelled: z.literal(true).optional(),
+  /** The old version deprecates it, and the new one does not show whether it has it. */
+  unknown: z.literal(true).optional(),
 });
 export type ChangeData = z.infer<typeof changeDataSchema>;
 
@@ -77,9 +79,11 @@ function writeEntry(change: DescribedChange): string {
   const defaults = omissions.flatMap(({ parameter, value }) => (value ? [[parameter, toNamed(value)]] : []));
   const declare = (item: ApiItem) =>
     asCode(fate === 'changed' || fate === 'retyped' ? declareSignatures(item) : item.declaration());
+  const isUnknown = fate === 'deprecated' && names.every((one) => !one.fresh);
   const advice = [
     successor && next && `${ADVICE[successor.evidence]} ${spell(next)}.`,
     words && clip(words, LONGEST_WORDS),
+    isUnknown && 'The new version no longer declares it, so it may be gone.',
     ...omissions.flatMap(({ parameter, words, value }) => [
       value && `Pass ${spell(value)} as \`${parameter}\`.`,
       `Without \`${parameter}\`, the old version warns: ${clip(words, LONGEST_WORDS)}`,
@@ -93,6 +97,7 @@ function writeEntry(change: DescribedChange): string {
     ...(next && { successor: next }),
     ...(defaults.length > 0 && { defaults: Object.fromEntries(defaults) }),
     ...(isSpelled && { spelled: true }),
+    ...(isUnknown && { unknown: true }),
   };
   const takers = first.keyword === undefined ? 0 : new Set(others.map(lastNameOf)).add(lastNameOf(first)).size - 1;
   const alsoOf = takers > 0 ? `, and of ${plural(takers, 'other function')},` : '';

@@ -28,6 +28,7 @@ class PlainItem implements ApiItem {
   readonly identity: string;
   readonly standsAlone = true;
   isPrivate: boolean;
+  isOwn = false;
   usage: ApiItem['usage'];
   protected readonly symbol: ApiSymbol;
   readonly #text: string;
@@ -212,7 +213,9 @@ class DeclaredItem extends PlainItem {
   #member(name: string, member: Declaration): ApiItem {
     // Each subclass is compared by itself, and may keep what its base has lost.
     const symbol = { ...this.symbol, name: `${this.symbol.name}.${name}`, exact: true as const };
-    return new DeclaredItem(this.#version, name, member, symbol);
+    const item = new DeclaredItem(this.#version, name, member, symbol);
+    item.isOwn = member.owner?.identity === this.identity;
+    return item;
   }
 
   #keywords(only?: string): ApiItem[] {

@@ -155,8 +155,10 @@ class Scope {
     const decorators = node === outer ? [] : partsOf(outer).slice(0, -1).flatMap(partsOf);
     const name = fieldOf(node, 'name')?.text();
     if (decorators.some((one) => /^\w+\.(?:setter|deleter)$/.test(one.text())) && this.names.has(name ?? '')) return;
-    if (name === '__getattr__' && reach !== 'typed') this.getattr = this.names.has(name) ? undefined : node;
     const isClass = kindOf(node) === 'class_definition';
+    // Only the body of one plain function shows all that it gives.
+    if (name === '__getattr__' && reach !== 'typed')
+      this.getattr = this.names.has(name) || isClass || decorators.length > 0 ? undefined : node;
     this.#bind(
       name,
       isClass ? this.#class(node, decorators) : readFunction(this.#module, node, decorators, this.#isClass),
