@@ -6,6 +6,7 @@ import type { RuleSummary } from '../run/summaries.js';
 import { coverageLines, gateRows, ruleTable, sourceLines } from './rule-table.js';
 
 const MOST_WITHHELD = 10;
+const UNCOUNTED = 'Not counted: lines that break only because a type has changed. They may be many. To list them:';
 
 interface Extras {
   /** Gives the gate's figures for every rule. */
@@ -24,7 +25,7 @@ export function statusLines(result: StatusResult, { gate, manifest }: Extras): s
   const figures = work && !gate ? ruleLines(result, work) : rules.length > 0 || isSealed ? ruleTable(rules) : [];
   return [
     ...sources.filter(({ fetch_status }) => fetch_status === 'error').flatMap(sourceLines),
-    ...(work ? [...workLines(work, rules), ''] : []),
+    ...(work ? [...workLines(work, rules), ...(isUpgrade ? [`${UNCOUNTED} ${commands.check} --trial`] : []), ''] : []),
     ...figures,
     ...coverageLines(coverage),
     `Run ${run_id} is at ${phase}${state?.startsWith('AWAITING_') ? `, ${state}` : ''}.`,

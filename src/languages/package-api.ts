@@ -53,6 +53,8 @@ export interface ApiItem {
   links?(): ReadonlyMap<string, ApiItem>;
   /** The ways to call it, one for each overload. */
   calls?(): CallForm[];
+  /** By the place of an argument: the keys without which no overload takes an object there. Undefined where none takes one. */
+  requiredKeys?(): (string[] | undefined)[];
   /** The types of each overload, or of a property. */
   typings?(): Typing[];
   /** Where `declaration` does not show what a call takes, as that of a Python class does not. */

@@ -51,3 +51,14 @@ test('"renamed" is not believed where the installed code shows a difference', as
   });
   expect(project.read('src/a.tsx')).toBe(code.replace('card', 'comb'));
 });
+
+test('a name that has become an alias gives way to the other name, and safely unless the two differed', async () => {
+  const old = 'export function spin(): string;\nexport function card(): string;\nexport function comb(): string;\n';
+  const alias = (name, other) => `export {\n/** @deprecated Use \`${other}\` instead. */\n${other} as ${name} };\n`;
+  const fresh = `export function twist(): string;\nexport function comb(): string;\n${alias('spin', 'twist')}${alias('card', 'comb')}`;
+  const project = await Upgrade.sealed(old, fresh, "import { card, spin } from 'loom';\nspin();\ncard();\n");
+  expect((await fix(project)).fixed).toMatchObject({ files: [], unsafe: 2, waiting: [{ findings: 2 }] });
+  await fix(project, '--unsafe-fixes');
+  expect(project.read('src/a.tsx')).toBe("import { comb, twist } from 'loom';\ntwist();\ncomb();\n");
+  expect(await project.found('MEDIUM')).toEqual([]);
+});

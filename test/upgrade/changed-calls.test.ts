@@ -53,6 +53,38 @@ test('calls whose form the new version does not take are findings, and seal as u
 
 test.each([
   [
+    'an option or a prop that is required now',
+    `export interface Setup { yarn: string; comb?: string } export interface Look { tint?: string; children?: string }
+     export declare class Loom { constructor(setup: Setup); cut(at: number, how?: { blade?: string }): void }
+     export declare const Cloth: (props: Look) => null;
+     export declare function wind(setup: Setup): void; export declare function dye(look: Look, ...more: Look[]): void;
+     export declare const Hem: { (props: Look): null; defaultProps: { tint: string } };`,
+    `export interface Setup { yarn: string; comb: string } export interface Look { tint: string; children: string }
+     export declare class Loom { constructor(setup: Setup); cut(at: number, how?: { blade: string; 'bl-2'?: 1 }): void }
+     export declare const Cloth: (props: Look) => null;
+     export declare function wind(setup: Setup | { yarn: string }): void;
+     export declare function dye(look: Partial<Look>, ...more: Look[]): void;
+     export declare const Hem: { (props: Look): null; defaultProps: { tint: string } };`,
+    `import { Cloth, dye, Hem, Loom as Frame, wind } from 'loom';
+     declare const comb: string, rest: { comb: string };
+     const loom = new Frame({ yarn: 'comb' }); // gone
+     new Frame({ yarn: '', combs: { comb } } /* comb */); // gone
+     new Frame({ yarn: '', comb });
+     new Frame({ yarn: '', "comb": '' });
+     new Frame({ yarn: '', get comb() { return ''; } });
+     new Frame({ yarn: '', ['co' + 'mb']: '' });
+     new Frame({ yarn: '', ...rest });
+     loom.cut(1, {}); // gone
+     loom.cut(1);
+     <Cloth />; // gone
+     <Cloth key="tint">a</Cloth>; // gone
+     <Cloth tint="red">a</Cloth>;
+     <Cloth {...rest} />;
+     <Hem>a</Hem>;
+     wind({ yarn: '' });
+     dye({});`,
+  ],
+  [
     'a callback that has given way to options',
     `type Done = (error?: Error) => void; interface Setup { fast?: boolean }
      export declare function weave(setup?: Setup): Promise<void>; export declare function weave(done: Done): void;

@@ -7,6 +7,8 @@ import type { ApiItem, CallForm } from '../../languages/package-api.js';
 const rangeSchema = z.tuple([count, count.nullable()]);
 export type CountRange = z.infer<typeof rangeSchema>;
 
+const KEY = /^[\p{L}_][\p{L}\p{N}_-]*$/u;
+
 /** The calls that the old version took and the new one does not, as far as their form tells. */
 export const brokenCallsSchema = z.strictObject({
   /** By the number of their arguments that go by position. */
@@ -20,6 +22,8 @@ export const brokenCallsSchema = z.strictObject({
   missing: z
     .array(z.strictObject({ name: z.string().regex(/^[\p{L}\p{N}_]+$/u), position: count.optional() }))
     .optional(),
+  /** The options or props that are required now, each in the object at that position. */
+  keys: z.array(z.strictObject({ name: z.string().regex(KEY), position: count })).optional(),
 });
 export type BrokenCalls = z.infer<typeof brokenCallsSchema>;
 
@@ -36,6 +40,16 @@ export function findBrokenCalls(old: ApiItem, heirs: readonly ApiItem[]): Broken
   return first && Object.keys(first).length > 0 && others.every((one) => digest(one) === digest(first))
     ? first
     : undefined;
+}
+
+/** As for the form of a call, each of the `heirs` must require them. */
+export function listNewKeys(old: ApiItem, heirs: readonly ApiItem[]): NonNullable<BrokenCalls['keys']> {
+  const now = heirs[0]?.requiredKeys?.() ?? [];
+  const earlier = (now.some((names) => names?.length) && old.requiredKeys?.()) || [];
+  return now
+    .flatMap((names = [], at) => names.map((name) => ({ name, position: at + 1 })))
+    .filter(({ name, position }) => KEY.test(name) && earlier[position - 1]?.includes(name) === false)
+    .filter(({ name, position }) => heirs.every((heir) => heir.requiredKeys?.()[position - 1]?.includes(name)));
 }
 
 export const listPlaced = ({ parameters }: CallForm) => parameters.filter(({ by }) => by !== 'name');

@@ -43,6 +43,7 @@ function toScriptShapes({
   type_arguments = [],
   type_uses = [],
   functions = [],
+  keys = [],
 }: BrokenCalls): CallShape[] {
   const use = (list: string, all: JsonObject[], reason: string, kinds: object = CALLS): CallShape => ({
     language: 'javascript',
@@ -65,9 +66,24 @@ function toScriptShapes({
       ),
       types: { GIVEN: 'function' },
     })),
+    ...keys.flatMap(({ name, position }) => {
+      // A spread or a computed key may be any key.
+      const given = { regex: `^(\\.\\.\\.|\\[|(async\\s+|get\\s+|\\*\\s*)*'?${name}\\b)` };
+      const lacking = { has: { nthChild: position, kind: 'object', not: { has: given } } };
+      const call = use('arguments', [lacking, unspread], `does not pass ${name}`);
+      return position === 1 && name !== 'children' ? [call, { ...call, rule: toElementWithout(name) }] : call;
+    }),
     ...type_arguments.map(typed(CALLS)),
     ...type_uses.map(typed(TYPE_USES)),
   ];
+}
+
+function toElementWithout(prop: string): JsonObject {
+  return {
+    any: [{ kind: 'jsx_opening_element' }, { kind: 'jsx_self_closing_element' }],
+    has: { field: 'name', pattern: '$API' },
+    not: { has: { any: [{ kind: 'jsx_expression' }, { kind: 'jsx_attribute', regex: `^${prop}\\b` }] } },
+  };
 }
 
 function toPythonShapes(

@@ -26,3 +26,13 @@ export interface Change {
   /** Where the new version has a removed name now. */
   home?: ApiItem | undefined;
 }
+
+/** The names of one declaration that has stayed. */
+export type Staying = [Pairing, ...Pairing[]];
+
+/** Nothing if no rule can name it. */
+export function toChange(fate: Change['fate'], pairings: Staying): Change | [] {
+  const named = pairings.map((one) => ({ ...one, symbols: one.old.symbols }));
+  const [first, ...others] = named.filter(({ symbols }) => symbols.length > 0);
+  return first ? { fate, names: [first, ...others] } : [];
+}

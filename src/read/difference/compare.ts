@@ -2,7 +2,7 @@ import { remember } from '../../core/maps.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { ApiItem, CallForm, PackageApi } from '../../languages/package-api.js';
 import { listLostFunctions, listPlaced } from './broken-calls.js';
-import type { Change, Pairing } from './change.js';
+import type { Change, Pairing, Staying } from './change.js';
 import { findNewHome, mayBeRenamed, NewNames } from './successors.js';
 
 /** A change as the walk finds it, before it is known which other names of its declaration stay. */
@@ -20,7 +20,7 @@ export type OnVisit = (count: number) => void;
 export class Comparison {
   readonly newNames: NewNames;
   /** By identity, the public names that have no fate. A member has one, however many types inherit it. */
-  readonly staying = new Map<string, [Pairing, ...Pairing[]]>();
+  readonly staying = new Map<string, Staying>();
   readonly #findings = new Map<string, Finding>();
   /** The pairs of declarations whose parts were compared, and whether any part differs. */
   readonly #compared = new Map<string, boolean>();

@@ -4,11 +4,11 @@ import type { PackageApi } from '../../languages/package-api.js';
 import { LANGUAGES } from '../../languages/table.js';
 import type { Tree } from '../../scan/walk.js';
 import type { Versions } from '../../sources/packages/package-set.js';
-import { findBrokenCalls } from './broken-calls.js';
-import type { Change, ChangedName } from './change.js';
+import { findBrokenCalls, listNewKeys } from './broken-calls.js';
+import { type Change, type ChangedName, toChange } from './change.js';
 import { Comparison, type OnVisit } from './compare.js';
 import { findRetyped } from './retyped.js';
-import { findSpelled, type Spelling, toPublicSpelling, toSpelling } from './spelling.js';
+import { findSpelled, type Spelling, toNameSpelling, toPublicSpelling, toSpelling } from './spelling.js';
 import { findOmission, findSuccessor, type NewNames } from './successors.js';
 import { type DescribedChange, writeDifference } from './text.js';
 
@@ -41,12 +41,12 @@ export async function withApis<Value>(
 export interface Difference {
   /** It says what the new version has lost or deprecated. */
   text: string;
-  /** How code would reach each private name that has changed, and each name with another signature, and whether the workspace does. */
+  /** How code would reach each name whose entry depends on that, and whether the workspace does. */
   spellings: Spelling[];
   spelled: boolean[];
 }
 
-/** `tree` decides which private names, and which changes of types, are worth an entry. */
+/** `tree` decides which private names, changes of types and newly required options are worth an entry. */
 export function produceDifference(
   versions: Versions,
   title: string,
@@ -58,19 +58,29 @@ export function produceDifference(
     const declared = changes.map(withoutInherited);
     const hidden = declared.flatMap(({ names }) => names.filter(({ isPrivate }) => isPrivate));
     const retyped = findRetyped(staying.values());
-    const open = [...declared.filter(({ fate }) => fate === 'changed'), ...retyped].flatMap((change) =>
-      change.names.flatMap(({ symbols }) => symbols.map((symbol) => ({ change, symbol }))),
+    const open = [...declared.filter(({ fate }) => fate === 'changed'), ...retyped];
+    const callable = [...staying.values()].filter(
+      ([{ old }]) => old.kind !== 'type' && old.links?.().has('parameters'),
     );
-    const spellings = [
-      ...hidden.map(({ old }) => toSpelling(old)),
-      ...open.map(({ symbol }) => toPublicSpelling(symbol)),
-    ];
+    const asked = new Map<object, Spelling[]>();
+    for (const name of hidden) asked.set(name, [toSpelling(name.old)]);
+    for (const one of open) asked.set(one, one.names.flatMap(({ symbols }) => symbols).map(toPublicSpelling));
+    for (const names of callable) asked.set(names, names.map(toNameSpelling));
+    const spellings = [...asked.values()].flat();
     const spelled = findSpelled(spellings, files);
-    const used = new Set(open.flatMap(({ change }, index) => (spelled[hidden.length + index] ? change.names[0] : [])));
-    const listed = withoutUnspelled(declared, new Set(hidden.filter((_, index) => spelled[index])));
-    const described = [...listed, ...retyped.filter(({ names }) => used.has(names[0]))].map((change) =>
-      describe(change, used.has(change.names[0]), newNames),
-    );
+    const found = new Set(spellings.filter((_, index) => spelled[index]));
+    const isSpelled = (subject: object) => !!asked.get(subject)?.some((one) => found.has(one));
+    const used = new Set(open.filter(isSpelled).map(({ names }) => names[0]));
+    const listed = withoutUnspelled(declared, new Set(hidden.filter(isSpelled)));
+    const demanding = callable
+      .filter(
+        (names) => isSpelled(names) && listNewKeys(names[0].old, newNames.heirsTo(names[0].old.identity)).length > 0,
+      )
+      .flatMap((names) => toChange('changed', names));
+    const described = [
+      ...listed.map((change) => describe(change, used.has(change.names[0]), newNames)),
+      ...[...demanding, ...retyped.filter(isSpelled)].map((change) => describe(change, true, newNames)),
+    ];
     const unlisted = changes.length - listed.length;
     const notes = [
       ...new Set([...old.limits, ...fresh.limits]),
@@ -86,7 +96,10 @@ function describe(change: Change, isSpelled: boolean, newNames: NewNames): Descr
   const [{ old, fresh }] = change.names;
   if (change.fate === 'retyped') return { ...change, isSpelled };
   if (change.fate === 'changed') {
-    const breaks = findBrokenCalls(old, newNames.heirsTo(old.identity));
+    const heirs = newNames.heirsTo(old.identity);
+    const keys = isSpelled ? listNewKeys(old, heirs) : [];
+    const forms = findBrokenCalls(old, heirs);
+    const breaks = keys.length > 0 ? { ...forms, keys } : forms;
     const omissions = breaks?.missing?.flatMap(({ name }) => findOmission(old, name, newNames));
     return { ...change, isSpelled, breaks, omissions };
   }

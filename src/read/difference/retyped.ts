@@ -1,21 +1,18 @@
 import type { Typing } from '../../languages/package-api.js';
-import type { Change, Pairing } from './change.js';
+import { type Change, type Staying, toChange } from './change.js';
 
 const ANYTHING = ['any', 'unknown'];
 /** Code makes no use of such a result. */
 const NOTHING = ['void', 'unknown'];
 
-/** Of the declarations that stay, those which take less than they did, or give something else. Each list has the names of one. */
-export function findRetyped(staying: Iterable<[Pairing, ...Pairing[]]>): Change[] {
+/** Of the declarations that stay, those which take less than they did, or give something else. */
+export function findRetyped(staying: Iterable<Staying>): Change[] {
   return [...staying].flatMap((pairings): Change | [] => {
     const [{ old, fresh }] = pairings;
     const earlier = old.typings?.() ?? [];
     const now = (earlier.length > 0 && fresh?.typings?.()) || [];
     const isKept = (one: Typing) => now.some(({ text }) => text === one.text) || now.some((to) => serves(to, one));
-    if (now.length === 0 || earlier.every(isKept)) return [];
-    const named = pairings.map((one) => ({ ...one, symbols: one.old.symbols }));
-    const [first, ...others] = named.filter(({ symbols }) => symbols.length > 0);
-    return first ? { fate: 'retyped', names: [first, ...others] } : [];
+    return now.length === 0 || earlier.every(isKept) ? [] : toChange('retyped', pairings);
   });
 }
 

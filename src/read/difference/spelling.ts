@@ -3,6 +3,7 @@ import { lastNameOf } from '../../core/evidence/check.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { CodeFiles } from '../../languages/code-files.js';
 import type { ApiItem } from '../../languages/package-api.js';
+import type { Pairing } from './change.js';
 
 /** What one file must hold to reach a name: all these words, and this piece of text. */
 export const spellingSchema = z.object({ words: z.array(z.string()), path: z.string() });
@@ -23,6 +24,11 @@ export function toPublicSpelling({ module, name = module, language }: ApiSymbol)
   const steps = name.split('.').filter((step) => step !== '<init>' && step !== 'default');
   if (language === 'javascript') return { words: steps.slice(-1), path: /^(?:@[^/]*\/)?[^/]*/.exec(module)?.[0] ?? '' };
   return { words: [...steps, lastNameOf({ language, module })], path: '' };
+}
+
+/** For a name of which it is not yet known whether it has changed. Its symbols would cost questions to the checker. */
+export function toNameSpelling({ old: { name } }: Pairing): Spelling {
+  return { words: name === 'default' || name === 'export=' ? [] : [name], path: '' };
 }
 
 /** For each of them, whether some file has it. */

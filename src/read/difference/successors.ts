@@ -17,7 +17,8 @@ export class NewNames {
   readonly api: PackageApi;
   /** By the identity in the old version. */
   readonly #heirs = new Map<string, ApiItem[]>();
-  readonly #inherited = new Set<string>();
+  /** By the identity in the new version, those in the old one. */
+  readonly #origins = new Map<string, Set<string>>();
   readonly #kept = new Set<string>();
   #exports: Map<string, ApiItem[]> | undefined;
   #added: Map<string, { item: ApiItem }[]> | undefined;
@@ -28,7 +29,7 @@ export class NewNames {
 
   pair(old: ApiItem, fresh: ApiItem): void {
     remember(this.#heirs, old.identity, () => []).push(fresh);
-    this.#inherited.add(fresh.identity);
+    remember(this.#origins, fresh.identity, () => new Set()).add(old.identity);
     for (const identity of old.joins ?? [old.identity]) this.#kept.add(identity);
   }
 
@@ -41,9 +42,13 @@ export class NewNames {
     return this.#heirs.get(oldIdentity) ?? [];
   }
 
+  originsOf({ identity }: ApiItem): ReadonlySet<string> {
+    return this.#origins.get(identity) ?? new Set();
+  }
+
   /** Whether no name of the old version leads to it. */
   isNew({ identity }: ApiItem): boolean {
-    return !this.#inherited.has(identity);
+    return !this.#origins.has(identity);
   }
 
   /** What the modules export under that name, the nearest to the top first. */
@@ -136,10 +141,13 @@ export function findSuccessor(change: Change, words: string | undefined, names: 
   const named = words ? findNamed(words, old, owner, names) : undefined;
   const wrapped = findWrapped(old, fresh, names);
   // The old version had this declaration under the other name too, or only passed its calls on to it.
-  const isSame = (item: ApiItem) =>
-    [old.identity, old.wraps?.()].some(
-      (one) => one && names.heirsTo(one).some(({ identity }) => identity === item.identity),
-    );
+  const origins = [old.identity, old.wraps?.()].filter((one) => one !== undefined);
+  const isHeir = (item: ApiItem, origin: string) =>
+    names.heirsTo(origin).some(({ identity }) => identity === item.identity);
+  // The new version may have made one thing of two that differed.
+  const isMerged = (item: ApiItem) =>
+    item.identity === fresh?.identity && [...names.originsOf(item)].some((one) => !origins.includes(one));
+  const isSame = (item: ApiItem) => origins.some((one) => isHeir(item, one)) && !isMerged(item);
   const successors: [ApiItem | undefined, Successor['evidence']][] = [
     [wrapped && named?.identity === wrapped.identity ? named : undefined, 'wraps'],
     [named && isSame(named) ? named : undefined, 'same'],
@@ -153,8 +161,7 @@ export function findSuccessor(change: Change, words: string | undefined, names: 
       'same',
     ],
   ];
-  const isUsable = (item: ApiItem) =>
-    item.identity !== fresh?.identity && item.deprecation() === undefined && fresh?.fitsInto?.(item) !== false;
+  const isUsable = (item: ApiItem) => item.deprecation() === undefined && fresh?.fitsInto?.(item) !== false;
   const [item, evidence] = successors.find(([one]) => one && isUsable(one)) ?? [];
   return item && evidence && { item, evidence };
 }

@@ -84,6 +84,7 @@ function writeEntry(change: DescribedChange): string {
     successor && next && `${ADVICE[successor.evidence]} ${spell(next)}.`,
     words && clip(words, LONGEST_WORDS),
     isUnknown && 'The new version no longer declares it, so it may be gone.',
+    breaks?.keys && `It now requires ${breaks.keys.map(({ name }) => `\`${name}\``).join(', ')}.`,
     ...omissions.flatMap(({ parameter, words, value }) => [
       value && `Pass ${spell(value)} as \`${parameter}\`.`,
       `Without \`${parameter}\`, the old version warns: ${clip(words, LONGEST_WORDS)}`,

@@ -89,6 +89,17 @@ export abstract class TypedItem implements ApiItem {
     return nodes.map((node) => readCallForm(node, (one) => surfaces.takesFunction(types.typeAt(one))));
   }
 
+  requiredKeys(): (string[] | undefined)[] {
+    // JSX fills those in.
+    if (this.members().some(({ name }) => name === 'defaultProps')) return [];
+    const { surfaces, types } = this.version;
+    const overloads = this.signatures().map((one) => ({ places: one.getParameters(), isOpen: one.hasRestParameter }));
+    return Array.from({ length: Math.max(0, ...overloads.map(({ places }) => places.length)) }, (_, at) => {
+      if (overloads.some(({ places, isOpen }) => isOpen && at >= places.length - 1)) return [];
+      return surfaces.requiredKeys(overloads.flatMap(({ places: { [at]: one } }) => (one ? types.typeOf(one) : [])));
+    });
+  }
+
   typings(): Typing[] {
     return this.signatureNodes().map(readTyping);
   }
@@ -101,6 +112,11 @@ export abstract class TypedItem implements ApiItem {
   /** How many keys lie between a call's argument and this item's members. Undefined if they are not part of an argument. */
   get depthInArgument(): number | undefined {
     return undefined;
+  }
+
+  /** If it is a component that can be any element, such as `<C = 'a'>(props: PropsOf<C> & Own)`: the props of its usual one. */
+  elementProps(): Type[] {
+    return this.signatures().flatMap((signature) => this.version.surfaces.elementProps(signature));
   }
 
   protected isOpen(): boolean {
@@ -340,6 +356,14 @@ class LinkedItem extends TypedItem {
 
   override get isPlain(): boolean {
     return this.#from.isPlain;
+  }
+
+  /** A component may stop declaring a prop, and take it all the same because its element does. */
+  override part(name: string, like?: ApiItem): Lookup {
+    const found = super.part(name, like);
+    if (found !== 'unknown' || this.name !== 'parameters') return found;
+    const given = this.#from.elementProps().flatMap((type) => this.version.surfaces.memberNamed(type, name) ?? []);
+    return given.length > 0 ? new MemberItem(this, name, given) : found;
   }
 
   override get depthInArgument(): number | undefined {

@@ -4,6 +4,7 @@ import {
   type Checker,
   ObjectFlags,
   type Signature,
+  SymbolFlags,
   type Symbol as TsSymbol,
   type Type,
   TypeFlags,
@@ -34,6 +35,8 @@ export class Surfaces {
   readonly #askedAhead = new Set<ts.Node>();
   readonly #open = new Map<number, boolean>();
   readonly #unknownBases = new Map<ts.Node, boolean>();
+  readonly #elementProps = new Map<number, Type[]>();
+  #elements: readonly TsSymbol[] = [];
 
   constructor(types: ApiTypes, api: API, isOwn: (path: string) => boolean) {
     this.#api = api;
@@ -127,6 +130,19 @@ export class Surfaces {
     });
   }
 
+  /** The props of the JSX elements that its type parameters have as their defaults. */
+  elementProps(signature: Signature): Type[] {
+    return remember(this.#elementProps, signature.id, () =>
+      signature.getTypeParameters().flatMap((parameter) => {
+        const tag = this.#checker.getDefaultFromTypeParameter(parameter);
+        if (!tag?.isStringLiteralType()) return [];
+        const place = signature.declaration?.resolve();
+        if (place && this.#elements.length === 0) this.#elements = this.#checker.getJsxIntrinsicTagNamesAt(place);
+        return this.#elements.filter(({ name }) => name === tag.value).map(this.#types.typeOf);
+      }),
+    );
+  }
+
   #mayBeCalled(type: Type): boolean {
     return type.isObjectType() && !type.isMappedType() && !type.isTypeReference() && !this.#signatures.has(type.id);
   }
@@ -159,6 +175,15 @@ export class Surfaces {
       /^(?:(?:Callable)?Function|Object)$/.test(one.getSymbol()?.name ?? '') ||
       (this.isEmpty(one) && !one.getStringIndexType());
     return all.some(isWide) ? undefined : false;
+  }
+
+  /** The package's members that an object must have to be any of these types. Undefined if no object is one of them. */
+  requiredKeys(types: readonly Type[]): string[] | undefined {
+    const [first, ...others] = types
+      .flatMap((type) => this.alternatives(type))
+      .filter((type) => (type.flags & SHAPED ? this.signatures(type).length === 0 : this.isOpen(type)))
+      .map((type) => this.ownMembers(type).flatMap(({ flags, name }) => (flags & SymbolFlags.Optional ? [] : name)));
+    return first?.filter((name) => others.every((names) => names.includes(name)));
   }
 
   /** `{}` takes any object. */
