@@ -110,10 +110,12 @@ export class Comparison {
 
   /** The members of a type or class that is gone are gone too, unless it may only have another name now. */
   #visitLostMembers({ old, isPrivate }: Pairing): void {
-    if (this.newNames.keeps(old) || mayBeRenamed(old, this.newNames)) return;
-    for (const part of old.parts())
-      if (part.kind === 'member' && !this.#undecided.has(part.identity) && !this.newNames.keeps(part))
-        this.#visit(part, undefined, undefined, isPrivate);
+    if (this.newNames.keeps(old)) return;
+    const lost = old
+      .parts()
+      .filter((part) => part.kind === 'member' && !this.#undecided.has(part.identity) && !this.newNames.keeps(part));
+    if (lost.length === 0 || mayBeRenamed(old, this.newNames)) return;
+    for (const part of lost) this.#visit(part, undefined, undefined, isPrivate);
   }
 
   #catchUp(): void {

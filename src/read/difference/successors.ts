@@ -1,5 +1,5 @@
 import { lastNameOf } from '../../core/evidence/check.js';
-import { groupBy, remember } from '../../core/maps.js';
+import { groupBy, once, remember } from '../../core/maps.js';
 import { hasWord } from '../../core/text.js';
 import type { ApiItem, PackageApi } from '../../languages/package-api.js';
 import { AdviceReader, writtenSentencesOf } from '../guide/advice.js';
@@ -21,7 +21,6 @@ export class NewNames {
   readonly #origins = new Map<string, Set<string>>();
   readonly #kept = new Set<string>();
   #exports: Map<string, ApiItem[]> | undefined;
-  #added: Map<string, { item: ApiItem }[]> | undefined;
 
   constructor(api: PackageApi) {
     this.api = api;
@@ -56,17 +55,13 @@ export class NewNames {
     return this.#byName().get(name) ?? [];
   }
 
-  /** The exports that have come since the old version, and have a part of that name. */
-  addedWith(part: string): ApiItem[] {
-    this.#added ??= groupBy(
-      [...this.#byName().values()]
-        .flat()
-        .filter((item) => item.losesMembers && this.isNew(item))
-        .flatMap((item) => item.parts().map(({ name }) => ({ name, item }))),
-      ({ name }) => name,
-    );
-    return (this.#added.get(part) ?? []).map(({ item }) => item);
-  }
+  /** The types and classes that have come since the old version, each with the names that its members may have. */
+  readonly listAdded = once(() =>
+    [...this.#byName().values()]
+      .flat()
+      .filter((item) => item.losesMembers && this.isNew(item))
+      .map((item) => ({ item, names: once(() => new Set(item.memberNames?.())) })),
+  );
 
   #byName(): Map<string, ApiItem[]> {
     if (!this.#exports) {
@@ -113,8 +108,13 @@ export function findNewHome(gone: ApiItem, names: NewNames): ApiItem | undefined
 
 /** Whether a type that has come since has nearly all its members. That is too little for a replacement. */
 export function mayBeRenamed(gone: ApiItem, names: NewNames): boolean {
-  const alike = new Set(gone.parts().flatMap(({ name }) => names.addedWith(name)));
-  return [...alike].some((one) => one.kind === gone.kind && shareKept(gone, one) > 0.75);
+  const own = gone.parts().flatMap(({ kind, name }) => (kind === 'member' ? name : []));
+  // A type may have a thousand members, and the checker is asked only about those that declare half of the names.
+  const sharesHalf = (others: ReadonlySet<string>) =>
+    others.size * 2 >= own.length && own.filter((name) => others.has(name)).length * 2 >= own.length;
+  return names
+    .listAdded()
+    .some(({ item, names }) => item.kind === gone.kind && sharesHalf(names()) && shareKept(gone, item) > 0.75);
 }
 
 /** The share of its public parts that the other has too. */

@@ -67,6 +67,10 @@ export abstract class TypedItem implements ApiItem {
     return this.#parts;
   }
 
+  memberNames(): string[] {
+    return this.types.flatMap((type) => this.version.surfaces.memberNames(type));
+  }
+
   part(name: string, like?: ApiItem): Lookup {
     if (name === VALUE) return 'unknown';
     if (name.startsWith('(')) return this.overloads().find((one) => one.name === name) ?? 'unknown';
@@ -90,8 +94,8 @@ export abstract class TypedItem implements ApiItem {
   }
 
   requiredKeys(): (string[] | undefined)[] {
-    // JSX fills those in.
-    if (this.members().some(({ name }) => name === 'defaultProps')) return [];
+    // JSX fills in what `defaultProps` has.
+    if (this.kind === 'type' || this.members().some(({ name }) => name === 'defaultProps')) return [];
     const { surfaces, types } = this.version;
     const overloads = this.signatures().map((one) => ({ places: one.getParameters(), isOpen: one.hasRestParameter }));
     return Array.from({ length: Math.max(0, ...overloads.map(({ places }) => places.length)) }, (_, at) => {
@@ -223,6 +227,11 @@ class MemberItem extends TypedItem {
   /** Unless its owner has a name, a mapped type on the way may have made it other than its declaration says. */
   override typings(): Typing[] {
     return this.#members.length === 1 && !(this.#owner instanceof LinkedItem) ? this.#ownNodes().map(readTyping) : [];
+  }
+
+  /** A member that is optional is a callback, which the package calls. */
+  override requiredKeys(): (string[] | undefined)[] {
+    return this.#members.some(({ flags }) => flags & SymbolFlags.Optional) ? [] : super.requiredKeys();
   }
 
   /** A class may have a static and an instance method of one name, and `declaration` shows only the first. */

@@ -38,7 +38,7 @@ export class MemberTables {
   own(type: Type): TsSymbol[] {
     return remember(this.#own, type.id, () => {
       if (this.#isForeign(type)) return [];
-      const names = isComposed(type) ? this.#candidatesIn(type) : [...this.#list(type).keys()];
+      const names = isComposed(type) ? this.candidatesIn(type) : [...this.#list(type).keys()];
       return names
         .flatMap((name) => this.named(type, name, () => names) ?? [])
         .filter(({ declarations }) => declarations.length > 0 && declarations.every(({ path }) => this.#isOwn(path)));
@@ -79,12 +79,12 @@ export class MemberTables {
   }
 
   /** The names that the package declares in any type from which this one is composed. It need not have kept them all. */
-  #candidatesIn(type: Type): string[] {
+  candidatesIn(type: Type): string[] {
     if (!(type.flags & (TypeFlags.Object | TypeFlags.Intersection)) || this.#isForeign(type)) return [];
     if (!isComposed(type)) return this.own(type).map(({ name }) => name);
     return remember(this.#candidates, type.id, () => {
       const within = (sources: readonly Type[]) =>
-        sources.flatMap(this.#alternatives).flatMap((one) => this.#candidatesIn(one));
+        sources.flatMap(this.#alternatives).flatMap((one) => this.candidatesIn(one));
       if (type.isIntersectionType()) return [...new Set(within(type.getTypes()))];
       if (type.isMappedType()) {
         // `Pick`, `Partial` and their like give each member the type `Source[Key]`.
@@ -96,7 +96,7 @@ export class MemberTables {
       }
       const symbol = type.getSymbol() as TsSymbol;
       const declared = this.#types.declaredType(symbol);
-      if (declared.id !== type.id) return this.#candidatesIn(declared);
+      if (declared.id !== type.id) return this.candidatesIn(declared);
       const written = [...symbol.getMembers().values()].filter(({ flags }) => flags & SymbolFlags.ClassMember);
       return [...new Set([...written.map(({ name }) => name), ...within(type.getBaseTypes() ?? [])])];
     });

@@ -109,6 +109,11 @@ export class Surfaces {
     return type.flags & SHAPED ? this.#members.own(type) : [];
   }
 
+  /** Those of `ownMembers`, and of any that a utility type has left out. */
+  memberNames(type: Type): string[] {
+    return this.#members.candidatesIn(type);
+  }
+
   /** Whoever declares it. `siblings` are the names that will be asked for next. */
   memberNamed(type: Type, name: string, siblings?: () => readonly string[]): TsSymbol | undefined {
     return this.#members.named(type, name, siblings);
@@ -182,7 +187,9 @@ export class Surfaces {
     const [first, ...others] = types
       .flatMap((type) => this.alternatives(type))
       .filter((type) => (type.flags & SHAPED ? this.signatures(type).length === 0 : this.isOpen(type)))
-      .map((type) => this.ownMembers(type).flatMap(({ flags, name }) => (flags & SymbolFlags.Optional ? [] : name)));
+      // The members of a class are no keys that anybody writes.
+      .map((type) => ((type.getSymbol()?.flags ?? 0) & SymbolFlags.Class ? [] : this.ownMembers(type)))
+      .map((members) => members.flatMap(({ flags, name }) => (flags & SymbolFlags.Optional ? [] : name)));
     return first?.filter((name) => others.every((names) => names.includes(name)));
   }
 
