@@ -1,5 +1,6 @@
 import type { NapiConfig } from '@ast-grep/napi';
 import { isObject, type JsonObject } from '../../core/json.js';
+import { remember } from '../../core/maps.js';
 import { fail, messageOf } from '../../core/problems.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import { showValue } from '../../core/shape.js';
@@ -29,6 +30,9 @@ export interface CompiledShape {
 
 class Refusal extends Error {}
 
+/** A rule is checked when it is read and when it is written, and many rules of an upgrade have the same shape. */
+const compilations = new Map<string, CompiledShape>();
+
 /** One for each grammar that can have the shape: JSX is not in all. It refuses a shape that none can have. */
 export function compileShape(
   shape: Shape,
@@ -37,7 +41,8 @@ export function compileShape(
   where: string,
 ): CompiledShape[] {
   checkCaptures(shape, symbols, where);
-  const written = JSON.stringify([shape.rule, shape.constraints]).replace(/\\"/g, "'");
+  const json = JSON.stringify([shape.rule, shape.constraints]);
+  const written = json.replace(/\\"/g, "'");
   const ignored = {
     quotes: /['`]|string/.test(written),
     typeArguments: !/[\w$]<|type_arguments/.test(written),
@@ -46,11 +51,13 @@ export function compileShape(
   const refusals: string[] = [];
   const compiled = grammars.flatMap((grammar) => {
     try {
-      const rule = toPlainRule(shape.rule, grammar, ignored, 'rule');
-      const constraints = toPlainRule(shape.constraints ?? {}, grammar, ignored, 'constraints');
-      const config = { rule, constraints } as NapiConfig;
-      parseAs(grammar.name, '').findAll(config);
-      return { grammar, ignored, config };
+      return remember(compilations, `${grammar.name} ${json}`, () => {
+        const rule = toPlainRule(shape.rule, grammar, ignored, 'rule');
+        const constraints = toPlainRule(shape.constraints ?? {}, grammar, ignored, 'constraints');
+        const config = { rule, constraints } as NapiConfig;
+        parseAs(grammar.name, '').findAll(config);
+        return { grammar, ignored, config };
+      });
     } catch (error) {
       const words = oneLine(messageOf(error).replaceAll('|->', '')).replace(/\.$/, '');
       refusals.push(error instanceof Refusal ? `.${words}` : `: ${words}. Write it as ast-grep's rule reference says`);
@@ -111,7 +118,7 @@ function toPlainRule(rule: unknown, grammar: Grammar, ignored: Ignored, place: s
 
 function toPlainPattern(rule: JsonObject, grammar: Grammar, ignored: Ignored, place: string): unknown {
   const written = patternTextOf(rule)?.trim();
-  if (written === undefined) return rule.pattern;
+  if (written === undefined || rule.pattern === `$${API}`) return rule.pattern;
   const given = isObject(rule.pattern) ? rule.pattern : {};
   for (const [before, after] of [['', ''], ...(grammar.aroundExpression ? [grammar.aroundExpression] : [])]) {
     const whole = `${before}${written}${after}`;

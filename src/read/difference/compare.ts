@@ -14,7 +14,7 @@ interface Finding extends Omit<Change, 'names'> {
 export type OnVisit = (count: number) => void;
 
 /**
- * Walks the old API, and looks up each name in the new one. The order decides which name a change goes by: first the public
+ * Walks the old API's modules, and looks up each name in the new one. The order decides which name a change goes by: first the public
  * names, then the private ones, then the types that are only passed or returned, and last what has found a new home.
  */
 export class Comparison {
@@ -33,10 +33,10 @@ export class Comparison {
   #visited = 0;
   readonly #onVisit: OnVisit;
 
-  constructor(old: PackageApi, fresh: PackageApi, onVisit: OnVisit) {
+  constructor(modules: readonly ApiItem[], fresh: PackageApi, onVisit: OnVisit) {
     this.#onVisit = onVisit;
     this.newNames = new NewNames(fresh);
-    for (const module of old.modules()) this.#visit(module, fresh.module(module.name), undefined, false);
+    for (const module of modules) this.#visit(module, fresh.module(module.name), undefined, false);
     this.#catchUp();
     for (const finding of this.#findings.values()) {
       const [{ old: gone, isPrivate }] = finding.names;

@@ -1,6 +1,5 @@
-import { plural } from '../../core/text.js';
 import { CodeFiles } from '../../languages/code-files.js';
-import type { PackageApi } from '../../languages/package-api.js';
+import type { ApiItem, PackageApi } from '../../languages/package-api.js';
 import { LANGUAGES } from '../../languages/table.js';
 import type { Tree } from '../../scan/walk.js';
 import type { Versions } from '../../sources/packages/package-set.js';
@@ -8,7 +7,7 @@ import { findBrokenCalls, listNewKeys } from './broken-calls.js';
 import { type Change, type ChangedName, toChange } from './change.js';
 import { Comparison, type OnVisit } from './compare.js';
 import { findRetyped } from './retyped.js';
-import { findSpelled, type Spelling, toNameSpelling, toPublicSpelling, toSpelling } from './spelling.js';
+import { AskedSpellings, type Spelling, toNameSpellings, toPublicSpelling, toSpelling } from './spelling.js';
 import { findOmission, findSuccessor, type NewNames } from './successors.js';
 import { type DescribedChange, writeDifference } from './text.js';
 
@@ -54,40 +53,37 @@ export function produceDifference(
   onVisit: OnVisit,
 ): Promise<Difference> {
   return withApis(versions, tree, (old, fresh, files) => {
-    const { changes, staying, newNames } = new Comparison(old, fresh, onVisit);
+    const workspace = new AskedSpellings(files);
+    // Code reaches an inner file only by its path, and a package may have thousands.
+    const isInner = ({ isPrivate, name }: ApiItem) => isPrivate && name.includes('/');
+    const imported = workspace.select(old.modules().filter(isInner), (module) => [toSpelling(module)]);
+    const modules = old.modules().filter((module) => !isInner(module) || imported.has(module));
+    const { changes, staying, newNames } = new Comparison(modules, fresh, onVisit);
     const declared = changes.map(withoutInherited);
     const hidden = declared.flatMap(({ names }) => names.filter(({ isPrivate }) => isPrivate));
-    const retyped = findRetyped(staying.values());
-    const open = [...declared.filter(({ fate }) => fate === 'changed'), ...retyped];
-    const callable = [...staying.values()].filter(
-      ([{ old }]) => old.kind !== 'type' && old.links?.().has('parameters'),
+    const listed = withoutUnspelled(
+      declared,
+      workspace.select(hidden, ({ old }) => [toSpelling(old)]),
     );
-    const asked = new Map<object, Spelling[]>();
-    for (const name of hidden) asked.set(name, [toSpelling(name.old)]);
-    for (const one of open) asked.set(one, one.names.flatMap(({ symbols }) => symbols).map(toPublicSpelling));
-    for (const names of callable) asked.set(names, names.map(toNameSpelling));
-    const spellings = [...asked.values()].flat();
-    const spelled = findSpelled(spellings, files);
-    const found = new Set(spellings.filter((_, index) => spelled[index]));
-    const isSpelled = (subject: object) => !!asked.get(subject)?.some((one) => found.has(one));
-    const used = new Set(open.filter(isSpelled).map(({ names }) => names[0]));
-    const listed = withoutUnspelled(declared, new Set(hidden.filter(isSpelled)));
-    const demanding = callable
-      .filter(
-        (names) => isSpelled(names) && listNewKeys(names[0].old, newNames.heirsTo(names[0].old.identity)).length > 0,
-      )
+    const retyped = findRetyped(staying.values());
+    const used = workspace.select([...listed.filter(({ fate }) => fate === 'changed'), ...retyped], ({ names }) =>
+      names.flatMap(({ symbols }) => symbols.map(toPublicSpelling)),
+    );
+    const callable = [...staying.values()].filter(([{ old }]) => old.links?.().has('parameters'));
+    const demanding = [...workspace.select(callable, (names) => names.flatMap(toNameSpellings))]
+      .filter(([{ old }]) => listNewKeys(old, newNames.heirsTo(old.identity)).length > 0)
       .flatMap((names) => toChange('changed', names));
     const described = [
-      ...listed.map((change) => describe(change, used.has(change.names[0]), newNames)),
-      ...[...demanding, ...retyped.filter(isSpelled)].map((change) => describe(change, true, newNames)),
+      ...listed.map((change) => describe(change, used.has(change), newNames)),
+      ...[...demanding, ...retyped.filter((one) => used.has(one))].map((change) => describe(change, true, newNames)),
     ];
-    const unlisted = changes.length - listed.length;
     const notes = [
       ...new Set([...old.limits, ...fresh.limits]),
-      ...(unlisted > 0
-        ? [`Left out: ${plural(unlisted, 'change')} to private names that the workspace does not spell.`]
+      ...(changes.length > listed.length || modules.length < old.modules().length
+        ? ['Left out: the private names and inner files that the workspace does not spell.']
         : []),
     ];
+    const { spellings, spelled } = workspace;
     return { text: writeDifference(title, notes, described), spellings, spelled };
   });
 }

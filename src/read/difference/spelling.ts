@@ -22,13 +22,34 @@ export function toSpelling(item: ApiItem): Spelling {
 /** The name of a member may be any common word, so the file must also name its type or its package. */
 export function toPublicSpelling({ module, name = module, language }: ApiSymbol): Spelling {
   const steps = name.split('.').filter((step) => step !== '<init>' && step !== 'default');
-  if (language === 'javascript') return { words: steps.slice(-1), path: /^(?:@[^/]*\/)?[^/]*/.exec(module)?.[0] ?? '' };
-  return { words: [...steps, lastNameOf({ language, module })], path: '' };
+  const last = lastNameOf({ language, module });
+  if (language !== 'javascript') return { words: [...steps, last], path: '' };
+  return { words: [steps.at(-1) ?? last], path: /^(?:@[^/]*\/)?[^/]*/.exec(module)?.[0] ?? '' };
 }
 
-/** For a name of which it is not yet known whether it has changed. Its symbols would cost questions to the checker. */
-export function toNameSpelling({ old: { name } }: Pairing): Spelling {
-  return { words: name === 'default' || name === 'export=' ? [] : [name], path: '' };
+/** For a name of which it is not yet known whether it has changed. A member's symbols would cost questions to the checker. */
+export function toNameSpellings({ old }: Pairing): Spelling[] {
+  return old.kind === 'member' ? [{ words: [old.name], path: '' }] : old.symbols.map(toPublicSpelling);
+}
+
+/** What the workspace was asked, and its answers. A difference holds for all code that answers alike. */
+export class AskedSpellings {
+  spellings: Spelling[] = [];
+  spelled: boolean[] = [];
+  readonly #files: CodeFiles;
+
+  constructor(files: CodeFiles) {
+    this.#files = files;
+  }
+
+  /** Those of which some file has a spelling. */
+  select<Subject>(subjects: readonly Subject[], spell: (subject: Subject) => Spelling[]): Set<Subject> {
+    const asked = subjects.flatMap((subject) => spell(subject).map((spelling) => ({ subject, spelling })));
+    const spellings = asked.map(({ spelling }) => spelling);
+    const spelled = findSpelled(spellings, this.#files);
+    [this.spellings, this.spelled] = [this.spellings.concat(spellings), this.spelled.concat(spelled)];
+    return new Set(asked.filter((_, index) => spelled[index]).map(({ subject }) => subject));
+  }
 }
 
 /** For each of them, whether some file has it. */
