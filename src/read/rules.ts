@@ -108,7 +108,7 @@ function toCallsRule(changed: ChangedCalls & { source: Source }, language: Langu
   const words = language.words({ symbol: { language: written, module, name } });
   const id = uniqueId(words.id, symbols[0], 'arguments_changed', taken);
   const use = symbols[0].kind === 'call' ? 'call' : 'use';
-  const calls = shapes.map(({ reason }) => reason).join(', or ');
+  const calls = [...new Set(shapes.map(({ reason }) => reason))].join(', or ');
   return {
     id,
     name: `${words.title} no longer takes a ${use} that ${calls}`,

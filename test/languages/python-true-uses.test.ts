@@ -31,6 +31,8 @@ test.each([
   ['import lazy\nk = lazy.load("kiln")\nk.fire()', FIRE, OPEN],
   ['from types import ModuleType\ndef f(k: ModuleType):\n  k.fire()', FIRE, OPEN],
   ['kiln.fire()', FIRE, OPEN],
+  ['import clay\nclay.fire()', { module: 'kiln.vendor.clay', name: 'fire' }, FALSE],
+  ['from pots import clay\nclay.fire()', { module: 'kiln.vendor.clay', name: 'fire' }, OPEN],
   ['import kiln.parts as p\np.fire()', FIRE, OPEN],
   ['import kiln\n[*kiln.fire()]', FIRE, TRUE],
   ['from kiln import fire\nclass A:\n  fire = staticmethod(\n    fire)', FIRE, TRUE],

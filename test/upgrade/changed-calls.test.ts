@@ -85,6 +85,17 @@ test.each([
      dye({});`,
   ],
   [
+    'a use that breaks though its name is only deprecated',
+    `export interface Row<Yarn> { at: number } export declare function dye(look: { tint?: string }): void;`,
+    `/** @deprecated */ export interface Row { at: number }
+     /** @deprecated */ export declare function dye(look: { tint: string }): void;`,
+    `import { dye, type Row } from 'loom';
+     let row: Row<string>; // gone
+     let plain: Row;
+     dye({}); // gone
+     dye({ tint: 'red' });`,
+  ],
+  [
     'a callback that has given way to options',
     `type Done = (error?: Error) => void; interface Setup { fast?: boolean }
      export declare function weave(setup?: Setup): Promise<void>; export declare function weave(done: Done): void;

@@ -331,3 +331,21 @@ def urn() -> Urn: ...
     expect(await listUses(await upgrade(library(fill, 'pass'), library('pass', fill), code))).toEqual(['c.fill()']);
   },
 );
+
+test('names that only a computed __getattr__ may give get no rule, and run names those that the code spells', async () => {
+  const project = new Upgrade({
+    [`${SITE}/kiln/__init__.py`]: 'def fire(): ...\ndef cool(): ...\ndef glaze(): ...\n',
+    'next/kiln/__init__.py': 'def glaze(): ...\ndef __getattr__(name):\n    return load(name)\n',
+    'src/a.py': 'from kiln import fire, glaze\n',
+  });
+  const { stderr } = await done(project.cli('run', '--upgrade', 'next/kiln', '--workspace', 'src'));
+  expect(stderr).toContain('[NAMES_UNKNOWN] your code spells `kiln.fire`, which the new version no longer declares');
+  expect(project.rules).toEqual([]);
+});
+
+test("what a class's attribute has taken over is found where it is taken, and not at each use of the attribute", async () => {
+  const code = 'import kiln\nclass Shop:\n    tool = kiln.fire\n    def work(self):\n        self.tool()\n';
+  expect(await listUses(await upgrade('def fire(): ...\ndef cool(): ...\n', 'def cool(): ...\n', code))).toEqual([
+    'tool = kiln.fire',
+  ]);
+});

@@ -75,11 +75,13 @@ async function versionsFor(run: Run, { to, from = [] }: Upgrade, stored: readonl
 async function readDifference(run: Run, versions: Versions, address: string): Promise<SourceReading> {
   const { pinned } = await import('../../sources/packages/versions.js');
   const { findDifference } = await import('../../read/difference/kept.js');
+  const { readDoubts } = await import('../../read/difference/text.js');
   const title = titleOf(versions);
   run.progress(`Comparing ${title}`);
   const onVisit = (count: number) => run.progress(`Comparing: ${withCommas(count)} names so far`, true);
   const text = maskKeys(await findDifference(versions, title, run.workspace(), onVisit));
   nameDocuments(run, versions);
+  nameDoubts(run, readDoubts(text));
   const entry: SourceEntry = {
     ...describeSource({ url: address, label: toLabel(title) }, 'local'),
     content_hash: sha256(text),
@@ -106,6 +108,15 @@ function nameDocuments(run: Run, { new: fresh }: Versions): void {
   run.warn(
     'GUIDE_NOT_READ',
     `${seen}. You can go on without it. For advice, add a migration guide with --source, and have a coding agent or a model read it.`,
+  );
+}
+
+function nameDoubts(run: Run, names: readonly string[]): void {
+  if (names.length === 0) return;
+  const cause = `your code spells ${listSome(names, 20)}, which the new version no longer declares`;
+  run.warn(
+    'NAMES_UNKNOWN',
+    `${cause}. It makes names as it runs, so no rule and no compiler can tell whether they are gone. Import them under the new version to see.`,
   );
 }
 

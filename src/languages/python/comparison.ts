@@ -58,7 +58,9 @@ function mayBeTheSame(path: readonly string[], symbol: ApiSymbol): boolean {
   const isInstance = path.includes(CALLED) && (isMemberSymbol(symbol) || TYPING_MODULES.has(path[0] ?? ''));
   const isOfClass = isMemberSymbol(symbol) && /^[A-Z]/.test(path.at(-2) ?? '');
   // The standard library passes no other package on: `datetime.timezone.utc` is not a library's `timezone.utc`.
-  const isPassedOn = path.at(-2) === wanted.at(-2) && !STANDARD_MODULES.includes(path[0] ?? '');
+  // Nor does a package pass on a copy of itself: `six.PY3` is not `library.packages.six.PY3`.
+  const isOriginal = STANDARD_MODULES.includes(path[0] ?? '') || wanted.join('.').endsWith(`.${path.join('.')}`);
+  const isPassedOn = path.at(-2) === wanted.at(-2) && !isOriginal;
   return path[0] === wanted[0] || isPassedOn || isInstance || isOfClass;
 }
 

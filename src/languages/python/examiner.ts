@@ -89,8 +89,9 @@ export class Examiner {
       // Whatever it is taken from, a call that lacks the keyword is no use.
       isTrue(resolution) || sibling || (passed && symbol.keyword) ? judgeUse(resolution, passed, symbol) : resolution,
     );
-    const isCopy =
-      !isMember && this.#module.originsAt(node, node.text())[0]?.origins.every(({ kind }) => kind !== 'import');
+    const isCopy = isMember
+      ? /^(?:self|cls)\./.test(spelled) && symbols.every((symbol) => lastNameOf(symbol) !== node.text())
+      : this.#module.originsAt(node, node.text())[0]?.origins.every(({ kind }) => kind !== 'import');
     const keyword = passed?.written.find((one) => symbols.some((symbol) => symbol.keyword === (keywordOf(one) ?? '')));
 
     const sighting: Examined = {

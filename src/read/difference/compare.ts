@@ -19,12 +19,14 @@ export type OnVisit = (count: number) => void;
  */
 export class Comparison {
   readonly newNames: NewNames;
-  /** By identity, the public names that have no fate. A member has one, however many types inherit it. */
+  /** By identity, the public names that can be called as before. A member has one, however many types inherit it. */
   readonly staying = new Map<string, Staying>();
+  /** The public exports of which the new version does not show whether it has them, and that get no rule. */
+  readonly unknown: ApiItem[] = [];
   readonly #findings = new Map<string, Finding>();
   /** The pairs of declarations whose parts were compared, and whether any part differs. */
   readonly #compared = new Map<string, boolean>();
-  readonly #fates = new Map<string, Change['fate'] | undefined>();
+  readonly #fates = new Map<string, Change['fate'][]>();
   readonly #underWay = new Set<string>();
   /** The declarations of which the new version, in some place, does not show whether it has them. */
   readonly #undecided = new Set<string>();
@@ -78,14 +80,15 @@ export class Comparison {
       this.#undecided.add(old.identity);
       // It may be gone, and is at best what the old version called it.
       if (old.standsAlone && old.deprecation() !== undefined) this.#record('deprecated', pairing);
+      else if (!pairing.isPrivate && owner?.kind === 'module' && old.kind !== 'member') this.unknown.push(old);
       return;
     }
     if (fresh) this.newNames.pair(old, fresh);
-    // Many types may inherit a member, and it has one fate for all that pair it with the same counterpart.
-    const fate =
-      old.kind === 'member' ? remember(this.#fates, keyOf(old, fresh), () => fateOf(old, fresh)) : fateOf(old, fresh);
-    if (fate) this.#record(fate, pairing);
-    else if (old.typings && !pairing.isPrivate) this.#keep(pairing);
+    // Many types may inherit a member, and it fares alike in all that pair it with the same counterpart.
+    const fates =
+      old.kind === 'member' ? remember(this.#fates, keyOf(old, fresh), () => fatesOf(old, fresh)) : fatesOf(old, fresh);
+    for (const fate of fates) this.#record(fate, pairing);
+    if (fates.every((fate) => fate === 'deprecated') && old.typings && !pairing.isPrivate) this.#keep(pairing);
     if (!fresh && old.kind !== 'module') return;
     if (old.isPrivate) this.#later.push(pairing);
     else this.#visitParts(pairing);
@@ -218,15 +221,20 @@ function keyOf(old: ApiItem, fresh: ApiItem | undefined): string {
   return `${old.identity} ${old.instance}\n${fresh?.identity} ${fresh?.instance}`;
 }
 
-function fateOf(old: ApiItem, fresh: ApiItem | undefined): Change['fate'] | undefined {
-  if (!fresh) return 'removed';
-  if (fresh.deprecation() !== undefined && old.deprecation() === undefined) return 'deprecated';
+/** A name that is only deprecated may still break those who call it. */
+function fatesOf(old: ApiItem, fresh: ApiItem | undefined): Change['fate'][] {
+  if (!fresh) return ['removed'];
+  const isDeprecated = fresh.deprecation() !== undefined && old.deprecation() === undefined;
+  return [...(isDeprecated ? ['deprecated' as const] : []), ...(losesCalls(old, fresh) ? ['changed' as const] : [])];
+}
+
+function losesCalls(old: ApiItem, fresh: ApiItem): boolean {
   const earlier = old.calls?.() ?? [];
   const now = (earlier.length > 0 && fresh.calls?.()) || [];
   const isLost = (form: CallForm) => !now.some((other) => accepts(other, form));
   // Only the checker knows what a parameter takes, so it is asked only where an overload is gone.
   const losesFunction = () => now.length < earlier.length && listLostFunctions(earlier, now).length > 0;
-  return now.length > 0 && (earlier.some(isLost) || losesFunction()) ? 'changed' : undefined;
+  return now.length > 0 && (earlier.some(isLost) || losesFunction());
 }
 
 /** Whether every call of the earlier form has the arguments that this one needs, and no more than it takes. */

@@ -9,7 +9,7 @@ import { Comparison, type OnVisit } from './compare.js';
 import { findRetyped } from './retyped.js';
 import { AskedSpellings, type Spelling, toNameSpellings, toPublicSpelling, toSpelling } from './spelling.js';
 import { findOmission, findSuccessor, type NewNames } from './successors.js';
-import { type DescribedChange, writeDifference } from './text.js';
+import { type DescribedChange, writeDifference, writeDoubts } from './text.js';
 
 /** Lends `work` the APIs of both versions, and the files of `tree` that are in their language. */
 export async function withApis<Value>(
@@ -58,7 +58,7 @@ export function produceDifference(
     const isInner = ({ isPrivate, name }: ApiItem) => isPrivate && name.includes('/');
     const imported = workspace.select(old.modules().filter(isInner), (module) => [toSpelling(module)]);
     const modules = old.modules().filter((module) => !isInner(module) || imported.has(module));
-    const { changes, staying, newNames } = new Comparison(modules, fresh, onVisit);
+    const { changes, staying, unknown, newNames } = new Comparison(modules, fresh, onVisit);
     const declared = changes.map(withoutInherited);
     const hidden = declared.flatMap(({ names }) => names.filter(({ isPrivate }) => isPrivate));
     const listed = withoutUnspelled(
@@ -77,7 +77,12 @@ export function produceDifference(
       ...listed.map((change) => describe(change, used.has(change), newNames)),
       ...[...demanding, ...retyped.filter((one) => used.has(one))].map((change) => describe(change, true, newNames)),
     ];
+    const doubtful = workspace.select(
+      unknown.flatMap(({ symbols }) => symbols),
+      (symbol) => [toPublicSpelling(symbol)],
+    );
     const notes = [
+      ...writeDoubts([...doubtful]),
       ...new Set([...old.limits, ...fresh.limits]),
       ...(changes.length > listed.length || modules.length < old.modules().length
         ? ['Left out: the private names and inner files that the workspace does not spell.']

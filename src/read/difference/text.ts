@@ -14,6 +14,8 @@ import type { Successor } from './successors.js';
 export const ENTRY_START = '- ';
 export const ADVICE_START = '  Advice: ';
 export const DATA_START = '  Data: ';
+const DOUBTS_START =
+  'The new version no longer declares these names, which the workspace spells, but may still make them: ';
 
 const namedSchema = symbolSchema.pick({ language: true, module: true, name: true });
 
@@ -65,6 +67,16 @@ export function writeDifference(title: string, notes: readonly string[], changes
     return own.length > 0 ? [`## ${section.title}`, own.map(writeEntry).join('\n')] : [];
   });
   return `${[`# ${title}`, ...notes].map(asLine).concat(sections).join('\n\n')}\n`;
+}
+
+/** A note of the names that the workspace spells, and that the new version may or may not have. */
+export function writeDoubts(symbols: readonly ApiSymbol[]): string[] {
+  return symbols.length > 0 ? [DOUBTS_START + [...new Set(symbols.map(spell))].join(', ')] : [];
+}
+
+export function readDoubts(text: string): string[] {
+  const line = text.split('\n').find((one) => one.startsWith(DOUBTS_START));
+  return line?.slice(DOUBTS_START.length).split(', ') ?? [];
 }
 
 function writeEntry(change: DescribedChange): string {

@@ -47,7 +47,7 @@ function javaPatterns({ symbol, others = [] }: NamedApi): ApiPatterns {
   }
   if (name === undefined) {
     const source = String.raw`(?<![\w$.])${qualified}\b`;
-    return spelled(source, `uses ${module}`, `import ${module};`, `import other.${type};`);
+    return spelled(source, `uses ${module}`, `import ${module};`, `import like.${module};`);
   }
   if (name === '<init>') {
     const source = String.raw`\bnew\s+${qualified}(?:\s*<[^()]*>)?${call}|\b${escapeRegex(type)}::new\b`;
@@ -66,7 +66,7 @@ function javaPatterns({ symbol, others = [] }: NamedApi): ApiPatterns {
   const owner = /^[A-Z\d]+_\w+$/.test(name)
     ? String.raw`(?:(?<![\w$.])|\b${escapeRegex(type)}\.)`
     : String.raw`\b${escapeRegex(type)}\.`;
-  return spelled(String.raw`${owner}${member}\b`, `uses ${module}.${name}`, `${type}.${name}`, `Other.${name}`);
+  return spelled(String.raw`${owner}${member}\b`, `uses ${module}.${name}`, `${type}.${name}`, `${type}Like.${name}`);
 }
 
 const IMPORT = /^[ \t-]{0,40}import (?:static )?([a-z][\w.]{1,300})\.([A-Z]\w*);/gm;

@@ -123,7 +123,7 @@ function javascriptPatterns(api: NamedApi, aliases: ModuleAliases): ApiPatterns 
   const tail = members.map(escapeRegex).join(DOT) + (isCall ? String.raw`\s*\(` : END);
   if (module === GLOBAL) {
     const source = String.raw`(?:${UNQUALIFIED}|${START}(?:globalThis|global|window)\.)${tail}`;
-    const no_match = [`other.${name}(x)`, `${name}Like(x)`];
+    const no_match = [`${name}Like.${name}()`, `${name}Like()`];
     return { patterns: [pattern(source, `uses ${name}`)], match: [`${name}(x)`], no_match };
   }
 

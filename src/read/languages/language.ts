@@ -104,8 +104,13 @@ export function moduleWords({ module, name, kind, keyword }: ApiSymbol, globals?
     : { ...names, title: path, description: `A reference to ${api}, whether it is called or not.` };
 }
 
+const IN_NAME = String.raw`[\w$\u00aa-\uffff]`;
+
 export function patternMaker(target_extensions: string[]) {
-  return (pattern: string, reason: string, multiline = false): Pattern => {
+  return (source: string, reason: string, multiline = false): Pattern => {
+    // `\b` finds no end of a name whose last letter is a dollar sign, or is not ASCII.
+    const isOdd = /\\\$|\P{ASCII}/u.test(source);
+    const pattern = isOdd ? source.replaceAll(String.raw`\b`, () => `(?:(?<!${IN_NAME})|(?!${IN_NAME}))`) : source;
     return { type: 'regex', pattern, target_extensions, reason, ...(multiline && { multiline }) };
   };
 }

@@ -143,7 +143,7 @@ function pythonPatterns({ symbol, localName, member, successor }: NamedApi): Api
   return {
     patterns: isImportable ? [dotted, fromParent] : [dotted],
     match: [`${localName ?? written}.${last}`, ...(isImportable ? byName : [])],
-    no_match: [`other.${last}`, `# ${owner}.${last}`],
+    no_match: [`${written}_like.${last}`, `# ${owner}.${last}`],
   };
 }
 
