@@ -349,3 +349,26 @@ test("what a class's attribute has taken over is found where it is taken, and no
     'tool = kiln.fire',
   ]);
 });
+
+test('a name that a module binds with := is not gone', async () => {
+  const fresh = 'if (heat := read()) > 1: ...\ndef cool():\n    return (fuel := 1)\n';
+  expect(listNames(await upgrade('heat = 1\nfuel = 2\ndef cool(): ...\n', fresh), 'HIGH')).toEqual(['kiln.fuel']);
+});
+
+test('two folders of one distribution are one package, and the folder of an environment is none', async () => {
+  const release = (site, version, code) => ({
+    [`${site}/kiln/__init__.py`]: code,
+    [`${site}/clay/__init__.py`]: code,
+    [`${site}/kiln-${version}.dist-info/RECORD`]: 'kiln/__init__.py,,\nclay/__init__.py,,\n',
+  });
+  const project = new Upgrade({
+    ...release('env/lib/python3.11/site-packages', '1.0', 'def fire(): ...\n'),
+    ...release(SITE, '1.0', 'def fire(): ...\n'),
+    ...release('next', '2.0', ''),
+    'src/a.py': '',
+  });
+  const run = (...flags) => project.cli('run', '--upgrade', 'next/kiln', '--workspace', 'src', ...flags);
+  expect((await run('--upgrade-from', './env', '--artifacts-dir', 'wrong')).stderr).toMatch(/USAGE.*env is no package/);
+  await done(run('--upgrade', 'next/clay'));
+  expect(listNames(project, 'HIGH')).toEqual(['clay.fire', 'kiln.fire']);
+});

@@ -93,8 +93,9 @@ function isRegularPackage(folder: string): boolean {
   return ['__init__.py', '__init__.pyi'].some((name) => existsSync(join(folder, name)));
 }
 
+/** One that can be imported. The folder of an environment has its modules below names such as `python3.11`. */
 function hasModule(files: Files): boolean {
-  return [...files.keys()].some((name) => MODULE.test(name));
+  return [...files.keys()].some((name) => MODULE.test(name) && !/^[^/]*\/.*[.-].*\//.test(name));
 }
 
 /** An uninstalled package often leaves its folders behind, with nothing but compiled files in them. */

@@ -22,7 +22,7 @@ export async function fetchVersions(
   );
   if (to.length === 0 && values.from[0]) refuseUnpaired(values.from[0]);
   const [news, olds] = await Promise.all([to, from].map((side) => Promise.all(side.map((obtain) => obtain()))));
-  const pairs = pairUp(news ?? [], olds ?? [], context);
+  const pairs = pairUp(keepOneOfEach(news ?? []), keepOneOfEach(olds ?? []), context);
   const versions: Versions[] = [];
   for (const [language, group] of groupBy(pairs, (pair) => pair.new.ecosystem.language)) {
     const sides = { old: group.map((pair) => pair.old), new: group.map((pair) => pair.new) };
@@ -70,11 +70,20 @@ export function isInstalled(pins: PinnedVersions, side: Side, context: PackageCo
   });
 }
 
+/** Each folder of a Python distribution stands for all of it, so two values may well be one package. */
+function keepOneOfEach(side: readonly Obtained[]): Obtained[] {
+  return Array.from(
+    groupBy(side, ({ ecosystem, name }) => `${ecosystem.form} ${name}`).values(),
+    ([first, ...rest]) => {
+      const other = rest.find((one) => !haveSameFiles(toPin(one), toPin(first)));
+      if (other)
+        fail('USAGE', `${first.spec} and ${other.spec} are both ${first.name}. Name one version for each side.`);
+      return first;
+    },
+  );
+}
+
 function pairUp(news: Obtained[], olds: Obtained[], context: PackageContext): Record<Side, Obtained>[] {
-  for (const side of [news, olds])
-    for (const [first, second] of groupBy(side, ({ ecosystem, name }) => `${ecosystem.form} ${name}`).values())
-      if (second)
-        fail('USAGE', `${first.spec} and ${second.spec} are both ${first.name}. Name one version for each side.`);
   const partners = new Map<Obtained, Obtained>();
   for (const old of olds) {
     const free = news.filter((one) => one.ecosystem === old.ecosystem && !partners.has(one));

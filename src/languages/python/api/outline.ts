@@ -35,9 +35,8 @@ export function outlineFile(text: string, root: Node): Outline {
   const written = new Set(names.keys());
   for (const [name, binding] of computed.flatMap((one) => one.names))
     if (!written.has(name)) remember(names, name, () => []).push(binding);
-  for (const statement of /^\s+global /m.test(text) ? root.findAll({ rule: { kind: 'global_statement' } }) : [])
-    for (const name of partsOf(statement).map((one) => one.text()))
-      if (!names.has(name)) names.set(name, [{ kind: 'value', text: name }]);
+  for (const name of listBoundInPassing(text, root))
+    if (!names.has(name)) names.set(name, [{ kind: 'value', text: name }]);
   const isAddedTo = (node: Node) =>
     node.parent()?.text().endsWith('.__all__') === false && nearest(node, /_definition$/);
   if (names.has('__all__') && (EXPORTS_BY_DECORATOR.test(text) || module.occurrencesOf('__all__').some(isAddedTo)))
@@ -45,6 +44,16 @@ export function outlineFile(text: string, root: Node): Outline {
   const isComputed = computed.some(({ isOpen }) => isOpen) || (names.has('__getattr__') && !getattr);
   const openBy = root.holdsError() ? 'syntax' : isComputed ? 'computed' : undefined;
   return { text, names, declared, stars, declaredStars, warnings, openBy };
+}
+
+/** The names that a module gets by `global` in a function, or by `:=` outside one. */
+function listBoundInPassing(text: string, root: Node): string[] {
+  const find = (sign: RegExp, kind: string) => (sign.test(text) ? root.findAll({ rule: { kind } }) : []);
+  const assigned = find(/:=/, 'named_expression').filter((node) => !nearest(node, /_definition$|^lambda$/));
+  return [
+    ...find(/^\s+global /m, 'global_statement').flatMap(partsOf),
+    ...assigned.flatMap((node) => fieldOf(node, 'name') ?? []),
+  ].map((node) => node.text());
 }
 
 /** The names that the statements of a module or a class leave behind, in the order in which they run. */
