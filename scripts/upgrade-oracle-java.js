@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, join, relative } from 'node:path';
+import { linesOnDisk } from '../dist/scan/code-text.js';
 import { javacArguments } from './oracles.js';
 
 /** The errors that say that a type, a member or an overload is not there. The others are about types, exceptions and the like. */
@@ -19,10 +20,12 @@ function errorsIn(code, versions) {
   const { error, stderr } = spawnSync('javac', args, { encoding: 'utf8', maxBuffer: 2 ** 30 });
   rmSync(folder, { recursive: true });
   if (error) throw error;
-  return [...stderr.matchAll(/^(.+):(\d+): error: (.*)/gm)].map(([, file, line, text]) => ({
-    place: `${relative(code, file)}:${line}`,
-    text,
-  }));
+  return [...stderr.matchAll(/^(.+):(\d+): error: (.*)/gm)].map(([, file, line, text]) => {
+    // That a method overrides nothing is said at its annotation, and the name that is gone stands below that.
+    const lines = text.includes('does not override or') ? linesOnDisk(file).slice(line - 1) : [''];
+    const below = lines.findIndex((one) => !/^\s*@\w+(?:\(.*\))?\s*$/.test(one));
+    return { place: `${relative(code, file)}:${Number(line) + below}`, text };
+  });
 }
 
 /**

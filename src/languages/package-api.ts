@@ -53,6 +53,8 @@ export interface ApiItem {
   mayHaveMovedTo?(namesake: ApiItem): boolean;
   /** The types that code gets from it or gives to it, by a key such as `result`. They need have no name of their own. */
   links?(): ReadonlyMap<string, ApiItem>;
+  /** The keyword with which a class of the user's can inherit from it. Undefined if none can. */
+  inheritedBy?: 'extends' | 'implements' | undefined;
   /** The ways to call it, one for each overload. */
   calls?(): CallForm[];
   /** By the place of an argument: the keys without which no overload takes an object there. Undefined where none takes one. */

@@ -106,13 +106,13 @@ function toCallsRule(changed: ChangedCalls & { source: Source }, language: Langu
   const { source, symbols, shapes, ranges, quote, advice } = changed;
   const { language: written, module, name } = symbols[0];
   const words = language.words({ symbol: { language: written, module, name } });
-  const id = uniqueId(words.id, symbols[0], 'arguments_changed', taken);
-  const use = symbols[0].kind === 'call' ? 'call' : 'use';
+  const id = uniqueId(words.id, symbols[0], name === undefined ? 'kind_changed' : 'arguments_changed', taken);
+  const use = symbols[0].kind === 'call' ? 'call' : name === undefined ? 'class' : 'use';
   const calls = [...new Set(shapes.map(({ reason }) => reason))].join(', or ');
   return {
     id,
     name: `${words.title} no longer takes a ${use} that ${calls}`,
-    description: `A ${use} of ${name} of the module "${module}" that ${calls}. The new version does not take that.`,
+    description: `A ${use} of ${name === undefined ? module : `${name} of the module "${module}"`} that ${calls}. The new version does not take that.`,
     severity: 'HIGH',
     category: 'BEHAVIOR_CHANGE',
     confidence: CONFIDENCE,

@@ -261,3 +261,35 @@ withJdk("a guide's rule is joined with the overload that is gone, and overruled 
   ]);
   expect(textAt(folder.root, 'artifacts', '01-evidence-map.json')).toContain('still has org.loom.Loom.oil');
 });
+
+withJdk(
+  'a class can no longer inherit from a type that has become final, or is of another kind',
+  async () => {
+    const code = {
+      'Mill.java': `import org.loom.*;
+      class Mill extends Frame<String> {} // !
+      class Shed extends org.loom.Beam {} // !
+      class Comb implements Runnable, Reed { public void run() {} } // !
+      interface Fine extends Reed {} // !
+      class Hook extends Pedal<Beam> implements Comparable<Reed> { Frame<String> frame; public int compareTo(Reed other) { return 0; } }`,
+    };
+    const folder = projectWith(code);
+    const Pedal = 'public class Pedal<T> {}';
+    buildJar(folder, '1.0', {
+      Pedal,
+      Frame: 'public class Frame<T> {}',
+      Beam: 'public class Beam {}',
+      Reed: 'public interface Reed {}',
+    });
+    buildJar(folder, '2.0', {
+      Pedal,
+      Frame: 'public interface Frame<T> {}',
+      Beam: 'public final class Beam {}',
+      Reed: 'public class Reed {}',
+    });
+    await seal(folder, ...JARS);
+    const { findings } = await checked(folder);
+    expect(placesOf(findings.filter(({ rule_id }) => rule_id.endsWith('KIND_CHANGED')))).toEqual(marked(code));
+  },
+  60_000,
+);

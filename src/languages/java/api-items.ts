@@ -43,6 +43,12 @@ export class TypeItem implements ApiItem {
     return deprecationIn(this.type.flags);
   }
 
+  get inheritedBy(): ApiItem['inheritedBy'] {
+    const { flags } = this.type;
+    if (flags.includes('final') || flags.includes('sealed')) return undefined;
+    return flags.includes('interface') ? 'implements' : 'extends';
+  }
+
   /** No type can lose what it has from `Object`. */
   parts(): ApiItem[] {
     this.#parts ??= [...this.#listMembers().values()].filter(

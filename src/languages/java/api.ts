@@ -5,8 +5,7 @@ import type { ApiItem, ApiReader } from '../package-api.js';
 import { TypeItem, type Version } from './api-items.js';
 import { type Declarations, type JavaType, readDeclarations } from './declarations.js';
 
-const NOT_COMPARED =
-  'Not compared: the types of results and fields, exceptions, and what a subclass must implement or may extend.';
+const NOT_COMPARED = 'Not compared: the types of results and fields, exceptions, and what a subclass must implement.';
 const INTERNALS_UNSEEN =
   'A JDK does not know the internal classes of an earlier release. Those that the workspace names in full, in `sun` or in an `internal` package of `com.sun`, are taken to have been there; others, and the members of all, are not compared.';
 /** Since the next release, code cannot be compiled against the JDK's internal classes. */

@@ -22,6 +22,8 @@ export const brokenCallsSchema = z.strictObject({
   missing: z
     .array(z.strictObject({ name: z.string().regex(/^[\p{L}\p{N}_]+$/u), position: count.optional() }))
     .optional(),
+  /** A class can no longer inherit from it with that keyword. */
+  heirs: z.enum(['extends', 'implements']).optional(),
   /** The options or props that are required now, each in the object at that position. */
   keys: z.array(z.strictObject({ name: z.string().regex(KEY), position: count })).optional(),
 });
@@ -32,6 +34,8 @@ export type BrokenCalls = z.infer<typeof brokenCallsSchema>;
  * version must have lost the same forms.
  */
 export function findBrokenCalls(old: ApiItem, heirs: readonly ApiItem[]): BrokenCalls | undefined {
+  const { inheritedBy } = old;
+  if (inheritedBy && heirs.every((heir) => heir.inheritedBy !== inheritedBy)) return { heirs: inheritedBy };
   const earlier = old.calls?.() ?? [];
   const callable = new Map(
     heirs.map((heir) => [heir.identity, heir.calls?.() ?? []] as const).filter(([, now]) => now.length > 0),

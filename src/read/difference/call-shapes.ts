@@ -11,7 +11,7 @@ type CallShape = ChangedCalls['shapes'][number];
 /** The shapes of the calls that break. A call that spreads its arguments matches none, as its form does not tell. */
 export function toCallShapes(language: string, { breaks: broken = {}, defaults = {} }: ChangeData): CallShape[] {
   if (language === 'python') return toPythonShapes(broken, defaults);
-  return language === 'javascript' ? toScriptShapes(broken) : [];
+  return language === 'javascript' ? toScriptShapes(broken) : toJavaShapes(broken);
 }
 
 /** A call that the shapes' rewrites mend, if they have any. */
@@ -76,6 +76,13 @@ function toScriptShapes({
     ...type_arguments.map(typed(CALLS)),
     ...type_uses.map(typed(TYPE_USES)),
   ];
+}
+
+function toJavaShapes({ heirs }: BrokenCalls): CallShape[] {
+  if (!heirs) return [];
+  const inside = { kind: heirs === 'extends' ? 'superclass' : 'type_list', not: { inside: { kind: 'permits' } } };
+  const any = ['type_identifier', 'scoped_type_identifier', 'generic_type'].map((kind) => ({ kind }));
+  return [{ language: 'java', rule: { any, pattern: '$API', inside }, reason: `${heirs} it` }];
 }
 
 function toElementWithout(prop: string): JsonObject {

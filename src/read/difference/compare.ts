@@ -225,10 +225,11 @@ function keyOf(old: ApiItem, fresh: ApiItem | undefined): string {
 function fatesOf(old: ApiItem, fresh: ApiItem | undefined): Change['fate'][] {
   if (!fresh) return ['removed'];
   const isDeprecated = fresh.deprecation() !== undefined && old.deprecation() === undefined;
-  return [...(isDeprecated ? ['deprecated' as const] : []), ...(losesCalls(old, fresh) ? ['changed' as const] : [])];
+  return [...(isDeprecated ? ['deprecated' as const] : []), ...(losesForms(old, fresh) ? ['changed' as const] : [])];
 }
 
-function losesCalls(old: ApiItem, fresh: ApiItem): boolean {
+function losesForms(old: ApiItem, fresh: ApiItem): boolean {
+  if (old.inheritedBy !== undefined && old.inheritedBy !== fresh.inheritedBy) return true;
   const earlier = old.calls?.() ?? [];
   const now = (earlier.length > 0 && fresh.calls?.()) || [];
   const isLost = (form: CallForm) => !now.some((other) => accepts(other, form));

@@ -113,9 +113,10 @@ function writeEntry(change: DescribedChange): string {
     ...(isUnknown && { unknown: true }),
   };
   const takers = first.keyword === undefined ? 0 : new Set(others.map(lastNameOf)).add(lastNameOf(first)).size - 1;
+  const verb = breaks?.heirs ? 'is another kind of type' : SECTIONS[fate].verb;
   const alsoOf = takers > 0 ? `, and of ${plural(takers, 'other function')},` : '';
   return [
-    ENTRY_START + asLine(`${spell(first)}${alsoOf} ${SECTIONS[fate].verb}.`),
+    ENTRY_START + asLine(`${spell(first)}${alsoOf} ${verb}.`),
     `  Old: ${declare(old)}`,
     `  New: ${now ? declare(now) : 'none'}`,
     ...(otherNames.size > 0 ? [`  Also named: ${asLine([...otherNames].join(', '))}`] : []),
