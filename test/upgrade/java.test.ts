@@ -59,6 +59,7 @@ const OLD = {
   Shuttle: 'public class Shuttle { public void fly() {} public void land() {} public enum Style { FLAT } }',
   Bobbin: 'public class Bobbin { public void wind() {} }',
   Reed: 'public class Reed {}',
+  Mode: 'public enum Mode { PLAIN }',
   'internal.Cam': 'public class Cam {}',
   'internal.Gear': 'public class Gear {}',
 };
@@ -280,16 +281,19 @@ withJdk(
       Frame: 'public class Frame<T> {}',
       Beam: 'public class Beam {}',
       Reed: 'public interface Reed {}',
+      Mode: 'public enum Mode { PLAIN {} }',
     });
     buildJar(folder, '2.0', {
       Pedal,
       Frame: 'public interface Frame<T> {}',
       Beam: 'public final class Beam {}',
       Reed: 'public class Reed {}',
+      Mode: 'public enum Mode { PLAIN }',
     });
     await seal(folder, ...JARS);
     const { findings } = await checked(folder);
     expect(placesOf(findings.filter(({ rule_id }) => rule_id.endsWith('KIND_CHANGED')))).toEqual(marked(code));
+    expect(differenceIn(folder)).not.toContain('Mode');
   },
   60_000,
 );

@@ -44,9 +44,10 @@ export class TypeItem implements ApiItem {
   }
 
   get inheritedBy(): ApiItem['inheritedBy'] {
-    const { flags } = this.type;
+    const { flags, members } = this.type;
     if (flags.includes('final') || flags.includes('sealed')) return undefined;
-    return flags.includes('interface') ? 'implements' : 'extends';
+    if (flags.includes('interface')) return 'implements';
+    return members.some(({ name }) => name === CONSTRUCTOR) ? 'extends' : undefined;
   }
 
   /** No type can lose what it has from `Object`. */
