@@ -59,7 +59,6 @@ const OLD = {
   Shuttle: 'public class Shuttle { public void fly() {} public void land() {} public enum Style { FLAT } }',
   Bobbin: 'public class Bobbin { public void wind() {} }',
   Reed: 'public class Reed {}',
-  Mode: 'public enum Mode { PLAIN }',
   'internal.Cam': 'public class Cam {}',
   'internal.Gear': 'public class Gear {}',
 };

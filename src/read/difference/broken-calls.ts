@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { digest } from '../../core/hash.js';
+import { oncePer } from '../../core/maps.js';
 import { count } from '../../core/shape.js';
 import type { ApiItem, CallForm } from '../../languages/package-api.js';
 
@@ -48,12 +49,13 @@ export function findBrokenCalls(old: ApiItem, heirs: readonly ApiItem[]): Broken
 
 /** As for the form of a call, each of the `heirs` must require them. */
 export function listNewKeys(old: ApiItem, heirs: readonly ApiItem[]): NonNullable<BrokenCalls['keys']> {
-  const now = heirs[0]?.requiredKeys?.() ?? [];
+  const listKeys = oncePer((heir: ApiItem) => heir.requiredKeys?.() ?? []);
+  const now = heirs[0] ? listKeys(heirs[0]) : [];
   const earlier = (now.some((names) => names?.length) && old.requiredKeys?.()) || [];
   return now
     .flatMap((names = [], at) => names.map((name) => ({ name, position: at + 1 })))
     .filter(({ name, position }) => KEY.test(name) && earlier[position - 1]?.includes(name) === false)
-    .filter(({ name, position }) => heirs.every((heir) => heir.requiredKeys?.()[position - 1]?.includes(name)));
+    .filter(({ name, position }) => heirs.every((heir) => listKeys(heir)[position - 1]?.includes(name)));
 }
 
 export const listPlaced = ({ parameters }: CallForm) => parameters.filter(({ by }) => by !== 'name');

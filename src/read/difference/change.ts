@@ -30,9 +30,18 @@ export interface Change {
 /** The names of one declaration that has stayed. */
 export type Staying = [Pairing, ...Pairing[]];
 
+/** Without the names that get no symbol. */
+export function withSymbols<Name extends Pairing>(
+  change: Omit<Change, 'names'> & { names: Name[] },
+  symbolsOf: (name: Name) => ApiSymbol[],
+): Change | [] {
+  const [first, ...others] = change.names
+    .map((name) => ({ ...name, symbols: symbolsOf(name) }))
+    .filter(({ symbols }) => symbols.length > 0);
+  return first ? { ...change, names: [first, ...others] } : [];
+}
+
 /** Nothing if no rule can name it. */
-export function toChange(fate: Change['fate'], pairings: Staying): Change | [] {
-  const named = pairings.map((one) => ({ ...one, symbols: one.old.symbols }));
-  const [first, ...others] = named.filter(({ symbols }) => symbols.length > 0);
-  return first ? { fate, names: [first, ...others] } : [];
+export function toChange(fate: Change['fate'], names: Staying): Change | [] {
+  return withSymbols({ fate, names }, ({ old }) => old.symbols);
 }

@@ -2,7 +2,7 @@ import { remember } from '../../core/maps.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { ApiItem, CallForm, PackageApi } from '../../languages/package-api.js';
 import { listLostFunctions, listPlaced } from './broken-calls.js';
-import type { Change, Pairing, Staying } from './change.js';
+import { type Change, type Pairing, type Staying, withSymbols } from './change.js';
 import { findNewHome, mayBeRenamed, NewNames } from './successors.js';
 
 /** A change as the walk finds it, before it is known which other names of its declaration stay. */
@@ -204,17 +204,6 @@ function withoutJoined(changes: readonly Change[]): Change[] {
   return changes.flatMap((change) =>
     withSymbols(change, ({ symbols }) => symbols.filter((one) => holders.get(JSON.stringify(one)) === change)),
   );
-}
-
-/** Without the names that get no symbol. */
-function withSymbols<Name extends Pairing>(
-  change: Omit<Change, 'names'> & { names: Name[] },
-  symbolsOf: (name: Name) => ApiSymbol[],
-): Change | [] {
-  const [first, ...others] = change.names
-    .map((name) => ({ ...name, symbols: symbolsOf(name) }))
-    .filter(({ symbols }) => symbols.length > 0);
-  return first ? { ...change, names: [first, ...others] } : [];
 }
 
 function keyOf(old: ApiItem, fresh: ApiItem | undefined): string {

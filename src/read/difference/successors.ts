@@ -142,12 +142,10 @@ export function findSuccessor(change: Change, words: string | undefined, names: 
   const wrapped = findWrapped(old, fresh, names);
   // The old version had this declaration under the other name too, or only passed its calls on to it.
   const origins = [old.identity, old.wraps?.()].filter((one) => one !== undefined);
-  const isHeir = (item: ApiItem, origin: string) =>
-    names.heirsTo(origin).some(({ identity }) => identity === item.identity);
   // The new version may have made one thing of two that differed.
   const isMerged = (item: ApiItem) =>
     item.identity === fresh?.identity && [...names.originsOf(item)].some((one) => !origins.includes(one));
-  const isSame = (item: ApiItem) => origins.some((one) => isHeir(item, one)) && !isMerged(item);
+  const isSame = (item: ApiItem) => origins.some((one) => names.originsOf(item).has(one)) && !isMerged(item);
   const successors: [ApiItem | undefined, Successor['evidence']][] = [
     [wrapped && named?.identity === wrapped.identity ? named : undefined, 'wraps'],
     [named && isSame(named) ? named : undefined, 'same'],
