@@ -21,6 +21,7 @@ const { parseWat } = await (await import('wabt')).default();
 const lanes = parseWat('lanes.wat', readFileSync('src/scan/lanes.wat', 'utf8'));
 lanes.validate();
 writeFileSync('dist/scan/lanes.wasm', lanes.toBinary({}).buffer);
+await import('./spreads.js');
 await import('./bundle.js');
 await import('./vendor.js');
 (await import('./inlining.js')).writeLicences();

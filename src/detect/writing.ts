@@ -31,7 +31,7 @@ export function buildExampleTrial(rule: DetectingRule, kind = chooseKind(rule)):
   const picking = listParts(rule, kind).map(({ pattern }) => pattern);
   const detector = detectorOf(picking);
   return (text) => {
-    const [picked = 'timeout'] = tryExamples(detector, [text]);
+    const [picked = 'timeout'] = tryExamples([{ detector, texts: [text] }]).flat();
     if (picked !== 'hit' || !match) return picked;
     const found = [...new Set(picking.flatMap(listTargets))].map((one) => match({ path: toExamplePath(one), text }));
     if (found.includes(undefined)) return 'timeout';

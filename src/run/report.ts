@@ -5,6 +5,7 @@ import { digest } from '../core/hash.js';
 import { differences, omit, own } from '../core/json.js';
 import { findRewriteOverride, overridesOf } from '../core/ledger/overrides.js';
 import { findOnceWrong } from '../core/ledger/rewrites.js';
+import { oncePer } from '../core/maps.js';
 import { type Report, type RuleScore, reportSchema } from '../core/precision/report.js';
 import { buildReport, type ScoreInput } from '../core/precision/score.js';
 import { fail, failOn, type Problem, problem } from '../core/problems.js';
@@ -61,9 +62,7 @@ function substanceOf(report: Report) {
   return { ...report, rules: Object.fromEntries(rules) };
 }
 
-export function reportHashOf(report: Report): string {
-  return digest(substanceOf(report));
-}
+export const reportHashOf = oncePer((report: Report): string => digest(substanceOf(report)));
 
 export function checkCoverage(run: RunView, { rules }: StoredDraft, claimed: Report, where: string): void {
   const fix = `Sample, judge and score it: ${run.command('run')}`;

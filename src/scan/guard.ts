@@ -41,3 +41,19 @@ export function finishesInTime(work: () => void): boolean {
     allowed = Math.ceil(allowed * Math.min(8, RULE_TIME_LIMIT_MS / used));
   }
 }
+
+/** A piece that is interrupted starts over, so sharing a guard wastes at most this long on it. */
+const SHARED_MS = 100;
+
+/** What each piece of work gives, or undefined if it runs out of time. A guard costs more than most, so they share one. */
+export function runEachInTime<Value>(pieces: readonly (() => Value)[]): (Value | undefined)[] {
+  const values: (Value | undefined)[] = [];
+  const runUpTo = (end: number) => {
+    for (const piece of pieces.slice(values.length, end)) values.push(piece());
+  };
+  while (values.length < pieces.length && !finishesWithin(SHARED_MS, () => runUpTo(pieces.length))) {
+    const end = Math.min(values.length + 1, pieces.length);
+    if (!finishesInTime(() => runUpTo(end))) values.length = end;
+  }
+  return values;
+}

@@ -41,6 +41,7 @@ const MARK_UPS: Partial<Record<SourceFormat, typeof markMarkdown>> = {
   rst: markRst,
   asciidoc: markAsciidoc,
   pdf: markPrinted,
+  difference: markDifference,
 };
 
 function buildOutline(all: readonly string[], format: SourceFormat): Outline {
@@ -82,6 +83,14 @@ function markMarkdown(lines: readonly string[], kinds: LineKind[]): Title[] {
     const mark = marks[kind];
     if (mark) kinds.fill(mark, start, end);
     return [];
+  });
+}
+
+/** Markdown as ruleseal writes it, in which no line of a package's text stands alone. */
+function markDifference(lines: readonly string[]): Title[] {
+  return lines.flatMap((line, index) => {
+    const [, marks, text] = /^(#+) (.+)/.exec(line) ?? [];
+    return marks && text ? { index, level: marks.length, text } : [];
   });
 }
 

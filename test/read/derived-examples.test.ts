@@ -41,7 +41,7 @@ test.each([
 ])('the examples of a %s rule hold whatever its API is called', (language, names) => {
   const failed = [...listApis(language, names)].flatMap((api) => {
     const { patterns, match, no_match } = findLanguage(api.symbol).patterns(api, new Map());
-    const results = tryExamples(detectorOf(patterns), [...match, ...no_match]);
+    const [results] = tryExamples([{ detector: detectorOf(patterns), texts: [...match, ...no_match] }]);
     return [...match, ...no_match]
       .filter((_, at) => results[at] !== (at < match.length ? 'hit' : 'miss'))
       .map((text) => `${text} for ${JSON.stringify(api.symbol)}`);

@@ -5,7 +5,7 @@ import type { RejectedCandidate } from '../../core/evidence/evidence-map.js';
 import type { Source } from '../../core/evidence/source.js';
 import { objectOf, omit } from '../../core/json.js';
 import type { Rule } from '../../core/rules/rule.js';
-import { type AcceptedRule, type RuleChecks, validateRule } from '../../core/rules/validate.js';
+import { type AcceptedRule, type RuleChecks, validateEach } from '../../core/rules/validate.js';
 
 /** A rule that the writer accepts. */
 export interface SoundRule extends Rule {
@@ -15,10 +15,9 @@ export interface SoundRule extends Rule {
 }
 
 export function keepSound(rules: readonly unknown[], checks: RuleChecks): SoundRule[] {
-  return rules.flatMap((given, index) => {
-    const { accepted } = validateRule(given, index, checks);
-    return accepted ? toSoundRule(accepted, given) : [];
-  });
+  return validateEach(rules, checks).flatMap(({ accepted }, index) =>
+    accepted ? toSoundRule(accepted, rules[index]) : [],
+  );
 }
 
 function toSoundRule({ rule, evidence }: AcceptedRule, given: unknown): SoundRule {
@@ -40,8 +39,8 @@ export function sift(
     (one) => omit(one, ['entries', 'overruled_rule']) as RejectedCandidate,
   );
   const refusals = new Map<string, string>();
-  const sound = extraction.rules.flatMap((given, index) => {
-    const { accepted, problems } = validateRule(given, index, checks);
+  const sound = validateEach(extraction.rules, checks).flatMap(({ accepted, problems }, index) => {
+    const given = extraction.rules[index];
     if (accepted) return toSoundRule(accepted, given);
     const { name, evidence_ref } = objectOf(given);
     const references = parseEvidenceRef(String(evidence_ref)) ?? [];

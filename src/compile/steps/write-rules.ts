@@ -13,7 +13,13 @@ import { extraKeysOf, findForgedKeys, parseRulesInput, type RulesInput } from '.
 import type { Draft, Manifest } from '../../core/rules/manifest.js';
 import { withoutRelations, withRelations } from '../../core/rules/relation.js';
 import { type DraftRule, detectorHashOf, formatOfRules, type Rule, ruleHashOf } from '../../core/rules/rule.js';
-import { type AcceptedRule, type RuleChecks, validateRule, validateRules } from '../../core/rules/validate.js';
+import {
+  type AcceptedRule,
+  type ExampleResult,
+  type RuleChecks,
+  validateRule,
+  validateRules,
+} from '../../core/rules/validate.js';
 import { moduleAliasesOf } from '../../core/run-config.js';
 import { listSome, plural } from '../../core/text.js';
 import { checkRewrites } from '../../detect/rewrite-checks.js';
@@ -63,7 +69,7 @@ export interface RulesPlan {
 export const UNSPECIFIED = 'unspecified';
 
 /** A run checks each rule when it is read, and again when it is written. */
-const triedExamples = new WeakMap<Run, Map<string, ReturnType<typeof tryExamples>>>();
+const triedExamples = new WeakMap<Run, Map<string, ExampleResult[]>>();
 
 export function ruleChecksOf(run: Run, production = false): RuleChecks {
   const tried = remember(triedExamples, run, () => new Map());
@@ -76,8 +82,12 @@ export function ruleChecksOf(run: Run, production = false): RuleChecks {
     },
     minPrecision: run.policy.min_precision,
     isHosted: run.isHosted,
-    tryExamples: (detector, examples) =>
-      remember(tried, JSON.stringify([detector, examples]), () => tryExamples(detector, examples)),
+    tryExamples(trials) {
+      const keyed = trials.map((trial) => ({ ...trial, key: JSON.stringify(trial) }));
+      const open = keyed.filter(({ key }) => !tried.has(key));
+      for (const [index, results] of tryExamples(open).entries()) tried.set(open[index]?.key, results);
+      return keyed.map(({ key }) => tried.get(key));
+    },
     onRule: (index) => run.progress(`Checking rule ${index + 1}`, true),
     otherDetector: checkOtherDetectors,
     checkRewrites,
@@ -223,12 +233,11 @@ function retireJoined(run: Run, { rules, unjoined }: RulesPlan): void {
 
 /** A manifest that differs only in the order of its keys stays as it is, and so does its seal. */
 export function stageManifest(run: Run, manifest: Manifest): void {
-  const stored = inspect(() => run.artifacts.readJson(FILES.manifest)).value;
-  const isSame =
-    stored !== undefined &&
-    digest(stored) === digest(manifest) &&
-    run.artifacts.read(FILES.manifest)?.toString() === toJsonText(stored);
-  if (!isSame) run.artifacts.write(FILES.manifest, toJsonText(manifest));
+  const [present, fresh] = [run.artifacts.read(FILES.manifest), Buffer.from(toJsonText(manifest))];
+  const mayBeReordered = present?.length === fresh.length && !present.equals(fresh);
+  const stored = mayBeReordered ? inspect(() => run.artifacts.readJson(FILES.manifest)).value : undefined;
+  const isSame = stored !== undefined && digest(stored) === digest(manifest) && String(present) === toJsonText(stored);
+  if (!isSame) run.artifacts.write(FILES.manifest, fresh);
 }
 
 /** Which agent gave a rule, by the hash of the rule as given. A rule that was edited since is no longer that agent's. */

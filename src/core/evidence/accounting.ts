@@ -39,10 +39,11 @@ function listSpellings(value: unknown): string[] {
  * read it: the entry that holds the rule's quote, or else most of its names.
  */
 export function entriesCitedBy(rule: CitingRule, entries: readonly RecordedEntry[]): RecordedEntry[] {
-  const names = namesOfRule(rule);
-  const quote = rule.evidence_quote ?? '';
-  const likeness = (text: string) =>
-    (containsQuote(text, quote) ? names.length + 1 : 0) + names.filter((name) => hasWord(text, name)).length;
+  const likeness = (text: string) => {
+    const names = namesOfRule(rule);
+    const hasQuote = containsQuote(text, rule.evidence_quote ?? '');
+    return (hasQuote ? names.length + 1 : 0) + names.filter((name) => hasWord(text, name)).length;
+  };
   const cited = rule.evidence_text.flatMap(({ source_label, first_line, last_line, text }) => {
     const near = entries.filter(
       (entry) => entry.source_label === source_label && entry.lines[0] <= last_line && first_line <= entry.lines[1],
@@ -52,11 +53,11 @@ export function entriesCitedBy(rule: CitingRule, entries: readonly RecordedEntry
       const entry = entryAt(near, source_label, first_line + index);
       parts.set(entry, `${parts.get(entry) ?? ''}${line}\n`);
     }
-    const isWithinOne = parts.size === 1 && rule.evidence_text.length === 1;
+    if (parts.size === 1 && rule.evidence_text.length === 1) return [...parts.keys()].flatMap((entry) => entry ?? []);
     const [best] = [...parts]
       .flatMap(([entry, part]) => (entry ? { entry, score: likeness(part) } : []))
       .sort((a, b) => b.score - a.score);
-    return best && (best.score > 0 || isWithinOne) ? best.entry : [];
+    return best && best.score > 0 ? best.entry : [];
   });
   return [...new Set(cited)];
 }

@@ -25,7 +25,7 @@ export interface RuleChecks {
   /** Whether the JADE orchestrator will flag the hits. */
   isHosted?: boolean;
   /** The scanner's own matcher, which the core cannot run itself because it needs a clock. */
-  tryExamples(detector: DetectorPattern[], examples: readonly string[]): ExampleResult[];
+  tryExamples(trials: readonly ExampleTrial[]): ExampleResult[][];
   onRule?(index: number): void;
   /** The table of `detect/`, which lies above the core. Without it, a rule can have only patterns. */
   otherDetector?(candidate: JsonObject, where: string): OtherDetector | undefined;
@@ -35,7 +35,12 @@ export interface RuleChecks {
   complete?(candidate: unknown): unknown;
 }
 
-type ExampleResult = 'hit' | 'miss' | 'timeout';
+export type ExampleResult = 'hit' | 'miss' | 'timeout';
+
+export interface ExampleTrial {
+  detector: DetectorPattern[];
+  texts: readonly string[];
+}
 
 /** What finds a rule's hits in place of its patterns. */
 export interface OtherDetector {
@@ -57,15 +62,37 @@ export interface RuleOutcome {
 }
 
 export function validateRules(candidates: readonly unknown[], checks: RuleChecks) {
-  const outcomes = candidates.map((candidate, index) => validateRule(candidate, index, checks));
+  const outcomes = validateEach(candidates, checks);
   const accepted = outcomes.flatMap((outcome) => outcome.accepted ?? []);
   const ids = candidates.flatMap((candidate) => idOf(candidate) ?? []);
   const problems = [...outcomes.flatMap((outcome) => outcome.problems), ...findDuplicateIds(ids)];
   return { accepted, problems, warnings: findPrefixIds(ids) };
 }
 
-/** Each check runs on the fields that it needs, so one wrong field does not hide the faults of the others. */
 export function validateRule(given: unknown, index: number, checks: RuleChecks): RuleOutcome {
+  return validateEach([given], checks, index)[0] as RuleOutcome;
+}
+
+/** The examples of all are tried together, which is several times as quick. `first` is the index of the first rule. */
+export function validateEach(candidates: readonly unknown[], checks: RuleChecks, first = 0): RuleOutcome[] {
+  const examined = candidates.map((candidate, index) => examine(candidate, first + index, checks));
+  const results = checks.tryExamples(
+    examined.map(({ detector = [], untried = [] }) => ({ detector, texts: untried.map(({ text }) => text) })),
+  );
+  return examined.map(({ accepted, problems, untried = [] }, index) => {
+    const failed = judgeExamples(untried, results[index] ?? []);
+    return accepted && failed.length === 0 ? { accepted, problems } : { problems: [...problems, ...failed] };
+  });
+}
+
+/** All checks but that of the patterns' examples. */
+interface Examined extends RuleOutcome {
+  detector?: DetectorPattern[];
+  untried?: Example[];
+}
+
+/** Each check runs on the fields that it needs, so one wrong field does not hide the faults of the others. */
+function examine(given: unknown, index: number, checks: RuleChecks): Examined {
   checks.onRule?.(index);
   const candidate = checks.complete?.(given) ?? given;
   const where = `rule ${idOf(candidate) ?? `number ${index + 1}`}`;
@@ -94,10 +121,10 @@ export function validateRule(given: unknown, index: number, checks: RuleChecks):
     for (const [index, { reason, target_extensions = [] }] of written.entries())
       if (reason.includes('--') && normaliseExtensions(target_extensions).includes('.xml'))
         refuse(`patterns[${index}].reason goes into an XML comment. Remove its "--"`);
-  const detector = detectorOf(written);
-  const tryAll = (examples: string[]) =>
-    other ? examples.map(other.tryExample) : checks.tryExamples(detector, examples);
-  if (compiled && (other || sound.patterns)) problems.push(...runExamples(tryAll, sound.examples, where));
+  const examples = compiled && (other || sound.patterns) ? listExamples(sound.examples, where) : [];
+  const results = other && examples.map(({ text }) => other.tryExample(text));
+  if (results) problems.push(...judgeExamples(examples, results));
+  const trial = !results && { detector: detectorOf(written), untried: examples };
   if (sound.every_use && !broken.has('symbols') && !sound.symbols?.length)
     refuse('every_use is about its symbols, and it has none. Add symbols, or remove every_use');
   problems.push(...checkThreshold(sound.min_pattern_precision, checks.minPrecision, where));
@@ -107,11 +134,11 @@ export function validateRule(given: unknown, index: number, checks: RuleChecks):
   const kind = other && { detector_kind: other.kind };
   if (compiled && (other || sound.patterns) && !broken.has('examples'))
     problems.push(...(checks.checkRewrites?.({ ...sound, ...kind }, evidence?.citations, where) ?? []));
-  if (!value || !evidence || problems.length > 0) return { problems };
+  if (!value || !evidence || problems.length > 0) return { problems, ...trial };
 
   // Built from the candidate and not from zod's copy, to keep the writer's order of keys.
   const rule = { ...candidate, ...value, patterns: withNormalExtensions(written), ...kind };
-  return { accepted: { rule, evidence }, problems };
+  return { accepted: { rule, evidence }, problems, ...trial };
 }
 
 function idOf(candidate: unknown): string | undefined {
@@ -136,19 +163,25 @@ export function refuseGlobs(patterns: readonly Pattern[], where: string): Proble
   );
 }
 
-function runExamples(
-  tryAll: (texts: string[]) => ExampleResult[],
-  examples: Rule['examples'],
-  where: string,
-): Problem[] {
-  const all = (['match', 'no_match'] as const).flatMap((list) =>
-    (examples?.[list] ?? []).map((text, index) => ({ list, text, index })),
+interface Example {
+  text: string;
+  wanted: ExampleResult;
+  where: string;
+}
+
+function listExamples(examples: Rule['examples'], where: string): Example[] {
+  return (['match', 'no_match'] as const).flatMap((list) =>
+    (examples?.[list] ?? []).map((text, index): Example => {
+      return { text, wanted: list === 'match' ? 'hit' : 'miss', where: `${where}: examples.${list}[${index}]` };
+    }),
   );
-  const results = all.length > 0 ? tryAll(all.map(({ text }) => text)) : [];
-  return all.flatMap(({ list, text, index }, at) => {
+}
+
+function judgeExamples(examples: readonly Example[], results: readonly ExampleResult[]): Problem[] {
+  return examples.flatMap(({ text, wanted, where }, at) => {
     const result = results[at];
-    if (result === (list === 'match' ? 'hit' : 'miss')) return [];
-    const place = `${where}: examples.${list}[${index}] ${showValue(text)}`;
+    if (result === wanted) return [];
+    const place = `${where} ${showValue(text)}`;
     if (result === 'timeout')
       return problem('PATTERN_TIMEOUT', `${place} makes a pattern run out of time. Remove its nested repetition.`);
     const fault = result === 'hit' ? 'is matched' : 'is matched by no pattern';

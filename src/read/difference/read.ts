@@ -2,6 +2,7 @@ import { formatEvidenceRef } from '../../core/evidence/citation.js';
 import type { Source } from '../../core/evidence/source.js';
 import type { CitedChange } from '../../core/evidence/versions.js';
 import { digest } from '../../core/hash.js';
+import { oncePer, remember } from '../../core/maps.js';
 import { parseJson } from '../../core/parse-json.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import { parseShape } from '../../core/shape.js';
@@ -25,10 +26,14 @@ export function readDifference(source: Source): ReadEntry[] {
   return entries;
 }
 
+const dataIn = oncePer((_lines: Source['lines']) => new Map<number, ChangeData>());
+
 export function readData({ label, lines }: Source, line: number): ChangeData {
-  const where = `line ${line} of "${label}"`;
-  const data = parseJson(lines[line - 1]?.slice(DATA_START.length) ?? '', where);
-  return parseShape(changeDataSchema, data, 'INPUT_MALFORMED', where);
+  return remember(dataIn(lines), line, () => {
+    const where = `line ${line} of "${label}"`;
+    const data = parseJson(lines[line - 1]?.slice(DATA_START.length) ?? '', where);
+    return parseShape(changeDataSchema, data, 'INPUT_MALFORMED', where);
+  });
 }
 
 function readChange(

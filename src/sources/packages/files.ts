@@ -2,6 +2,7 @@ import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from '
 import { join } from 'node:path';
 import { sha256 } from '../../core/hash.js';
 import { LIMITS, mebibytes } from '../../core/limits.js';
+import { oncePer } from '../../core/maps.js';
 import { fail, messageOf, RulesealError } from '../../core/problems.js';
 import { compareText, withCommas } from '../../core/text.js';
 import { isInside } from '../../store/paths.js';
@@ -28,12 +29,13 @@ export function hashFiles(files: Files): string {
   const entries = [...files].sort(([a], [b]) => compareText(a, b));
   const [only] = entries;
   if (only && entries.length === 1 && isJar(only[0])) return sha256(only[1]);
-  const lines = entries.map(([name, bytes]) => {
-    const hasLineEnds = !isJar(name) && bytes.includes('\r\n');
-    return `${sha256(hasLineEnds ? Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1') : bytes)} ${name}`;
-  });
-  return sha256(lines.join('\n'));
+  return sha256(entries.map(([name, bytes]) => `${isJar(name) ? sha256(bytes) : hashText(bytes)} ${name}`).join('\n'));
 }
+
+/** A file is hashed for its package's pin, and again for the folder that it is laid out in. */
+const hashText = oncePer((bytes: Buffer) =>
+  sha256(bytes.includes(13) ? Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1') : bytes),
+);
 
 /** Gives a function that counts one file of a package, and refuses the package once it is past a limit. */
 export function startCounting(shownAs: string): (bytes: number) => void {
