@@ -1,5 +1,6 @@
 import type * as ts from 'typescript/ast';
 import {
+  type API,
   type Checker,
   type NodeHandle,
   SymbolFlags,
@@ -24,6 +25,7 @@ export type StepLength = 'short' | 'long';
 
 const NOWHERE: Reached = { symbols: [], holders: [], owners: [] };
 const ANY_MEANING = SymbolFlags.Value | SymbolFlags.Type | SymbolFlags.Namespace;
+const FEW_PROPERTIES = 6;
 export const STANDARD_LIBRARY = /\/lib\.[\w.]*d\.ts$/;
 
 /** Follows the names that rules write, such as `Observable.toPromise`, through the checker's view of a package. */
@@ -35,9 +37,12 @@ export class ApiTypes {
   readonly #alternatives = new Map<number, Type[]>();
   readonly #inner = new Map<number, Type[]>();
   readonly #signatures = new Map<number, NodeHandle[]>();
-  readonly #properties = new Map<string, TsSymbol | undefined>();
+  readonly #properties = new Map<Type, Map<string, TsSymbol | undefined>>();
+  readonly #listed = new Map<Type, Map<string, TsSymbol>>();
   // Each question is a round trip to the checker's process, and rules that share a name ask the same ones.
   readonly global = askedOnce((name: string) => this.checker.resolveName(name, ANY_MEANING));
+  readonly #aliased = new Map<TsSymbol, TsSymbol | undefined>();
+  readonly #nextLink = askedOnce((alias: TsSymbol) => this.checker.getImmediateAliasedSymbol(alias), this.#aliased);
   readonly #typesOfSymbols = new Map<TsSymbol, Type>();
   readonly typeOf = askedOnce((symbol: TsSymbol) => this.checker.getTypeOfSymbol(symbol), this.#typesOfSymbols);
   readonly declaredType = askedOnce((symbol: TsSymbol) => this.checker.getDeclaredTypeOfSymbol(symbol));
@@ -84,12 +89,21 @@ export class ApiTypes {
     return symbols.map(this.typeOf);
   }
 
+  /** Asks what `linksOf` will need for all of them, in one round trip for each link of the longest chain. */
+  askForLinks(symbols: readonly TsSymbol[], api: API): void {
+    const open = [...new Set(symbols)].filter((one) => one.flags & SymbolFlags.Alias && !this.#aliased.has(one));
+    if (open.length === 0) return;
+    const next = api.batch(...open.map((one) => this.checker.getImmediateAliasedSymbol.gen(one)));
+    for (const [index, alias] of open.entries()) this.#aliased.set(alias, next[index]);
+    this.askForLinks(next.flatMap((one) => one ?? []), api);
+  }
+
   /** The symbol, and each one that it stands for through imports and exports. */
   linksOf(symbol: TsSymbol): TsSymbol[] {
     return remember(this.#links, symbol.id, () => {
       const links = new Map([[symbol.id, symbol]]);
       for (const link of links.values()) {
-        const next = link.flags & SymbolFlags.Alias ? this.checker.getImmediateAliasedSymbol(link) : undefined;
+        const next = link.flags & SymbolFlags.Alias ? this.#nextLink(link) : undefined;
         if (next?.declarations.length) links.set(next.id, next);
       }
       return [...links.values()];
@@ -123,8 +137,22 @@ export class ApiTypes {
 
   propertiesOf(type: Type, name: string): TsSymbol[] {
     return this.alternativesOf(type).flatMap(
-      (one) => remember(this.#properties, `${one.id} ${name}`, () => this.checker.getPropertyOfType(one, name)) ?? [],
+      (one) => this.#propertyOf(one, name) ?? [],
     );
+  }
+
+  /** All of a type's members by their names, without what every object or function has. */
+  listProperties(type: Type): ReadonlyMap<string, TsSymbol> {
+    return remember(this.#listed, type, () => new Map(type.getProperties().map((one) => [one.name, one])));
+  }
+
+  /** A type that is asked for one name after the other is asked for all at once. */
+  #propertyOf(type: Type, name: string): TsSymbol | undefined {
+    const asked = remember(this.#properties, type, () => new Map());
+    const isListed = this.#listed.has(type) || (asked.size >= FEW_PROPERTIES && type.isObjectType() && !type.isMappedType());
+    return isListed && !(name in Function.prototype)
+      ? this.listProperties(type).get(name)
+      : remember(asked, name, () => this.checker.getPropertyOfType(type, name));
   }
 
   /** What each way to call or construct a value of this type takes in that place. */

@@ -108,13 +108,11 @@ export function findNewHome(gone: ApiItem, names: NewNames): ApiItem | undefined
 
 /** Whether a type that has come since has nearly all its members. That is too little for a replacement. */
 export function mayBeRenamed(gone: ApiItem, names: NewNames): boolean {
-  const own = gone.parts().flatMap(({ kind, name }) => (kind === 'member' ? name : []));
-  // A type may have a thousand members, and the checker is asked only about those that declare half of the names.
-  const sharesHalf = (others: ReadonlySet<string>) =>
-    others.size * 2 >= own.length && own.filter((name) => others.has(name)).length * 2 >= own.length;
-  return names
-    .listAdded()
-    .some(({ item, names }) => item.kind === gone.kind && sharesHalf(names()) && shareKept(gone, item) > 0.75);
+  const own = gone.parts().flatMap(({ kind, name, isPrivate }) => (kind === 'member' && !isPrivate ? name : []));
+  const least = own.length * 0.75;
+  const hasMost = (others: ReadonlySet<string>) =>
+    others.size > least && own.filter((name) => others.has(name)).length > least;
+  return names.listAdded().some(({ item, names }) => item.kind === gone.kind && hasMost(names()));
 }
 
 /** The share of its public parts that the other has too. */

@@ -29,9 +29,7 @@ export class Exports {
         .getExportsOfModule(module)
         .filter(({ name, flags }) => !(flags & SymbolFlags.Prototype) && !/^(?:export=|__esModule)$/.test(name))
         .sort((a, b) => (a.name < b.name ? -1 : 1));
-      const aliases = listed.filter(({ flags, id }) => flags & SymbolFlags.Alias && !this.#meant.has(id));
-      const meant = this.#api.batch(...aliases.map((one) => this.#types.checker.getAliasedSymbol.gen(one)));
-      for (const [index, alias] of aliases.entries()) this.#meant.set(alias.id, meant[index] as TsSymbol);
+      this.#types.askForLinks(listed, this.#api);
       this.#onFound(
         listed
           .map((one) => this.meantBy(one))
@@ -51,6 +49,8 @@ export class Exports {
   /** What an export stands for. That is the export itself, if it comes from a module that is not there. */
   meantBy(symbol: TsSymbol): TsSymbol {
     if (!(symbol.flags & SymbolFlags.Alias)) return symbol;
+    const last = this.#types.linksOf(symbol).at(-1) ?? symbol;
+    if (!(last.flags & SymbolFlags.Alias)) return last;
     const meant = remember(this.#meant, symbol.id, () => this.#types.checker.getAliasedSymbol(symbol));
     return meant.declarations.length > 0 ? meant : symbol;
   }

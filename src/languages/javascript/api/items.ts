@@ -41,6 +41,9 @@ export abstract class TypedItem implements ApiItem {
   #types: Type[] | undefined;
   #parts: ApiItem[] | undefined;
   #links: Map<string, ApiItem> | undefined;
+  /** The item of the other version whose members are looked up in this one. */
+  #counterpart: TypedItem | undefined;
+  #hasAskedAhead = false;
 
   constructor(version: Version, path: Path) {
     this.version = version;
@@ -74,12 +77,27 @@ export abstract class TypedItem implements ApiItem {
   part(name: string, like?: ApiItem): Lookup {
     if (name === VALUE) return 'unknown';
     if (name.startsWith('(')) return this.overloads().find((one) => one.name === name) ?? 'unknown';
-    const siblings = () => (like instanceof MemberItem ? like.siblings() : []);
-    const found = this.types
-      .flatMap((type) => this.version.surfaces.memberNamed(type, name, siblings) ?? [])
-      .filter(isAccessible);
+    if (like instanceof MemberItem) this.#counterpart = like.owner;
+    const found = this.#named(name).filter(isAccessible);
     if (found.length > 0) return new MemberItem(this, name, found);
     return this.isOpen() ? 'unknown' : undefined;
+  }
+
+  /** When the type of one member is needed, those of the others that are compared soon will be. */
+  askForMemberTypes(): void {
+    if (this.#hasAskedAhead) return;
+    this.#hasAskedAhead = true;
+    const members = this.#comparedNames().flatMap((name) => this.#named(name));
+    this.version.surfaces.askAhead(members, this.path.steps.length < DEEPEST_INSTANCE);
+  }
+
+  #named(name: string): TsSymbol[] {
+    return this.types.flatMap((type) => this.version.surfaces.memberNamed(type, name, () => this.#comparedNames()) ?? []);
+  }
+
+  #comparedNames(): string[] {
+    const parts = (this.#counterpart ?? this).#parts ?? [];
+    return parts.flatMap(({ kind, name }) => (kind === 'member' ? name : []));
   }
 
   links(): ReadonlyMap<string, ApiItem> {
@@ -195,7 +213,7 @@ class MemberItem extends TypedItem {
   readonly identity: string;
   readonly joins: string[];
   readonly isPrivate: boolean;
-  readonly #owner: TypedItem;
+  readonly owner: TypedItem;
   readonly #members: readonly TsSymbol[];
 
   constructor(owner: TypedItem, name: string, members: readonly TsSymbol[]) {
@@ -204,13 +222,8 @@ class MemberItem extends TypedItem {
     this.joins = [...new Set(keysOf(members))];
     this.identity = this.joins.join(' ') || `${owner.identity} ${name}`;
     this.isPrivate = name.startsWith('_');
-    this.#owner = owner;
+    this.owner = owner;
     this.#members = members;
-  }
-
-  /** The names of all members of its owner. */
-  siblings(): string[] {
-    return this.#owner.parts().flatMap(({ kind, name }) => (kind === 'member' ? name : []));
   }
 
   redeclares(): string[] {
@@ -226,7 +239,7 @@ class MemberItem extends TypedItem {
 
   /** Unless its owner has a name, a mapped type on the way may have made it other than its declaration says. */
   override typings(): Typing[] {
-    return this.#members.length === 1 && !(this.#owner instanceof LinkedItem) ? this.#ownNodes().map(readTyping) : [];
+    return this.#members.length === 1 && !(this.owner instanceof LinkedItem) ? this.#ownNodes().map(readTyping) : [];
   }
 
   /** A member that is optional is a callback, which the package calls. */
@@ -250,8 +263,8 @@ class MemberItem extends TypedItem {
   get standsAlone(): boolean {
     const nodes = this.#nodes();
     const isInherited = ({ parent }: ts.Node) =>
-      ts.isClassDeclaration(parent) && !this.#owner.types.some((type) => isDeclaredBy(type, parent));
-    return this.#owner.kind === 'function' && nodes.length > 0 && nodes.every(isInherited) && !this.#isStatic();
+      ts.isClassDeclaration(parent) && !this.owner.types.some((type) => isDeclaredBy(type, parent));
+    return this.owner.kind === 'function' && nodes.length > 0 && nodes.every(isInherited) && !this.#isStatic();
   }
 
   /** By the name of the type that declares it. If that has none, by the way that has led to it. */
@@ -264,14 +277,14 @@ class MemberItem extends TypedItem {
 
   /** The resolver may take a type for one that it extends. That is too coarse for a removal, which goes by the call. */
   narrowSymbols(fate: 'removed' | 'deprecated'): ApiSymbol[] {
-    if (fate === 'deprecated') return this.#owner instanceof LinkedItem ? [] : this.#reaching([this.path]);
+    if (fate === 'deprecated') return this.owner instanceof LinkedItem ? [] : this.#reaching([this.path]);
     // An option within an option, or a field that a callback gets, goes by the whole way from the call.
-    if (this.#owner.depthInArgument) return this.#reaching([this.path]).map((symbol) => ({ ...symbol, exact: true }));
-    return this.usage === 'given' ? this.#owner.takers().map((symbol) => ({ ...symbol, keyword: this.name })) : [];
+    if (this.owner.depthInArgument) return this.#reaching([this.path]).map((symbol) => ({ ...symbol, exact: true }));
+    return this.usage === 'given' ? this.owner.takers().map((symbol) => ({ ...symbol, keyword: this.name })) : [];
   }
 
   override get depthInArgument(): number | undefined {
-    const depth = this.#owner.depthInArgument;
+    const depth = this.owner.depthInArgument;
     return depth === undefined || this.usage !== 'given' ? undefined : depth + 1;
   }
 
@@ -291,6 +304,7 @@ class MemberItem extends TypedItem {
 
   protected findTypes(): Type[] {
     const { surfaces, types } = this.version;
+    this.owner.askForMemberTypes();
     return this.#members.flatMap((member) => surfaces.alternatives(types.typeOf(member)));
   }
 

@@ -14,7 +14,6 @@ export class MemberTables {
   readonly #api: API;
   readonly #isOwn: (path: string) => boolean;
   readonly #alternatives: (type: Type) => Type[];
-  readonly #onFound: (members: TsSymbol[]) => void;
   readonly #listed = new Map<number, Map<string, TsSymbol>>();
   readonly #asked = new Map<number, Map<string, TsSymbol | undefined>>();
   readonly #own = new Map<number, TsSymbol[]>();
@@ -25,9 +24,7 @@ export class MemberTables {
     api: API,
     isOwn: (path: string) => boolean,
     alternatives: (type: Type) => Type[],
-    onFound: (members: TsSymbol[]) => void,
   ) {
-    this.#onFound = onFound;
     this.#types = types;
     this.#api = api;
     this.#isOwn = isOwn;
@@ -53,7 +50,6 @@ export class MemberTables {
       const names = [...new Set([name, ...siblings()])].filter((one) => !asked.has(one));
       const found = this.#api.batch(...names.map((one) => this.#types.checker.getPropertyOfType.gen(type, one)));
       for (const [index, one] of names.entries()) asked.set(one, found[index]);
-      this.#onFound(found.flatMap((one) => one ?? []));
     }
     const member: TsSymbol | undefined = asked.get(name);
     // Asked by name, the checker also answers with what every object or function has. Its list leaves that out.
@@ -67,8 +63,7 @@ export class MemberTables {
 
   #list(type: Type): Map<string, TsSymbol> {
     return remember(this.#listed, type.id, () => {
-      const members = (type.flags & TypeFlags.Object ? type : type.getApparentType()).getProperties();
-      this.#onFound([...members]);
+      const members = [...this.#types.listProperties(type.flags & TypeFlags.Object ? type : type.getApparentType()).values()];
       return new Map(members.filter(({ flags }) => !(flags & SymbolFlags.Prototype)).map((one) => [one.name, one]));
     });
   }

@@ -12,7 +12,7 @@ import {
 import { remember } from '../../../core/maps.js';
 import { type ApiTypes, isUnknownType } from '../api-types.js';
 import { listBases } from '../nodes.js';
-import { hasPlainType } from './declarations.js';
+import { hasGenericType, hasPlainType } from './declarations.js';
 import { MemberTables } from './member-tables.js';
 
 const DEEPEST_WRAPPING = 3;
@@ -45,7 +45,6 @@ export class Surfaces {
       api,
       isOwn,
       (type) => this.alternatives(type),
-      (found) => this.askAhead(found),
     );
     this.#types = types;
     this.#checker = types.checker;
@@ -53,10 +52,11 @@ export class Surfaces {
   }
 
   /** Asks in three round trips what would else take three for each value: its type, the alternatives and their signatures. */
-  askAhead(values: readonly TsSymbol[]): void {
+  askAhead(values: readonly TsSymbol[], withInstances = false): void {
     const isNew = ({ declarations: [first] }: TsSymbol) => {
       const node = first && this.#isOwn(first.path) ? first.resolve() : undefined;
-      return node && !this.#askedAhead.has(node) && this.#askedAhead.add(node) && !hasPlainType(node);
+      if (!node || hasPlainType(node)) return false;
+      return (withInstances && hasGenericType(node)) || (!this.#askedAhead.has(node) && this.#askedAhead.add(node));
     };
     const types = this.#types.typesOf(values.filter(isNew));
     this.#askForParts(types);
