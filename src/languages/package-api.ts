@@ -45,7 +45,7 @@ export interface ApiItem {
   deprecation(): string | undefined;
   /** Its exports, members, options, props or keywords, inherited ones too. */
   parts(): ApiItem[];
-  /** The names of its members, and perhaps of more, where that is quicker to tell than its parts. */
+  /** The names of its public members, and perhaps of more, where that is quicker to tell than its parts. */
   memberNames?(): string[];
   /** `unknown` if it may have such a part, though the package does not show one. Undefined if it surely has none. `like` is the other version's. */
   part(name: string, like?: ApiItem): ApiItem | 'unknown' | undefined;

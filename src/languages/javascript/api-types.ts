@@ -95,7 +95,10 @@ export class ApiTypes {
     if (open.length === 0) return;
     const next = api.batch(...open.map((one) => this.checker.getImmediateAliasedSymbol.gen(one)));
     for (const [index, alias] of open.entries()) this.#aliased.set(alias, next[index]);
-    this.askForLinks(next.flatMap((one) => one ?? []), api);
+    this.askForLinks(
+      next.flatMap((one) => one ?? []),
+      api,
+    );
   }
 
   /** The symbol, and each one that it stands for through imports and exports. */
@@ -136,9 +139,7 @@ export class ApiTypes {
   }
 
   propertiesOf(type: Type, name: string): TsSymbol[] {
-    return this.alternativesOf(type).flatMap(
-      (one) => this.#propertyOf(one, name) ?? [],
-    );
+    return this.alternativesOf(type).flatMap((one) => this.#propertyOf(one, name) ?? []);
   }
 
   /** All of a type's members by their names, without what every object or function has. */
@@ -149,7 +150,8 @@ export class ApiTypes {
   /** A type that is asked for one name after the other is asked for all at once. */
   #propertyOf(type: Type, name: string): TsSymbol | undefined {
     const asked = remember(this.#properties, type, () => new Map());
-    const isListed = this.#listed.has(type) || (asked.size >= FEW_PROPERTIES && type.isObjectType() && !type.isMappedType());
+    const isListed =
+      this.#listed.has(type) || (asked.size >= FEW_PROPERTIES && type.isObjectType() && !type.isMappedType());
     return isListed && !(name in Function.prototype)
       ? this.listProperties(type).get(name)
       : remember(asked, name, () => this.checker.getPropertyOfType(type, name));

@@ -2,9 +2,9 @@ import * as ts from 'typescript/ast';
 import type { NodeHandle } from 'typescript/sync';
 import { oneLine } from '../../core/text.js';
 
-/** Tells one declaration from every other, without fetching its file. */
-export function keyOf({ path, index }: NodeHandle): string {
-  return `${path}:${index}`;
+/** Tells one declaration from every other of its program, without fetching its file. */
+export function keyOf({ sourceFileId, index }: NodeHandle): string {
+  return `${sourceFileId}:${index}`;
 }
 
 export function descendantsOf(root: ts.Node): ts.Node[] {

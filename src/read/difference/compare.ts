@@ -113,11 +113,10 @@ export class Comparison {
 
   /** The members of a type or class that is gone are gone too, unless it may only have another name now. */
   #visitLostMembers({ old, isPrivate }: Pairing): void {
-    if (this.newNames.keeps(old)) return;
+    if (this.newNames.keeps(old) || mayBeRenamed(old, this.newNames)) return;
     const lost = old
       .parts()
       .filter((part) => part.kind === 'member' && !this.#undecided.has(part.identity) && !this.newNames.keeps(part));
-    if (lost.length === 0 || mayBeRenamed(old, this.newNames)) return;
     for (const part of lost) this.#visit(part, undefined, undefined, isPrivate);
   }
 

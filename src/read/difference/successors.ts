@@ -108,11 +108,11 @@ export function findNewHome(gone: ApiItem, names: NewNames): ApiItem | undefined
 
 /** Whether a type that has come since has nearly all its members. That is too little for a replacement. */
 export function mayBeRenamed(gone: ApiItem, names: NewNames): boolean {
-  const own = gone.parts().flatMap(({ kind, name, isPrivate }) => (kind === 'member' && !isPrivate ? name : []));
+  const own = [...new Set(gone.memberNames?.())];
   const least = own.length * 0.75;
   const hasMost = (others: ReadonlySet<string>) =>
     others.size > least && own.filter((name) => others.has(name)).length > least;
-  return names.listAdded().some(({ item, names }) => item.kind === gone.kind && hasMost(names()));
+  return own.length > 0 && names.listAdded().some(({ item, names }) => item.kind === gone.kind && hasMost(names()));
 }
 
 /** The share of its public parts that the other has too. */

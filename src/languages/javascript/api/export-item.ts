@@ -16,12 +16,14 @@ const NO_EXPORTS: ReadonlyMap<string, TsSymbol> = new Map();
 /** A module, or what a module or a namespace exports. */
 export class ExportItem extends TypedItem {
   readonly name: string;
+  readonly path: Path;
   readonly isPrivate: boolean;
   readonly standsAlone: boolean;
   readonly #symbol: TsSymbol;
 
   constructor(version: Version, path: Path, symbol: TsSymbol, isPrivate?: boolean) {
-    super(version, path);
+    super(version);
+    this.path = path;
     this.name = path.steps.at(-1) ?? path.module;
     this.isPrivate = isPrivate ?? /^_./.test(this.name);
     this.standsAlone = path.steps.length === 0;

@@ -1,6 +1,6 @@
 import * as ts from 'typescript/ast';
 import { type Signature, SymbolFlags, type Symbol as TsSymbol, type Type } from 'typescript/sync';
-import { groupBy } from '../../../core/maps.js';
+import { groupBy, oncePer } from '../../../core/maps.js';
 import type { ApiSymbol } from '../../../core/rules/rule.js';
 import type { ApiItem, CallForm, Typing } from '../../package-api.js';
 import { keysOf } from '../api-types.js';
@@ -37,7 +37,7 @@ export abstract class TypedItem implements ApiItem {
   abstract readonly isPrivate: boolean;
   abstract readonly standsAlone: boolean;
   readonly version: Version;
-  readonly path: Path;
+  abstract readonly path: Path;
   #types: Type[] | undefined;
   #parts: ApiItem[] | undefined;
   #links: Map<string, ApiItem> | undefined;
@@ -45,9 +45,8 @@ export abstract class TypedItem implements ApiItem {
   #counterpart: TypedItem | undefined;
   #hasAskedAhead = false;
 
-  constructor(version: Version, path: Path) {
+  constructor(version: Version) {
     this.version = version;
-    this.path = path;
   }
 
   abstract declaration(): string;
@@ -71,7 +70,9 @@ export abstract class TypedItem implements ApiItem {
   }
 
   memberNames(): string[] {
-    return this.types.flatMap((type) => this.version.surfaces.memberNames(type));
+    return this.types
+      .flatMap((type) => this.version.surfaces.memberNames(type))
+      .filter((name) => NAMEABLE.test(name) && !name.startsWith('_'));
   }
 
   part(name: string, like?: ApiItem): Lookup {
@@ -92,7 +93,9 @@ export abstract class TypedItem implements ApiItem {
   }
 
   #named(name: string): TsSymbol[] {
-    return this.types.flatMap((type) => this.version.surfaces.memberNamed(type, name, () => this.#comparedNames()) ?? []);
+    return this.types.flatMap(
+      (type) => this.version.surfaces.memberNamed(type, name, () => this.#comparedNames()) ?? [],
+    );
   }
 
   #comparedNames(): string[] {
@@ -165,9 +168,11 @@ export abstract class TypedItem implements ApiItem {
     const parameters = () =>
       signatures.map((one) => one.getParameters().map((parameter) => surfaces.contents(types.typeOf(parameter))));
     const results = () => signatures.map((one) => [surfaces.contents(one.getReturnType())]);
+    // What a conditional result takes depends on the call, and working it out for every call can fill the memory.
+    const isLast = () => signatures.some((one) => one.getReturnType().isConditionalType());
     return new Map([
-      ['parameters', new LinkedItem(this, 'parameters', parameters, depth + 1)],
-      ['result', new LinkedItem(this, 'result', results, depth + 1)],
+      ['parameters', new LinkedItem(this, 'parameters', parameters, () => depth + 1)],
+      ['result', new LinkedItem(this, 'result', results, () => (isLast() ? LONGEST_CHAIN_OF_CALLS : depth + 1))],
     ]);
   }
 
@@ -206,24 +211,36 @@ export abstract class TypedItem implements ApiItem {
   }
 }
 
-/** A member of a class, an interface or an object, which may be an option or a prop. */
+/** A member of a class, an interface or an object, which may be an option or a prop. A package may have 200,000, so they are lean. */
 class MemberItem extends TypedItem {
   readonly kind = 'member';
   readonly name: string;
-  readonly identity: string;
-  readonly joins: string[];
-  readonly isPrivate: boolean;
   readonly owner: TypedItem;
   readonly #members: readonly TsSymbol[];
 
   constructor(owner: TypedItem, name: string, members: readonly TsSymbol[]) {
-    super(owner.version, extendPath(owner.path, name));
+    super(owner.version);
     this.name = name;
-    this.joins = [...new Set(keysOf(members))];
-    this.identity = this.joins.join(' ') || `${owner.identity} ${name}`;
-    this.isPrivate = name.startsWith('_');
     this.owner = owner;
-    this.#members = members;
+    // An array that was filled one by one has room for many more.
+    this.#members = members.slice();
+  }
+
+  get path(): Path {
+    return extendPath(this.owner.path, this.name);
+  }
+
+  get joins(): readonly string[] {
+    const [first, second] = this.#members;
+    return first && !second ? keysOfOne(first) : [...new Set(keysOf(this.#members))];
+  }
+
+  get identity(): string {
+    return this.joins.join(' ') || `${this.owner.identity} ${this.name}`;
+  }
+
+  get isPrivate(): boolean {
+    return this.name.startsWith('_');
   }
 
   redeclares(): string[] {
@@ -233,7 +250,7 @@ class MemberItem extends TypedItem {
   }
 
   get instance(): string | undefined {
-    const isGeneric = this.path.steps.length <= DEEPEST_INSTANCE && this.#ownNodes().some(hasGenericType);
+    const isGeneric = this.owner.path.steps.length < DEEPEST_INSTANCE && this.#ownNodes().some(hasGenericType);
     return isGeneric ? this.types.map(({ id }) => id).join() : undefined;
   }
 
@@ -321,7 +338,7 @@ class MemberItem extends TypedItem {
     const contents = () => [[this.types.flatMap((type) => this.version.surfaces.contents(type))]];
     const isMethod = this.#members.every(({ flags }) => flags & SymbolFlags.Method);
     // What is called is followed from here, so the link to its type need not follow it again.
-    const type = new LinkedItem(this, 'type', contents, LONGEST_CHAIN_OF_CALLS);
+    const type = new LinkedItem(this, 'type', contents, () => LONGEST_CHAIN_OF_CALLS);
     return new Map([...(isMethod ? [] : [['type', type] as const]), ...super.findLinks()]);
   }
 
@@ -351,13 +368,15 @@ class LinkedItem extends TypedItem {
   readonly isPrivate = false;
   readonly standsAlone = false;
   readonly name: 'parameters' | 'result' | 'type';
+  readonly path: Path;
   readonly #from: TypedItem;
   /** By signature, and then by place. */
   readonly #list: () => Type[][][];
-  readonly #depth: number;
+  readonly #depth: () => number;
 
-  constructor(from: TypedItem, role: LinkedItem['name'], list: () => Type[][][], depth: number) {
-    super(from.version, from.path);
+  constructor(from: TypedItem, role: LinkedItem['name'], list: () => Type[][][], depth: () => number) {
+    super(from.version);
+    this.path = from.path;
     this.name = role;
     this.#from = from;
     this.#list = list;
@@ -409,7 +428,7 @@ class LinkedItem extends TypedItem {
   }
 
   protected override findLinks(): Map<string, ApiItem> {
-    return super.findLinks(this.#depth);
+    return super.findLinks(this.#depth());
   }
 
   /** A parameter that takes anything, before the one that takes the options, does not take those too. */
@@ -417,16 +436,18 @@ class LinkedItem extends TypedItem {
     if (this.name !== 'parameters') return super.isOpen();
     const { surfaces } = this.version;
     const openBySignature = this.#list().map((places) => {
-      const last = places.findLastIndex((place) => place.some((type) => surfaces.ownMembers(type).length > 0));
+      const last = places.findLastIndex((place) => place.some((type) => surfaces.hasOwnMembers(type)));
       const candidates = places.slice(Math.max(0, last)).flat();
       return candidates.filter((type) => surfaces.isOpen(type) || surfaces.isEmpty(type));
     });
     // A component often has a further overload that adds the props of any element. Its plain one shows its own.
     const hasClosed = openBySignature.some(({ length }) => length === 0);
-    const addsToOwn = (type: Type) => type.isIntersectionType() && surfaces.ownMembers(type).length > 0;
+    const addsToOwn = (type: Type) => type.isIntersectionType() && surfaces.hasOwnMembers(type);
     return openBySignature.flat().some((type) => !(hasClosed && addsToOwn(type)));
   }
 }
+
+const keysOfOne = oncePer((member: TsSymbol) => [...new Set(keysOf([member]))]);
 
 function isAccessible({ declarations }: TsSymbol): boolean {
   const isOfClass = ({ kind }: { kind: ts.SyntaxKind }) =>

@@ -19,12 +19,7 @@ export class MemberTables {
   readonly #own = new Map<number, TsSymbol[]>();
   readonly #candidates = new Map<number, string[]>();
 
-  constructor(
-    types: ApiTypes,
-    api: API,
-    isOwn: (path: string) => boolean,
-    alternatives: (type: Type) => Type[],
-  ) {
+  constructor(types: ApiTypes, api: API, isOwn: (path: string) => boolean, alternatives: (type: Type) => Type[]) {
     this.#types = types;
     this.#api = api;
     this.#isOwn = isOwn;
@@ -38,8 +33,19 @@ export class MemberTables {
       const names = isComposed(type) ? this.candidatesIn(type) : [...this.#list(type).keys()];
       return names
         .flatMap((name) => this.named(type, name, () => names) ?? [])
-        .filter(({ declarations }) => declarations.length > 0 && declarations.every(({ path }) => this.#isOwn(path)));
+        .filter((member) => this.#isOwnMember(member));
     });
+  }
+
+  /** Whether `own` has any. Most often its first candidate shows that, and the hundreds of others need not be asked for. */
+  hasOwn(type: Type): boolean {
+    const [name] = this.candidatesIn(type);
+    const first = name === undefined ? undefined : this.named(type, name);
+    return (first && this.#isOwnMember(first)) || this.own(type).length > 0;
+  }
+
+  #isOwnMember({ declarations }: TsSymbol): boolean {
+    return declarations.length > 0 && declarations.every(({ path }) => this.#isOwn(path));
   }
 
   /** Whoever declares it. `siblings` are the names that will be asked for next. */
@@ -58,12 +64,14 @@ export class MemberTables {
   }
 
   hasAny(type: Type): boolean {
-    return this.own(type).length > 0 || this.#list(type).size > 0;
+    return this.hasOwn(type) || this.#list(type).size > 0;
   }
 
   #list(type: Type): Map<string, TsSymbol> {
     return remember(this.#listed, type.id, () => {
-      const members = [...this.#types.listProperties(type.flags & TypeFlags.Object ? type : type.getApparentType()).values()];
+      const members = [
+        ...this.#types.listProperties(type.flags & TypeFlags.Object ? type : type.getApparentType()).values(),
+      ];
       return new Map(members.filter(({ flags }) => !(flags & SymbolFlags.Prototype)).map((one) => [one.name, one]));
     });
   }

@@ -40,12 +40,7 @@ export class Surfaces {
 
   constructor(types: ApiTypes, api: API, isOwn: (path: string) => boolean) {
     this.#api = api;
-    this.#members = new MemberTables(
-      types,
-      api,
-      isOwn,
-      (type) => this.alternatives(type),
-    );
+    this.#members = new MemberTables(types, api, isOwn, (type) => this.alternatives(type));
     this.#types = types;
     this.#checker = types.checker;
     this.#isOwn = isOwn;
@@ -107,6 +102,10 @@ export class Surfaces {
   /** Those that the package declares. */
   ownMembers(type: Type): TsSymbol[] {
     return type.flags & SHAPED ? this.#members.own(type) : [];
+  }
+
+  hasOwnMembers(type: Type): boolean {
+    return (type.flags & SHAPED) !== 0 && this.#members.hasOwn(type);
   }
 
   /** Those of `ownMembers`, and of any that a utility type has left out. */

@@ -16,7 +16,7 @@ export interface Path {
 }
 
 export function extendPath({ module, steps }: Path, step: string): Path {
-  return { module, steps: [...steps, step] };
+  return { module, steps: steps.concat(step) };
 }
 
 export function toSymbol({ module, steps }: Path): ApiSymbol {
