@@ -10,7 +10,7 @@ const LEADING_SPREAD = {
   inside: { kind: 'object' },
 };
 
-for (const name of readdirSync('dist', { recursive: true }).filter((one) => one.endsWith('.js'))) {
+for (const name of readdirSync('dist', { recursive: true }).filter((one) => /\.(?:c?js|script)$/.test(one))) {
   const text = readFileSync(`dist/${name}`, 'utf8');
   const spreads = text.includes('...') ? parse('JavaScript', text).root().findAll({ rule: LEADING_SPREAD }) : [];
   const starts = spreads.map((node) => node.range().start.index).sort((a, b) => a - b);

@@ -33,14 +33,15 @@ export class Prefilter {
   constructor(literals: readonly Literal[]) {
     this.#longest = literals.reduce((most, { text }) => Math.max(most, text.length), 0);
     this.#wantedFrom = new Int32Array(literals.reduce((most, { owner }) => Math.max(most, owner + 1), 0));
-    const columnOf = columnsFor(literals);
-    this.#width = Math.max(...columnOf) + 1;
+    const characters = new Set(` ${literals.map(({ text }) => text.toLowerCase()).join('')}`);
+    const columnOf = columnsFor(characters, 1);
+    this.#width = Math.min(SPACE_COLUMN + characters.size, MOST_COLUMNS);
     const next = new Int32Array((1 + literals.reduce((sum, { text }) => sum + text.length, 0)) * this.#width);
     const afterSpace = this.#buildTrie(literals, columnOf, next);
     const cells = this.#withFallbacks(next);
     // More white space changes nothing.
     for (const state of afterSpace) cells[state * this.#width + SPACE_COLUMN] = state * this.#width * CELL_BYTES;
-    this.#table = { columnOf: columnOf.map((column) => column * CELL_BYTES), cells };
+    this.#table = { columnOf: columnsFor(characters, CELL_BYTES), cells };
   }
 
   /**
@@ -109,12 +110,14 @@ export class Prefilter {
 }
 
 /** Column 0 is for the bytes that no literal has. */
-function columnsFor(literals: readonly Literal[]): Uint8Array {
-  const columnOf = new Uint8Array(256).fill(SPACE_COLUMN, TAB, CARRIAGE_RETURN + 1);
-  const characters = new Set(` ${literals.map(({ text }) => text.toLowerCase()).join('')}`);
-  for (const [index, character] of [...characters].entries())
-    for (const spelling of [character, character.toUpperCase()])
-      columnOf[spelling.charCodeAt(0)] = Math.min(SPACE_COLUMN + index, MOST_COLUMNS - 1);
+function columnsFor(characters: ReadonlySet<string>, unit: number): Uint8Array {
+  const columnOf = new Uint8Array(256).fill(SPACE_COLUMN * unit, TAB, CARRIAGE_RETURN + 1);
+  let column = SPACE_COLUMN;
+  for (const character of characters) {
+    const offset = Math.min(column++, MOST_COLUMNS - 1) * unit;
+    columnOf[character.charCodeAt(0)] = offset;
+    columnOf[character.toUpperCase().charCodeAt(0)] = offset;
+  }
   return columnOf;
 }
 
