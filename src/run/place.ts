@@ -1,5 +1,6 @@
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { FILES } from '../core/artifact-names.js';
+import { oncePer } from '../core/maps.js';
 import type { RunConfig } from '../core/run-config.js';
 import { shellWord } from '../core/text.js';
 import type { CommonOptions } from '../store/environment.js';
@@ -58,6 +59,8 @@ export function pathIn(place: Place, name: string): string {
 
 /** A command on the run, ready to paste. */
 export function commandOn(place: Place, name: string, args: readonly (string | number)[] = []): string {
-  const words = ['ruleseal', name, '--run-config', shown(place, place.configPath), ...args];
+  const words = ['ruleseal', name, '--run-config', shownConfig(place), ...args];
   return words.map((word) => shellWord(String(word))).join(' ');
 }
+
+const shownConfig = oncePer((place: Place) => shown(place, place.configPath));

@@ -1,8 +1,10 @@
+import type * as z from 'zod';
 import { sampleFile, verdictsFile } from '../core/artifact-names.js';
 import type { EntryOf } from '../core/ledger/events.js';
 import type { Placement } from '../core/ledger/lineage.js';
 import { findRewriteOverride, overridesOf } from '../core/ledger/overrides.js';
 import { findOnceWrong } from '../core/ledger/rewrites.js';
+import { oncePer, remember } from '../core/maps.js';
 import { deriveSeed } from '../core/precision/rank.js';
 import { type SampledHit, sampleSchema } from '../core/precision/sample.js';
 import type { JudgedDraw, ScoreInput, StoredSample } from '../core/precision/score.js';
@@ -17,7 +19,7 @@ import {
   verdictsSchema,
 } from '../core/precision/verdicts.js';
 import { isProvedByName, isWarranted, RESOLVER_JUDGE } from '../core/precision/vouching.js';
-import { fail, failOn, mapOrFail } from '../core/problems.js';
+import { type ErrorCode, fail, failOn, mapOrFail } from '../core/problems.js';
 import type { Rule } from '../core/rules/rule.js';
 import { parseShape } from '../core/shape.js';
 import { listSome, plural } from '../core/text.js';
@@ -26,7 +28,7 @@ import { isResolvable } from '../languages/table.js';
 import { readDraft, type TrackedRule } from './draft.js';
 import { readOptional } from './inspect.js';
 import type { RunView } from './run-view.js';
-import { findSample, findVerdicts } from './shared-files.js';
+import { findSample, findVerdicts, type RuleFile } from './shared-files.js';
 
 export function sampleCommand(run: RunView, ruleId: string, ...args: (string | number)[]): string {
   return run.command('sample-pattern-hits', '--rule-id', ruleId, ...args);
@@ -46,11 +48,9 @@ export function readSample(run: RunView, tracked: TrackedRule): StoredSample {
   if (run.ledger.having('sample', 'sample_hash', sampleHash).length === 0) {
     fail('SAMPLE_TAMPERED', `${name} was edited: the ledger knows no sample with its hash. ${fix}`);
   }
-  const sample = run.artifacts.parsed(name, name === sampleFile(id) ? sampleSchema : found, () =>
-    parseShape(sampleSchema, found.value(), 'SAMPLE_TAMPERED', name, fix),
-  );
+  const sample = parseOnce(run, found, sampleSchema, 'SAMPLE_TAMPERED', fix);
   const stale = (why: string) => fail('SAMPLE_STALE', `${name} ${why}. ${fix}`);
-  if (sample?.rule_id !== id) return stale('is the sample of another rule');
+  if (sample.rule_id !== id) stale('is the sample of another rule');
   if (sample.pattern_revision !== revision)
     stale(`was drawn for revision ${sample.pattern_revision}, and rule ${id} is at ${revision}`);
   if (sample.manifest_rule_hash !== rule_hash)
@@ -67,6 +67,14 @@ export function readSample(run: RunView, tracked: TrackedRule): StoredSample {
   return { sample, sampleHash, sampleArtifact: name };
 }
 
+const parsesOf = oncePer((_artifacts: object) => new Map<string, unknown>());
+
+/** It goes by the hash, so a file that moves into a shared one is not parsed again. */
+function parseOnce<T>(run: RunView, file: RuleFile, schema: z.ZodType<T>, code: ErrorCode, fix?: string): T {
+  const parse = () => parseShape(schema, file.value(), code, file.name, fix);
+  return remember(parsesOf(run.artifacts), `${code} ${file.hash}`, parse) as T;
+}
+
 /** Only a rule about every use of an API misses something by passing over a use. */
 export function hasRecall(rule: Rule): boolean {
   return isProvedByName(rule) && isResolvable(rule.symbols);
@@ -76,12 +84,7 @@ export function hasRecall(rule: Rule): boolean {
 export function readVerdicts(run: RunView, { sample, sampleHash }: StoredSample): Verdict[] {
   const found = findVerdicts(run.artifacts, sample.rule_id);
   if (!found) return [];
-  const file = run.artifacts.parsed(
-    found.name,
-    found.name === verdictsFile(sample.rule_id) ? verdictsSchema : found,
-    () => parseShape(verdictsSchema, found.value(), 'VERDICTS_INVALID', found.name, ''),
-  );
-  if (!file) return [];
+  const file = parseOnce(run, found, verdictsSchema, 'VERDICTS_INVALID');
   failOn(checkVerdicts(file, sample, sampleHash));
   return verdictsOf(file);
 }

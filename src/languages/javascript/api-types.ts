@@ -46,7 +46,8 @@ export class ApiTypes {
   readonly #typesOfSymbols = new Map<TsSymbol, Type>();
   readonly typeOf = askedOnce((symbol: TsSymbol) => this.checker.getTypeOfSymbol(symbol), this.#typesOfSymbols);
   readonly declaredType = askedOnce((symbol: TsSymbol) => this.checker.getDeclaredTypeOfSymbol(symbol));
-  readonly symbolAt = askedOnce((node: ts.Node) => this.checker.getSymbolAtLocation(node));
+  readonly #symbolsAt = new Map<ts.Node, TsSymbol | undefined>();
+  readonly symbolAt = askedOnce((node: ts.Node) => this.checker.getSymbolAtLocation(node), this.#symbolsAt);
   readonly typeAt = askedOnce((node: ts.Node) => this.checker.getTypeAtLocation(node));
   readonly contextOf = askedOnce((node: ts.Node) => this.checker.getContextualType(node as ts.Expression));
   readonly overloadAt = askedOnce((call: ts.Node) => this.checker.getResolvedSignature(call).declaration);
@@ -87,6 +88,13 @@ export class ApiTypes {
     const found = open.length > 1 ? this.checker.getTypeOfSymbol(open) : [];
     for (const [index, type] of found.entries()) this.#typesOfSymbols.set(open[index] as TsSymbol, type);
     return symbols.map(this.typeOf);
+  }
+
+  /** Asks in one round trip what `symbolAt` will need. */
+  askForSymbols(nodes: readonly ts.Node[]): void {
+    const open = [...new Set(nodes)].filter((node) => !this.#symbolsAt.has(node));
+    const found = open.length > 1 ? this.checker.getSymbolAtLocation(open) : [];
+    for (const [index, symbol] of found.entries()) this.#symbolsAt.set(open[index] as ts.Node, symbol);
   }
 
   /** Asks what `linksOf` will need for all of them, in one round trip for each link of the longest chain. */

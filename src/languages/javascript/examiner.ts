@@ -85,6 +85,11 @@ export class Examiner {
               (tag): Reference => ({ kind: 'key', name: tag, whole: tag, holder: tag.attributes }),
             )
           : namesIn(this.#file, name).flatMap(referencesAt);
+      // Finding what a variable is costs the checker less than being asked does.
+      const variables = references.map((one) =>
+        one.kind === 'member' ? one.object : one.kind === 'variable' && one.name,
+      );
+      this.#around.types.askForSymbols(variables.flatMap((node) => (node && ts.isIdentifier(node) ? node : [])));
       return references.map((reference) => this.#toSite(reference));
     });
   }
