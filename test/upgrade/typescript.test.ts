@@ -138,6 +138,24 @@ const KINDS = {
     `spin(); // gone
      reel();`,
   ],
+  'the type of a name that is only a value now': [
+    `export interface Dye { tint(): void } export declare const Dye: { mix(): void };
+     export declare class Vat { stir(): void } export interface Mordant { ph: number } export declare enum Hue { Red }`,
+    `export declare const Dye: { mix(): void }; interface Tub { stir(): void }
+     export declare const Vat: { new (): Tub; prototype: Tub }; export declare function Mordant(): void;
+     export declare const Hue: { Red: 0 }; export type Hue = 0; export {};`,
+    `import { Dye, Hue, type Mordant, Vat } from 'loom';
+     import * as loom from 'loom';
+     let dye: Dye; // gone
+     let dyes: loom.Dye[]; // gone
+     let maker: typeof Dye;
+     Dye.mix();
+     new Vat().stir();
+     class Deep extends Vat {}
+     class Like implements Vat {} // gone
+     let salt: Mordant; // gone
+     let hue: Hue = Hue.Red;`,
+  ],
   'the value of a class that has become an interface': [
     'export declare class Frame { beat(): void } export declare class Reed {}',
     'export interface Frame { beat(): void } export interface Reed {} export declare const Reed: new () => Reed;',

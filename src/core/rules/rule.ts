@@ -90,7 +90,7 @@ export const symbolSchema = z.strictObject({
   arity: count.optional(),
   /** The parameter types, which tell overloads apart: simple names in Java, and as declared in TypeScript. */
   parameters: z.array(nonBlank).optional(),
-  kind: z.enum(['reference', 'call', 'override', 'value']).optional(),
+  kind: z.enum(['reference', 'call', 'override', 'value', 'type']).optional(),
   /** Only calls that pass this argument or option. */
   keyword: nonBlank.optional(),
   /** Only uses that come by this module and name, where the same declaration has other names that stay. */

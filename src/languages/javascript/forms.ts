@@ -29,7 +29,8 @@ export class Forms {
     const otherUse = (why: string) => refuted(`${resolved}, but ${why}.`, 'RIGHT_CONSTRUCT_WRONG_CONTEXT');
     if (target.only && !usesHalf(reference, target.only))
       return otherUse(`only the ${target.only} of that name is deprecated`);
-    if (symbol.kind === 'value' && !usesHalf(reference, 'value')) return otherUse('is not used as a value there');
+    if ((symbol.kind === 'value' || symbol.kind === 'type') && !usesHalf(reference, symbol.kind))
+      return otherUse(`is not used as a ${symbol.kind} there`);
     if (reference.kind === 'definition')
       return symbol.parameters || symbol.arity !== undefined
         ? unresolved(`${resolved}, and overrides it, but only some of its calls are retired.`)

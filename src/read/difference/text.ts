@@ -143,6 +143,7 @@ function spell({ language, module, name, keyword, parameters, kind }: ApiSymbol)
   const path = name === undefined || name === '<init>' ? module : `${module}.${name}`;
   const api = `\`${name === '<init>' ? 'new ' : ''}${path}${parameters ? `(${parameters.join(', ')})` : ''}\``;
   if (kind === 'value') return `The value of ${api}`;
+  if (kind === 'type') return `The type ${api}`;
   if (kind === 'override') return `The right to override ${api}`;
   if (keyword === undefined) return api;
   // JavaScript has no keyword arguments, and a parameter of the same name may well stay.

@@ -97,8 +97,10 @@ export function moduleWords({ module, name, kind, keyword }: ApiSymbol, globals?
     const id = [...names.id, keyword, 'argument'];
     return { id, key: `${names.key}(${keyword})`, title: `Passing ${keyword} to ${path}()`, description };
   }
-  if (kind === 'value')
-    return { ...names, title: `The value of ${path}`, description: `A use of ${api} as a value, and not as a type.` };
+  if (kind === 'value' || kind === 'type') {
+    const description = `A use of ${api} as a ${kind}, and not as a ${kind === 'value' ? 'type' : 'value'}.`;
+    return { ...names, title: kind === 'value' ? `The value of ${path}` : `The type ${path}`, description };
+  }
   return kind === 'call'
     ? { ...names, title: `The ${path}() constructor`, description: `A call of ${api}, with or without new.` }
     : { ...names, title: path, description: `A reference to ${api}, whether it is called or not.` };

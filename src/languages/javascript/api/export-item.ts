@@ -6,11 +6,17 @@ import { isModule } from '../api-types.js';
 import { keyOf } from '../nodes.js';
 import { countTypeParameters, printHead, readDeprecation, resolveAll } from './declarations.js';
 import { isScript } from './exports.js';
-import { type Lookup, NAMEABLE, TypedItem, VALUE } from './items.js';
+import { type Lookup, NAMEABLE, TypedItem } from './items.js';
 import { extendPath, type Path, toSymbol, type Version } from './version.js';
 
 const { ClassDeclaration, InterfaceDeclaration, TypeAliasDeclaration } = ts.SyntaxKind;
 const TYPE_KINDS = [ClassDeclaration, InterfaceDeclaration, TypeAliasDeclaration];
+const { Class, Enum, Interface, TypeAlias, Variable } = SymbolFlags;
+/** An export may stay and lose one of its meanings. Each is a part of it, which one that is declared only as `loses` lacks. */
+const MEANINGS = [
+  { kind: 'value', has: Class | Enum | SymbolFlags.Function | Variable, loses: Interface | TypeAlias },
+  { kind: 'type', has: Class | Enum | Interface | TypeAlias, loses: SymbolFlags.Function | Variable },
+] as const;
 const NO_EXPORTS: ReadonlyMap<string, TsSymbol> = new Map();
 
 /** A module, or what a module or a namespace exports. */
@@ -108,7 +114,8 @@ export class ExportItem extends TypedItem {
   }
 
   override part(name: string, like?: ApiItem): Lookup {
-    if (name === VALUE) return this.kind === 'type' && !(this.#meant.flags & SymbolFlags.Value) ? undefined : 'unknown';
+    const meaning = MEANINGS.find(({ kind }) => name === `<${kind}>`);
+    if (meaning) return this.#lacks(meaning) ? undefined : 'unknown';
     const { exports } = this.version;
     const exported = this.#exports().get(name);
     if (exported) return new ExportItem(this.version, extendPath(this.path, name), exported);
@@ -141,25 +148,30 @@ export class ExportItem extends TypedItem {
       ([name, symbol]) => new ExportItem(this.version, extendPath(this.path, name), symbol),
     );
     const others = isModule(this.#meant) ? this.members() : super.findParts();
-    return [...exported, ...others.filter(({ name }) => !this.#exports().has(name)), ...this.#value()];
+    return [...exported, ...others.filter(({ name }) => !this.#exports().has(name)), ...this.#meanings()];
   }
 
-  #value(): ApiItem[] {
-    if (!(this.#meant.flags & (SymbolFlags.Class | SymbolFlags.Enum | SymbolFlags.Function | SymbolFlags.Variable)))
-      return [];
-    const value: ApiItem = {
-      name: VALUE,
+  #meanings(): ApiItem[] {
+    return MEANINGS.filter(({ has }) => this.#meant.flags & has).map(({ kind }) => ({
+      name: `<${kind}>`,
       kind: 'keyword',
-      identity: `${this.identity} ${VALUE}`,
-      symbols: this.symbols.map((symbol) => ({ ...symbol, kind: 'value' })),
+      identity: `${this.identity} ${kind}`,
+      symbols: this.symbols.map((symbol) => ({ ...symbol, kind })),
       isPrivate: false,
       standsAlone: true,
+      usage: kind === 'type' ? kind : undefined,
       declaration: () => this.declaration(),
       deprecation: () => undefined,
       parts: () => [],
       part: () => undefined,
-    };
-    return [value];
+    }));
+  }
+
+  #lacks({ kind, loses }: (typeof MEANINGS)[number]): boolean {
+    const { flags } = this.#meant;
+    return (
+      (flags & loses) !== 0 && !(flags & (kind === 'type' ? SymbolFlags.Type : SymbolFlags.Value)) && !this.#isScript()
+    );
   }
 
   protected override signatures(): Signature[] {

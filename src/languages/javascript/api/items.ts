@@ -23,8 +23,6 @@ const LONGEST_CHAIN_OF_CALLS = 3;
 const DEEPEST_INSTANCE = 3;
 /** A rule can spell such a name as one step of a path. */
 export const NAMEABLE = /^(?!__@|__#)[\p{L}_$][\p{L}\p{N}_$:/-]*$/u;
-/** The part of a class or an enum that is lost when only its type stays. */
-export const VALUE = '<value>';
 
 export type Lookup = ApiItem | 'unknown' | undefined;
 
@@ -76,7 +74,7 @@ export abstract class TypedItem implements ApiItem {
   }
 
   part(name: string, like?: ApiItem): Lookup {
-    if (name === VALUE) return 'unknown';
+    if (name.startsWith('<')) return 'unknown';
     if (name.startsWith('(')) return this.overloads().find((one) => one.name === name) ?? 'unknown';
     if (like instanceof MemberItem) this.#counterpart = like.owner;
     const found = this.#named(name).filter(isAccessible);
