@@ -202,8 +202,13 @@ function judge({ file, start, causes }: NewError, findings: Map<string, SpannedF
 }
 
 /** A pattern's match may run on over code that has nothing to do with it, so only its first line counts. */
-function overlaps({ line, column, end }: SpannedFinding, place: Place): boolean {
+function overlaps({ line, column, end, uses }: SpannedFinding, place: Place): boolean {
   const isBefore = (a: Position, b: Position) => (a.line - b.line || a.column - b.column) < 0;
-  const last = { line, column: end?.line === line ? Math.max(end.column, column + 1) : Infinity };
-  return isBefore({ line, column }, place.end) && isBefore(place.start, last);
+  const covers = (from: number, to: number) =>
+    isBefore({ line, column: from }, place.end) && isBefore(place.start, { line, column: to });
+  // One finding stands for all uses on its line.
+  return (
+    covers(column, end?.line === line ? Math.max(end.column, column + 1) : Infinity) ||
+    uses.some((use) => use.line === line && covers(use.column, use.column + use.span.end - use.span.start))
+  );
 }

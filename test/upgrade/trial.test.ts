@@ -41,6 +41,12 @@ export function fray(): string;`;
 const BREAK = "import { tension } from 'loom';\nexport const n: number = tension();\n";
 
 describe('TypeScript', () => {
+  test('a finding explains the error at each of its uses on one line', async () => {
+    const code = "import * as loom from 'loom';\nexport let pair: [loom.Hook, loom.Hook];\n";
+    const { trial, unexplained } = await tryOut(await Upgrade.sealed(OLD, NEW, code));
+    expect([trial.findings, unexplained]).toEqual([2, []]);
+  });
+
   test('an error that an uncommitted edit brings counts under both versions, and a clean trial says that it is done', async () => {
     const faulty = 'export const before: string = 1;\n';
     const project = await Upgrade.sealed(

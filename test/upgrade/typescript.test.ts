@@ -156,6 +156,21 @@ const KINDS = {
      let salt: Mordant; // gone
      let hue: Hue = Hue.Red;`,
   ],
+  'members that only a copy of the old version keeps, and none of an object that code only passes': [
+    `export interface Gauge { rows: number; ply: number } export declare class Bobbin { wind(): void; empty(): void }
+     export declare function measure(): Gauge; export declare function load(setup: { bobbin: Bobbin }): void;`,
+    {
+      'index.d.ts': `export declare class Bobbin { wind(): void; empty(): void }
+        export declare function measure(): { rows: number }; export declare function load(setup: { bobbin: { wind(): void } }): void;`,
+      'v1.d.ts': `export interface Gauge { rows: number; ply: number } export declare class Bobbin { wind(): void; empty(): void }
+        export declare function measure(): Gauge; export declare function load(setup: { bobbin: Bobbin }): void;`,
+    },
+    `import { Bobbin, load, measure } from 'loom';
+     measure().ply; // gone
+     measure().rows;
+     load({ bobbin: new Bobbin() });
+     new Bobbin().empty();`,
+  ],
   'the value of a class that has become an interface': [
     'export declare class Frame { beat(): void } export declare class Reed {}',
     'export interface Frame { beat(): void } export interface Reed {} export declare const Reed: new () => Reed;',
@@ -341,6 +356,38 @@ test('what is newly deprecated is MEDIUM, also one overload alone, and gets the 
   expect(await project.found('MEDIUM')).toEqual(marked(code, 'deprecated'));
   expect(await project.found()).toEqual([]);
   expect(project.rules.flatMap(({ replacement }) => replacement?.symbol?.name ?? [])).toEqual(['reel']);
+});
+
+test('where a function is split into overloads, the calls that get a deprecated one are MEDIUM', async () => {
+  const code = `import { cut, dye, yarn } from 'loom';
+    cut();
+    cut(1); // deprecated
+    cut(1, 'a'); // deprecated
+    dye('red');
+    dye('red', 2); // deprecated
+    yarn.ply(2); // deprecated
+    yarn.twist(2);`;
+  const project = await Upgrade.sealed(
+    `export function cut(at?: number, by?: string): void; export function dye(hue: string, dips?: number): void;
+     export const yarn: { ply(count: number): void; twist(turns: number | string): void };`,
+    `export function cut(setup?: { at?: number }): void;\n/** @deprecated */ export function cut(at?: number, by?: string): void;
+     export function dye(hue: string): void;\n/** @deprecated */ export function dye(hue: string, dips?: number): void;
+     export const yarn: { ply(setup: { count: number }): void;\n/** @deprecated */ ply(count: number): void;
+       twist(turns: number): void;\n/** @deprecated */ twist(turns: string): void };`,
+    code,
+  );
+  expect(await project.found('MEDIUM')).toEqual(marked(code, 'deprecated'));
+  expect(project.rules).toHaveLength(3);
+});
+
+test('a property that has become a getter has the same type', async () => {
+  const code = "import { Frame } from 'loom';\nnew Frame().width;\nnew Frame().depth;\n";
+  const project = await Upgrade.sealed(
+    'export class Frame { readonly width: number; readonly depth: number }',
+    'export class Frame { get width(): number; get depth(): string }',
+    code,
+  );
+  expect(project.difference.match(/^- .*/gm)).toEqual(['- `loom.Frame.depth` has another type.']);
 });
 
 test('an option is no replacement for one that takes other values', async () => {

@@ -3,7 +3,7 @@ import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { ApiItem, CallForm, PackageApi } from '../../languages/package-api.js';
 import { listLostFunctions, listPlaced } from './broken-calls.js';
 import { type Change, type Pairing, type Staying, withSymbols } from './change.js';
-import { findNewHome, mayBeRenamed, NewNames } from './successors.js';
+import { findCopies, findNewHome, mayBeRenamed, NewNames } from './successors.js';
 
 /** A change as the walk finds it, before it is known which other names of its declaration stay. */
 interface Finding extends Omit<Change, 'names'> {
@@ -40,11 +40,13 @@ export class Comparison {
     this.newNames = new NewNames(fresh);
     for (const module of modules) this.#visit(module, fresh.module(module.name), undefined, false);
     this.#catchUp();
+    const isInCopy = findCopies(modules, fresh);
     for (const finding of this.#findings.values()) {
       const [{ old: gone, isPrivate }] = finding.names;
       if (finding.fate !== 'removed') continue;
       finding.home = findNewHome(gone, this.newNames);
-      if (finding.home) this.#later.push({ old: gone, fresh: finding.home, owner: undefined, isPrivate });
+      if (finding.home && !isInCopy(gone, finding.home))
+        this.#later.push({ old: gone, fresh: finding.home, owner: undefined, isPrivate });
       this.#catchUp();
     }
     for (const { fate, home, names } of [...this.#findings.values()])

@@ -106,6 +106,25 @@ export function findNewHome(gone: ApiItem, names: NewNames): ApiItem | undefined
   return !isEmptyModule && shareKept(gone, home) >= 0.5 ? home : undefined;
 }
 
+/**
+ * Tells whether a new home lies in a copy of the old module, as `kit/v1` is one of `kit`: it has its own declarations of the
+ * names that stay. What is kept there is still lost to code that goes on importing the module itself.
+ */
+export function findCopies(modules: readonly ApiItem[], api: PackageApi): (gone: ApiItem, home: ApiItem) => boolean {
+  const known = new Map<string, boolean>();
+  return ({ symbols: [from] }, { symbols: [to] }) =>
+    remember(known, `${from?.module} ${to?.module}`, () => {
+      const parts = modules.find(({ name }) => name === from?.module)?.parts() ?? [];
+      const [own, other] = [from, to].map((one) => one && api.module(one.module));
+      if (typeof own !== 'object' || typeof other !== 'object') return false;
+      const copied = parts.filter((part) => {
+        const [staying, namesake] = [own.part(part.name, part), other.part(part.name, part)];
+        return typeof staying === 'object' && typeof namesake === 'object' && staying.identity !== namesake.identity;
+      });
+      return copied.length * 4 > parts.length;
+    });
+}
+
 /** Whether a type that has come since has nearly all its members. That is too little for a replacement. */
 export function mayBeRenamed(gone: ApiItem, names: NewNames): boolean {
   const own = [...new Set(gone.memberNames?.())];

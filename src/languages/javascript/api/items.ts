@@ -4,7 +4,7 @@ import { groupBy, oncePer } from '../../../core/maps.js';
 import type { ApiSymbol } from '../../../core/rules/rule.js';
 import type { ApiItem, CallForm, Typing } from '../../package-api.js';
 import { keysOf } from '../api-types.js';
-import { hasModifier, listBases, parametersOf } from '../nodes.js';
+import { hasModifier, listBases } from '../nodes.js';
 import {
   hasGenericType,
   hasPlainType,
@@ -14,6 +14,7 @@ import {
   readDeprecation,
   resolveAll,
 } from './declarations.js';
+import { OverloadItem } from './overloads.js';
 import { readTyping } from './typing.js';
 import { extendPath, type Path, toSymbol, type Version } from './version.js';
 
@@ -75,7 +76,7 @@ export abstract class TypedItem implements ApiItem {
 
   part(name: string, like?: ApiItem): Lookup {
     if (name.startsWith('<')) return 'unknown';
-    if (name.startsWith('(')) return this.overloads().find((one) => one.name === name) ?? 'unknown';
+    if (like instanceof OverloadItem) return like.findIn(this, this.signatureNodes()) ?? 'unknown';
     if (like instanceof MemberItem) this.#counterpart = like.owner;
     const found = this.#named(name).filter(isAccessible);
     if (found.length > 0) return new MemberItem(this, name, found);
@@ -183,29 +184,8 @@ export abstract class TypedItem implements ApiItem {
     return [...new Set(resolveAll(handles.filter(({ path }) => this.version.packages.isOwn(path))))];
   }
 
-  /** An overload is a part only so that it can be deprecated alone. One that is missing is a changed signature. */
   protected overloads(): ApiItem[] {
-    const nodes = this.signatureNodes();
-    if (nodes.length < 2 || this.deprecation() !== undefined) return [];
-    const named = groupBy(nodes, (node) => `(${parametersOf(node).join(', ')})`);
-    return [...named].map(([name, alike]) => {
-      const item = this;
-      return {
-        name,
-        kind: 'keyword',
-        identity: `${this.identity} ${name}`,
-        get symbols() {
-          return item.symbols.map((symbol) => ({ ...symbol, parameters: parametersOf(alike[0]) }));
-        },
-        isPrivate: false,
-        standsAlone: true,
-        usage: this.kind === 'member' ? 'accessed' : undefined,
-        declaration: () => printHead(alike[0]),
-        deprecation: () => readDeprecation(alike),
-        parts: () => [],
-        part: () => undefined,
-      };
-    });
+    return OverloadItem.listOf(this, this.signatureNodes());
   }
 }
 
@@ -293,6 +273,8 @@ class MemberItem extends TypedItem {
   /** The resolver may take a type for one that it extends. That is too coarse for a removal, which goes by the call. */
   narrowSymbols(fate: 'removed' | 'deprecated'): ApiSymbol[] {
     if (fate === 'deprecated') return this.owner instanceof LinkedItem ? [] : this.#reaching([this.path]);
+    // What code passes may have more methods than are asked for.
+    if (this.owner.name === 'type' && this.owner.depthInArgument && this.usage === 'accessed') return [];
     // An option within an option, or a field that a callback gets, goes by the whole way from the call.
     if (this.owner.depthInArgument) return this.#reaching([this.path]).map((symbol) => ({ ...symbol, exact: true }));
     return this.usage === 'given' ? this.owner.takers().map((symbol) => ({ ...symbol, keyword: this.name })) : [];

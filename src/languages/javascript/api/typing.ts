@@ -7,7 +7,8 @@ const STANDARD = /^(?:Promise|Partial|Required|NonNullable|(?:Async)?Iterable|(?
 
 /** Of a signature or a property. */
 export function readTyping(node: ts.Node): Typing {
-  const isProperty = ts.isPropertySignatureDeclaration(node) || ts.isPropertyDeclaration(node);
+  const isProperty =
+    ts.isPropertySignatureDeclaration(node) || ts.isPropertyDeclaration(node) || ts.isGetAccessorDeclaration(node);
   return {
     text: printHead(node),
     takes: () => (isProperty ? [node] : listParameters(node)).map(listValues),
