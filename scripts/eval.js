@@ -88,7 +88,10 @@ if (isUpgrade) {
   );
   const isClaimed = ({ file, rule_id }) =>
     removals.has(rule_id) && /\.(?:tsx?|java|py)$/.test(file) && !broken.has(file);
-  report('the code', linesOf(lines), own, own.findings.filter(isClaimed));
+  // A line that breaks is not found by calling it deprecated.
+  const deprecations = new Set(own.all.filter(({ category }) => category === 'DEPRECATION').map(({ id }) => id));
+  const findings = own.findings.filter(({ rule_id }) => !deprecations.has(rule_id));
+  report('the code', linesOf(lines), { ...own, findings }, own.findings.filter(isClaimed));
 } else {
   const other = await sealAndCheck('empty', 'other');
   const truth = linesOf(ORACLES[oracle](code, first, other.all));

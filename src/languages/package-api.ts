@@ -17,7 +17,7 @@ export interface ApiItem {
   joins?: readonly string[] | undefined;
   /** For a member: the identities of those that it declares again, if a resolver takes its uses for theirs. */
   redeclares?(): string[];
-  /** For a member of a generic type: tells apart the types that one declaration has for different type arguments. */
+  /** Tells apart the forms of one declaration, such as the types of a member for different type arguments. */
   instance?: string | undefined;
   /** How a rule names it. Empty if no rule can, or need: a Java package is gone when its types are. */
   symbols: ApiSymbol[];

@@ -85,6 +85,18 @@ test.each([
      dye({});`,
   ],
   [
+    'more options that are required now than a rule can have shapes',
+    'export declare function wind(setup: { yarn?: string }): null; export declare const Reel: (props: { a?: 1; b?: 1 }) => null;',
+    `export declare function wind(setup: { yarn?: string; ${Array.from({ length: 200 }, (_, at) => `key${at}: 1`).join('; ')} }): null;
+     export declare const Reel: (props: { a: 1; b: 1 }) => null;`,
+    `import { Reel, wind } from 'loom';
+     wind({ key0: 1 }); // gone
+     <Reel a={1} />; // gone
+     <Reel a={1} b={1} />;
+     Reel({ b: 1 }); // gone
+     Reel({ a: 1, b: 1 });`,
+  ],
+  [
     'a use that breaks though its name is only deprecated',
     `export interface Row<Yarn> { at: number } export declare function dye(look: { tint?: string }): void;`,
     `/** @deprecated */ export interface Row { at: number }

@@ -171,6 +171,14 @@ const KINDS = {
      load({ bobbin: new Bobbin() });
      new Bobbin().empty();`,
   ],
+  'the value of a name that is exported only as a type now': [
+    'declare class Frame { beat(): void } declare class Reed {} export { Frame, Frame as Rack }; export type { Reed };',
+    'declare class Frame { beat(): void } declare class Reed {} export { Frame }; export type { Frame as Rack, Reed };',
+    `import { Frame, Rack, Reed } from 'loom';
+     new Rack().beat(); // gone
+     let rack: Rack, reed: Reed;
+     new Frame().beat();`,
+  ],
   'the value of a class that has become an interface': [
     'export declare class Frame { beat(): void } export declare class Reed {}',
     'export interface Frame { beat(): void } export interface Reed {} export declare const Reed: new () => Reed;',
@@ -215,6 +223,24 @@ test.each(Object.entries(KINDS))('finds %s', async (_kind, [old, fresh, code]) =
 
 const checked = async (project, ...args) =>
   JSON.parse((await project.cli('check', 'src', '--format', 'json', ...args)).stdout);
+
+test('neither a key without a type nor a global function is a possible use of a member', async () => {
+  const code = `import { type Tags, Frame } from 'loom';
+    declare const some: any;
+    const tags: Tags = { title: 'a' }; // gone
+    some.save({ title: 'a' });
+    some.title; // possible
+    test('a', () => {});
+    some.test('a', 1); // possible`;
+  const project = await Upgrade.sealed(
+    'export interface Tags { title: string } export class Frame { test(a: string, b: number): void }',
+    'export class Frame { test(a: string): void }',
+    code,
+  );
+  const { findings, possible } = await checked(project, '--possible');
+  expect(findings.filter(({ line }) => line === 3)).toHaveLength(2);
+  expect(possible.map(({ text }) => text.trim()).sort()).toEqual(marked(code, 'possible'));
+});
 
 test('a member that each alternative of a union declares again is reported once', async () => {
   const declare = (member) => `export interface State { ${member('boolean')} }

@@ -91,6 +91,8 @@ export function identify(site: Site, symbol: ApiSymbol, { types, targets, copies
   const isEveryUse = !wantsCall(symbol) && !symbol.parameters;
   if (isMember && isVariable && isEveryUse && ends.some((end) => declaresVariable(end) && !isInstalled(end)))
     return no('it is a variable, and what that is given is judged where it is written');
+  if (isMember && isVariable && home !== GLOBAL && !types.symbolAt(reference.name)?.declarations.length)
+    return no('it is a global variable, not a member');
   const declaredIn = ends[0] ? `it is declared in ${posix.basename(ends[0].path)}` : 'its type does not inherit it';
   if (match === 'akin') return open(`${declaredIn}, for a type that is related to that of ${api}`);
   const isSettled = match === 'other' && (!isVariable || ends.some(isInstalled));

@@ -1,7 +1,8 @@
 import { lastNameOf } from '../../core/evidence/check.js';
 import { type JsonObject, own } from '../../core/json.js';
+import { groupBy } from '../../core/maps.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
-import { plural } from '../../core/text.js';
+import { listSome, plural } from '../../core/text.js';
 import type { ChangedCalls } from '../reader.js';
 import type { BrokenCalls, CountRange } from './broken-calls.js';
 import type { ChangeData } from './text.js';
@@ -33,6 +34,9 @@ function counting([low, high]: CountRange, child: JsonObject = {}): JsonObject {
     ...(high !== null && { not: { has: { nthChild: high + 1, ...child } } }),
   };
 }
+
+/** A shape has a limited size, and an object that was written for the old version hardly has so many of the new keys. */
+const MOST_KEYS = 10;
 
 /** By the kind of a node, its field that holds the name of the API. */
 const CALLS = { call_expression: 'function', new_expression: 'constructor' };
@@ -66,12 +70,20 @@ function toScriptShapes({
       ),
       types: { GIVEN: 'function' },
     })),
-    ...keys.flatMap(({ name, position }) => {
+    ...[...groupBy(keys, ({ position }) => position)].flatMap(([position, own]) => {
+      const names = own.slice(0, MOST_KEYS).map(({ name }) => name);
       // A spread or a computed key may be any key.
-      const given = { regex: `^(\\.\\.\\.|\\[|(async\\s+|get\\s+|\\*\\s*)*'?${name}\\b)` };
-      const lacking = { has: { nthChild: position, kind: 'object', not: { has: given } } };
-      const call = use('arguments', [lacking, unspread], `does not pass ${name}`);
-      return position === 1 && name !== 'children' ? [call, { ...call, rule: toElementWithout(name) }] : call;
+      const lacking = names.map((name) => ({
+        not: { has: { regex: `^(\\.\\.\\.|\\[|(async\\s+|get\\s+|\\*\\s*)*'?${name}\\b)` } },
+      }));
+      const object = { has: { nthChild: position, kind: 'object', any: lacking } };
+      const call = use(
+        'arguments',
+        [object, unspread],
+        `does not pass ${names.length > 1 ? 'all of ' : ''}${listSome(names)}`,
+      );
+      const props = position === 1 ? names.filter((name) => name !== 'children') : [];
+      return props.length > 0 ? [call, { ...call, rule: toElementWithout(props) }] : call;
     }),
     ...type_arguments.map(typed(CALLS)),
     ...type_uses.map(typed(TYPE_USES)),
@@ -85,11 +97,16 @@ function toJavaShapes({ heirs }: BrokenCalls): CallShape[] {
   return [{ language: 'java', rule: { any, pattern: '$API', inside }, reason: `${heirs} it` }];
 }
 
-function toElementWithout(prop: string): JsonObject {
+function toElementWithout(props: readonly string[]): JsonObject {
   return {
     any: [{ kind: 'jsx_opening_element' }, { kind: 'jsx_self_closing_element' }],
     has: { field: 'name', pattern: '$API' },
-    not: { has: { any: [{ kind: 'jsx_expression' }, { kind: 'jsx_attribute', regex: `^${prop}\\b` }] } },
+    not: {
+      any: [
+        { has: { kind: 'jsx_expression' } },
+        { all: props.map((prop) => ({ has: { kind: 'jsx_attribute', regex: `^${prop}\\b` } })) },
+      ],
+    },
   };
 }
 

@@ -25,6 +25,8 @@ export interface Change {
   names: [ChangedName, ...ChangedName[]];
   /** Where the new version has a removed name now. */
   home?: ApiItem | undefined;
+  /** It is a member of a type that is gone, and no function that stays took or gave it. */
+  goesWithType?: boolean;
 }
 
 /** The names of one declaration that has stayed. */

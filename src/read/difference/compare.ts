@@ -49,8 +49,10 @@ export class Comparison {
         this.#later.push({ old: gone, fresh: finding.home, owner: undefined, isPrivate });
       this.#catchUp();
     }
-    for (const { fate, home, names } of [...this.#findings.values()])
+    const earlier = [...this.#findings.values()];
+    for (const { fate, home, names } of earlier)
       if (fate === 'removed' && !home && names[0].old.losesMembers) this.#visitLostMembers(names[0]);
+    for (const finding of [...this.#findings.values()].slice(earlier.length)) finding.goesWithType = true;
   }
 
   get changes(): Change[] {

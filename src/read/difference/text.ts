@@ -102,11 +102,13 @@ function writeEntry(change: DescribedChange): string {
       `Without \`${parameter}\`, the old version warns: ${clip(words, LONGEST_WORDS)}`,
     ]),
   ];
+  // A key that has no type is then most likely some other object's.
+  const usage = change.goesWithType ? 'accessed' : old.usage;
   const data: ChangeData = {
     fate,
     symbols: [first, ...others],
     ...(breaks && { breaks }),
-    ...(old.usage && first.keyword === undefined && { usage: old.usage }),
+    ...(usage && first.keyword === undefined && { usage }),
     ...(next && { successor: next }),
     ...(defaults.length > 0 && { defaults: Object.fromEntries(defaults) }),
     ...(isSpelled && { spelled: true }),

@@ -45,6 +45,10 @@ export class ExportItem extends TypedItem {
     return first ? keyOf(first) : `symbol ${this.#meant.id}`;
   }
 
+  get instance(): string | undefined {
+    return this.#isTypeOnly ? 'type' : undefined;
+  }
+
   get kind(): ApiItem['kind'] {
     const { flags } = this.#meant;
     if (flags & (SymbolFlags.Class | SymbolFlags.Function)) return 'function';
@@ -152,7 +156,7 @@ export class ExportItem extends TypedItem {
   }
 
   #meanings(): ApiItem[] {
-    return MEANINGS.filter(({ has }) => this.#meant.flags & has).map(({ kind }) => ({
+    return MEANINGS.filter((one) => this.#meant.flags & one.has && !this.#lacks(one)).map(({ kind }) => ({
       name: `<${kind}>`,
       kind: 'keyword',
       identity: `${this.identity} ${kind}`,
@@ -168,10 +172,16 @@ export class ExportItem extends TypedItem {
   }
 
   #lacks({ kind, loses }: (typeof MEANINGS)[number]): boolean {
+    if (kind === 'value' && this.#isTypeOnly) return true;
     const { flags } = this.#meant;
-    return (
-      (flags & loses) !== 0 && !(flags & (kind === 'type' ? SymbolFlags.Type : SymbolFlags.Value)) && !this.#isScript()
-    );
+    const meaning = kind === 'type' ? SymbolFlags.Type : SymbolFlags.Value;
+    return (flags & loses) !== 0 && !(flags & meaning) && !this.#isScript();
+  }
+
+  /** Whether it is a value that comes by `export type`, so that code can use only its type. */
+  get #isTypeOnly(): boolean {
+    const aliases = this.#meant.flags & SymbolFlags.Value ? this.version.types.linksOf(this.#symbol).slice(0, -1) : [];
+    return resolveAll(aliases.flatMap(({ declarations }) => declarations)).some(ts.isTypeOnlyImportOrExportDeclaration);
   }
 
   protected override signatures(): Signature[] {

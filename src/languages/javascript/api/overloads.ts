@@ -50,9 +50,8 @@ export class OverloadItem implements ApiItem {
       [...taken, ...(given[at] ?? [])].some((one) => OPEN.includes(one)) ||
       taken.some((one) => given[at]?.includes(one));
     const first = overloads.find((one) => takesCount(one.#nodes[0], arity) && one.#listTaken(arity).every(mayTake));
-    return first?.#listTaken(arity).every((taken, at) => given[at]?.every((one) => taken.includes(one)))
-      ? first
-      : undefined;
+    const takesAll = (taken: string[], at: number) => given[at]?.every((one) => taken.includes(one));
+    return first === undefined || first.#listTaken(arity).every(takesAll) ? first : undefined;
   }
 
   get identity(): string {
