@@ -55,6 +55,8 @@ export interface ApiItem {
   links?(): ReadonlyMap<string, ApiItem>;
   /** The keyword with which a class of the user's can inherit from it. Undefined if none can. */
   inheritedBy?: 'extends' | 'implements' | undefined;
+  /** The names of the methods that such a class must write itself. Undefined if a supertype is not known. */
+  abstractMethods?(): string[] | undefined;
   /** The ways to call it, one for each overload. */
   calls?(): CallForm[];
   /** By the place of an argument: the keys without which no overload takes an object there. Undefined where none takes one. */

@@ -296,3 +296,41 @@ withJdk(
   },
   60_000,
 );
+
+withJdk(
+  'a class that lacks a method which is abstract now is found, unless it may have that from elsewhere',
+  async () => {
+    const code = {
+      'Mill.java': `import org.loom.*;
+      class Comb implements Runnable, Reed { public void run() {} public void beat() {} } // !
+      class Ready implements Reed { public void beat() {} public int dents() { return 1; } }
+      class Derived extends Ready implements Reed {}
+      abstract class Half implements Reed {}
+      interface Fine extends Reed {}
+      class Inner implements Reed { public void beat() {} class Other { int dents() { return 1; } } } // !
+      class Mill extends Frame<String> { Reed reed; } // !
+      class Own extends Frame<Reed> { public void lift(Reed one) {} }
+      class Plain extends Shed { Object made = new Shed() {}; }
+      class Maker { Reed reed = new Reed() { public void beat() {} }; } // !
+      class Soft implements Pedal {}`,
+    };
+    const folder = projectWith(code);
+    buildJar(folder, '1.0', {
+      Reed: 'public interface Reed { void beat(); }',
+      Frame: 'public class Frame<T> { public void lift(T one) {} }',
+      Shed: 'public abstract class Shed extends Frame<String> {}',
+      Pedal: 'public interface Pedal {}',
+    });
+    buildJar(folder, '2.0', {
+      Reed: 'public interface Reed { void beat(); int dents(); }',
+      Frame: 'public abstract class Frame<T> { public abstract void lift(T one); }',
+      Shed: 'public abstract class Shed extends Frame<String> { public void lift(String one) {} }',
+      Pedal: 'public interface Pedal { default void press() {} boolean equals(Object other); }',
+    });
+    await seal(folder, ...JARS);
+    const { findings } = await checked(folder);
+    expect(placesOf(findings.filter(({ rule_id }) => rule_id.endsWith('KIND_CHANGED')))).toEqual(marked(code));
+    expect(differenceIn(folder)).toContain('`org.loom.Reed` has more abstract methods.');
+  },
+  60_000,
+);

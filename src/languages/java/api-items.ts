@@ -1,3 +1,4 @@
+import { groupBy } from '../../core/maps.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { ApiItem } from '../package-api.js';
 import { takesAllCalls } from './conversions.js';
@@ -50,6 +51,15 @@ export class TypeItem implements ApiItem {
     return members.some(({ name }) => name === CONSTRUCTOR) ? 'extends' : undefined;
   }
 
+  /** A method may have a body in another supertype than the one that declares it, so any with its name and arity counts. */
+  abstractMethods(): string[] | undefined {
+    if (this.type.missing.length > 0) return undefined;
+    if (!this.type.flags.includes('abstract')) return [];
+    const methods = [...this.type.members, ...this.#listInherited()].filter(({ parameters }) => parameters);
+    const namesakes = groupBy(methods, ({ name, parameters }) => `${name} ${parameters?.length}`).values();
+    return [...namesakes].flatMap((all) => (all.every(({ flags }) => flags.includes('abstract')) ? all[0].name : []));
+  }
+
   /** No type can lose what it has from `Object`. */
   parts(): ApiItem[] {
     this.#parts ??= [...this.#listMembers().values()].filter(
@@ -94,12 +104,15 @@ export class TypeItem implements ApiItem {
   /** By signature. Of those that have the same one, the nearest hides or overrides the others. */
   #listMembers(): Map<string, MemberItem> {
     const members = new Map<string, MemberItem>();
-    const inherited = this.type.supertypes.flatMap((name) => this.version.types.get(name)?.members ?? []);
-    for (const member of [...this.type.members, ...inherited.filter(isPassedOn)]) {
+    for (const member of [...this.type.members, ...this.#listInherited()]) {
       const item = new MemberItem(member, this);
       if (!members.has(item.name)) members.set(item.name, item);
     }
     return members;
+  }
+
+  #listInherited(): JavaMember[] {
+    return this.type.supertypes.flatMap((name) => this.version.types.get(name)?.members ?? []).filter(isPassedOn);
   }
 }
 

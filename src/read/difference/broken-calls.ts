@@ -25,6 +25,8 @@ export const brokenCallsSchema = z.strictObject({
     .optional(),
   /** A class can no longer inherit from it with that keyword. */
   heirs: z.enum(['extends', 'implements']).optional(),
+  /** The methods that a class which inherits from it must now write itself. */
+  methods: z.array(z.string().regex(KEY)).optional(),
   /** The options or props that are required now, each in the object at that position. */
   keys: z.array(z.strictObject({ name: z.string().regex(KEY), position: count })).optional(),
 });
@@ -37,6 +39,8 @@ export type BrokenCalls = z.infer<typeof brokenCallsSchema>;
 export function findBrokenCalls(old: ApiItem, heirs: readonly ApiItem[]): BrokenCalls | undefined {
   const { inheritedBy } = old;
   if (inheritedBy && heirs.every((heir) => heir.inheritedBy !== inheritedBy)) return { heirs: inheritedBy };
+  const methods = listNewMethods(old, heirs);
+  if (methods.length > 0) return { methods };
   const earlier = old.calls?.() ?? [];
   const callable = new Map(
     heirs.map((heir) => [heir.identity, heir.calls?.() ?? []] as const).filter(([, now]) => now.length > 0),
@@ -56,6 +60,14 @@ export function listNewKeys(old: ApiItem, heirs: readonly ApiItem[]): NonNullabl
     .flatMap((names = [], at) => names.map((name) => ({ name, position: at + 1 })))
     .filter(({ name, position }) => KEY.test(name) && earlier[position - 1]?.includes(name) === false)
     .filter(({ name, position }) => heirs.every((heir) => listKeys(heir)[position - 1]?.includes(name)));
+}
+
+/** Those that are abstract in each of the `heirs`, and were not before. */
+export function listNewMethods(old: ApiItem, heirs: readonly ApiItem[]): string[] {
+  const [now = [], ...others] = old.inheritedBy ? heirs.map((heir) => heir.abstractMethods?.()) : [];
+  const earlier = now.length > 0 ? old.abstractMethods?.() : undefined;
+  const isNew = (name: string) => earlier?.includes(name) === false && others.every((names) => names?.includes(name));
+  return [...new Set(now)].filter((name) => KEY.test(name) && isNew(name));
 }
 
 export const listPlaced = ({ parameters }: CallForm) => parameters.filter(({ by }) => by !== 'name');

@@ -35,8 +35,10 @@ function counting([low, high]: CountRange, child: JsonObject = {}): JsonObject {
   };
 }
 
-/** A shape has a limited size, and an object that was written for the old version hardly has so many of the new keys. */
-const MOST_KEYS = 10;
+/** A shape has a limited size, and code that was written for the old version hardly has so many of the new keys or methods. */
+const MOST_NAMES = 10;
+/** These annotations write methods. */
+const LOMBOK = String.raw`@(lombok\.)?(Data|Value|Getter|Setter|Delegate)\b`;
 
 /** By the kind of a node, its field that holds the name of the API. */
 const CALLS = { call_expression: 'function', new_expression: 'constructor' };
@@ -71,17 +73,13 @@ function toScriptShapes({
       types: { GIVEN: 'function' },
     })),
     ...[...groupBy(keys, ({ position }) => position)].flatMap(([position, own]) => {
-      const names = own.slice(0, MOST_KEYS).map(({ name }) => name);
+      const names = own.slice(0, MOST_NAMES).map(({ name }) => name);
       // A spread or a computed key may be any key.
       const lacking = names.map((name) => ({
         not: { has: { regex: `^(\\.\\.\\.|\\[|(async\\s+|get\\s+|\\*\\s*)*'?${name}\\b)` } },
       }));
       const object = { has: { nthChild: position, kind: 'object', any: lacking } };
-      const call = use(
-        'arguments',
-        [object, unspread],
-        `does not pass ${names.length > 1 ? 'all of ' : ''}${listSome(names)}`,
-      );
+      const call = use('arguments', [object, unspread], `does not pass ${spellAll(names)}`);
       const props = position === 1 ? names.filter((name) => name !== 'children') : [];
       return props.length > 0 ? [call, { ...call, rule: toElementWithout(props) }] : call;
     }),
@@ -90,11 +88,41 @@ function toScriptShapes({
   ];
 }
 
-function toJavaShapes({ heirs }: BrokenCalls): CallShape[] {
-  if (!heirs) return [];
-  const inside = { kind: heirs === 'extends' ? 'superclass' : 'type_list', not: { inside: { kind: 'permits' } } };
+function toJavaShapes({ heirs, methods }: BrokenCalls): CallShape[] {
   const any = ['type_identifier', 'scoped_type_identifier', 'generic_type'].map((kind) => ({ kind }));
-  return [{ language: 'java', rule: { any, pattern: '$API', inside }, reason: `${heirs} it` }];
+  const use = (inside: JsonObject, reason: string): CallShape[] => [
+    { language: 'java', rule: { any, pattern: '$API', inside }, reason },
+  ];
+  if (methods) return use(toHeirWithout(methods.slice(0, MOST_NAMES)), `does not implement ${spellAll(methods)}`);
+  if (!heirs) return [];
+  return use(
+    { kind: heirs === 'extends' ? 'superclass' : 'type_list', not: { inside: { kind: 'permits' } } },
+    `${heirs} it`,
+  );
+}
+
+/** Where a class names its supertype, and has no other place to get those methods from: no subclass, base or annotation. */
+function toHeirWithout(methods: readonly string[]): JsonObject {
+  const declaring = (name: string) => ({ kind: 'method_declaration', has: { field: 'name', regex: `^${name}$` } });
+  const body = { kind: 'class_body', any: methods.map((name) => ({ not: { has: declaring(name) } })) };
+  const isOpen = [{ has: { kind: 'modifiers', regex: String.raw`\babstract\b` } }, { regex: LOMBOK }];
+  const heir = (...others: JsonObject[]) => ({
+    kind: 'class_declaration',
+    has: body,
+    not: { any: [...isOpen, ...others] },
+  });
+  const interfaces = { kind: 'super_interfaces', inside: heir({ has: { kind: 'superclass' } }) };
+  return {
+    any: [
+      { kind: 'superclass', inside: heir() },
+      { kind: 'type_list', inside: interfaces },
+      { kind: 'object_creation_expression', has: body },
+    ],
+  };
+}
+
+function spellAll(names: readonly string[]): string {
+  return `${names.length > 1 ? 'all of ' : ''}${listSome(names)}`;
 }
 
 function toElementWithout(props: readonly string[]): JsonObject {

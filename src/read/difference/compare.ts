@@ -1,7 +1,7 @@
 import { remember } from '../../core/maps.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { ApiItem, CallForm, PackageApi } from '../../languages/package-api.js';
-import { listLostFunctions, listPlaced } from './broken-calls.js';
+import { listLostFunctions, listNewMethods, listPlaced } from './broken-calls.js';
 import { type Change, type Pairing, type Staying, withSymbols } from './change.js';
 import { findCopies, findNewHome, mayBeRenamed, NewNames } from './successors.js';
 
@@ -222,6 +222,7 @@ function fatesOf(old: ApiItem, fresh: ApiItem | undefined): Change['fate'][] {
 
 function losesForms(old: ApiItem, fresh: ApiItem): boolean {
   if (old.inheritedBy !== undefined && old.inheritedBy !== fresh.inheritedBy) return true;
+  if (listNewMethods(old, [fresh]).length > 0) return true;
   const earlier = old.calls?.() ?? [];
   const now = (earlier.length > 0 && fresh.calls?.()) || [];
   const isLost = (form: CallForm) => !now.some((other) => accepts(other, form));

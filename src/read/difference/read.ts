@@ -58,7 +58,7 @@ function readChange(
     const shapes = toCallShapes(symbol.language, change);
     const entry = { notices: [], isOpenToModel: change.spelled === true };
     if (shapes.length === 0) return { ...entry, setAside: NO_RULE };
-    const isType = change.breaks?.type_uses ?? change.breaks?.heirs;
+    const isType = change.breaks?.type_uses ?? change.breaks?.heirs ?? change.breaks?.methods;
     const symbols: ChangedCalls['symbols'] = isType ? change.symbols : [asCalled(symbol), ...others.map(asCalled)];
     return { ...entry, changedCalls: { ...cited, shapes, symbols, advice, example: toExample(change) } };
   }

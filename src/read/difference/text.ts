@@ -92,11 +92,12 @@ function writeEntry(change: DescribedChange): string {
   const declare = (item: ApiItem) =>
     asCode(fate === 'changed' || fate === 'retyped' ? declareSignatures(item) : item.declaration());
   const isUnknown = fate === 'deprecated' && names.every((one) => !one.fresh);
+  const required = breaks?.methods ?? breaks?.keys?.map(({ name }) => name);
   const advice = [
     successor && next && `${ADVICE[successor.evidence]} ${spell(next)}.`,
     words && clip(words, LONGEST_WORDS),
     isUnknown && 'The new version no longer declares it, so it may be gone.',
-    breaks?.keys && `It now requires ${breaks.keys.map(({ name }) => `\`${name}\``).join(', ')}.`,
+    required && `It now requires ${required.map((name) => `\`${name}\``).join(', ')}.`,
     ...omissions.flatMap(({ parameter, words, value }) => [
       value && `Pass ${spell(value)} as \`${parameter}\`.`,
       `Without \`${parameter}\`, the old version warns: ${clip(words, LONGEST_WORDS)}`,
@@ -115,7 +116,11 @@ function writeEntry(change: DescribedChange): string {
     ...(isUnknown && { unknown: true }),
   };
   const takers = first.keyword === undefined ? 0 : new Set(others.map(lastNameOf)).add(lastNameOf(first)).size - 1;
-  const verb = breaks?.heirs ? 'is another kind of type' : SECTIONS[fate].verb;
+  const verb = breaks?.heirs
+    ? 'is another kind of type'
+    : breaks?.methods
+      ? 'has more abstract methods'
+      : SECTIONS[fate].verb;
   const alsoOf = takers > 0 ? `, and of ${plural(takers, 'other function')},` : '';
   return [
     ENTRY_START + asLine(`${spell(first)}${alsoOf} ${verb}.`),
