@@ -372,3 +372,17 @@ test('two folders of one distribution are one package, and the folder of an envi
   await done(run('--upgrade', 'next/clay'));
   expect(listNames(project, 'HIGH')).toEqual(['clay.fire', 'kiln.fire']);
 });
+
+test('a public name for a private wrapper is one rule in all modules, and is fixed as the wrapper would be', async () => {
+  const bake = 'def bake(pot): ...\n';
+  const wrapper = 'def _fire_warning(pot):\n    warn("old")\n    return bake(pot)\nfire = _fire_warning\n';
+  const top = 'from . import ash\nfrom .ash import *\n';
+  const project = await upgrade(
+    { '__init__.py': top, 'ash.py': `from warnings import warn\n${bake}${wrapper}` },
+    { '__init__.py': top, 'ash.py': bake },
+    'import kiln\nkiln.fire(1)\n',
+  );
+  expect(listSuccessors(project)).toEqual({ 'kiln.fire': 'kiln.bake' });
+  await done(project.cli('check', 'src', '--fix'));
+  expect(project.read('src/a.py')).toBe('import kiln\nkiln.bake(1)\n');
+});

@@ -150,8 +150,8 @@ export class Comparison {
 }
 
 /**
- * The walk may meet a member first in a class that only inherits it, or a name in a namespace that holds all that its
- * module does. People know neither by that way.
+ * The walk may meet a member first in a class that only inherits it, or a name in a namespace or a submodule
+ * of the module that offers it. People know neither by that way.
  */
 function withPlainestNameFirst(change: Change): Change {
   const { names } = change;
@@ -160,7 +160,10 @@ function withPlainestNameFirst(change: Change): Change {
   );
   const [long] = (declared ?? names[0]).symbols;
   const isShorter = ({ symbols: [one], isPrivate }: Change['names'][number]) =>
-    !isPrivate && one?.module === long?.module && long?.name?.endsWith(`.${one?.name}`);
+    !isPrivate &&
+    (one?.module === long?.module
+      ? long?.name?.endsWith(`.${one?.name}`)
+      : one?.name === long?.name && long?.module.startsWith(`${one?.module}.`));
   const plainest = names.find(isShorter) ?? declared ?? names[0];
   return { ...change, names: [plainest, ...names.filter((one) => one !== plainest)] };
 }

@@ -114,7 +114,10 @@ export class ModuleItem extends PlainItem {
           : new PlainItem(name, 'value', target.identity, symbol, text);
     const isPrivate = version.spaces.isPrivate(space, name);
     const isImported = isPrivate && bindings.some(({ kind }) => kind === 'import') && !name.startsWith('_');
-    const isRenamed = lastPart(target.identity) !== name;
+    // A private function or class goes by the public name that it is given.
+    const isUnnamed =
+      !isPrivate && item.kind !== 'value' && item.kind !== 'module' && lastPart(target.identity).startsWith('_');
+    const isRenamed = lastPart(target.identity) !== name && !isUnnamed;
     const isAlias = isImported || isRenamed;
     // Two constants that are equal today need not mean the same.
     const isSame = bindings.length === 1 && (!isRenamed || item.kind !== 'value');
