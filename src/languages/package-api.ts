@@ -106,8 +106,10 @@ export interface PackageApi {
   /** The modules that code can import. Those below a module may be among its parts instead. */
   modules(): ApiItem[];
   module(name: string): ApiItem | 'unknown' | undefined;
-  /** What a reader of the difference must know, such as that a package has no types. Each is a sentence. */
+  /** What a reader of the difference must know. Each is a sentence. */
   limits: string[];
+  /** The same for what a user would not expect, such as that a package has no types. `run` warns of these. */
+  gaps?: string[];
   close(): void;
 }
 

@@ -160,8 +160,9 @@ function uniqueId(words: readonly string[], symbol: ApiSymbol, fate: string, tak
     .replace(/[^A-Za-z0-9]+/g, '_')
     .replace(/^_|_$/g, '')
     .slice(-90);
-  const plain = `${stem}_${fate}`.toUpperCase();
-  const id = taken.has(plain) ? `${stem}_${digest(symbol).slice(0, 6)}_${fate}`.toUpperCase() : plain;
+  let id = `${stem}_${fate}`.toUpperCase();
+  for (let hash = digest(symbol); taken.has(id); hash = digest(hash))
+    id = `${stem}_${hash.slice(0, 6)}_${fate}`.toUpperCase();
   taken.add(id);
   return id;
 }

@@ -179,6 +179,45 @@ const KINDS = {
      let rack: Rack, reed: Reed;
      new Frame().beat();`,
   ],
+  'the names of a package whose exports do not lead to its types': [
+    {
+      'package.json': { exports: { '.': './lib/index.js' }, types: 'types/index.d.ts' },
+      'lib/index.js': '',
+      'types/index.d.ts': 'export function spin(): void; export function reel(): void;',
+    },
+    'export function reel(): void;',
+    `import { reel, spin } from 'loom';
+     spin(); // gone
+     reel();`,
+  ],
+  "no member of the platform's, where a parameter took that too or a typed array has come": [
+    `declare class Bytes { reverse(): this; fill(): this; hex(): string } declare class Row { sort(): void }
+     export declare function read(): Bytes; export declare function put(rows: Row | number[]): void; export {};`,
+    'export declare function read(): Uint8Array; export declare function put(rows: number[]): void;',
+    `import { read } from 'loom';
+     read().hex(); // gone
+     read().reverse();
+     [1].sort();`,
+  ],
+  'the members of a fluent builder, each of whose steps is a new instance': [
+    ...['tie: Step<[T]>;', ''].map(
+      (more) => `interface Step<T> { (a: 1): Chain<T> }
+      export interface Chain<T> { ${Array.from({ length: 60 }, (_, at) => `step${at}: Step<[T, ${at}]>;`).join(' ')} ${more} }
+      export declare function begin(): Chain<0>; export {};`,
+    ),
+    `import { begin } from 'loom';
+     begin().step1(1).tie(1); // gone
+     begin().step2(1);`,
+  ],
+  'the members of a type that is composed of itself': [
+    ...['tie(): void;', ''].map(
+      (more) => `type Merge<A, B> = Omit<A, keyof B> & B; interface Usual { ply?: 1 }
+      export declare function setUp<T extends Merge<Usual, T>>(given: Merge<Usual, T>): { ${more} beat(): void };
+      export declare class Plan<T, Whole extends Merge<T, Whole> = any> { whole: Omit<Whole, 'a'> & Usual } export {};`,
+    ),
+    `import { setUp } from 'loom';
+     setUp({}).tie(); // gone`,
+  ],
   'the value of a class that has become an interface': [
     'export declare class Frame { beat(): void } export declare class Reed {}',
     'export interface Frame { beat(): void } export interface Reed {} export declare const Reed: new () => Reed;',
@@ -333,8 +372,10 @@ test.each([
 });
 
 test('says that a package has no types', async () => {
-  const project = await Upgrade.sealed({ 'index.js': 'exports.a = 1;' }, { 'index.js': 'exports.b = 1;' }, '');
+  const project = Upgrade.create({ 'index.js': 'exports.a = 1;' }, { 'index.js': 'exports.b = 1;' }, '');
+  const { stderr } = await done(project.run());
   expect(project.difference).toContain('loom 2.0.0 has no types');
+  expect(stderr).toContain('[PARTLY_COMPARED] loom 1.0.0 has no types');
 });
 
 test('types may move from @types into the package', async () => {
@@ -532,4 +573,12 @@ reed.beat();
     code,
   );
   expect(await project.found()).toEqual(marked(code));
+});
+
+test('a deprecated overload that several unions share is one rule', async () => {
+  const declare = (overload) => `export class Warp { ${overload} cut(): void } export class Weft { cut(): void }
+    export class Pile { cut(): void } export class Nap { cut(): void }
+    export function a(): Warp | Weft; export function b(): Warp | Pile; export function c(): Warp | Nap;`;
+  const project = await Upgrade.sealed(declare('\n/** @deprecated */ cut(done: () => void): void;'), declare(''), '');
+  expect(project.rules.filter(({ severity }) => severity === 'MEDIUM')).toHaveLength(1);
 });

@@ -75,13 +75,19 @@ async function versionsFor(run: Run, { to, from = [] }: Upgrade, stored: readonl
 async function readDifference(run: Run, versions: Versions, address: string): Promise<SourceReading> {
   const { pinned } = await import('../../sources/packages/versions.js');
   const { findDifference } = await import('../../read/difference/kept.js');
-  const { readDoubts } = await import('../../read/difference/text.js');
+  const { readNotes } = await import('../../read/difference/text.js');
   const title = titleOf(versions);
   run.progress(`Comparing ${title}`);
   const onVisit = (count: number) => run.progress(`Comparing: ${withCommas(count)} names so far`, true);
   const text = maskKeys(await findDifference(versions, title, run.workspace(), onVisit));
   nameDocuments(run, versions);
-  nameDoubts(run, readDoubts(text));
+  const { doubts, gaps } = readNotes(text);
+  nameDoubts(run, doubts);
+  if (gaps)
+    run.warn(
+      'PARTLY_COMPARED',
+      `${gaps} More may break than the rules find. Add a guide with --source, and run your tests.`,
+    );
   const entry: SourceEntry = {
     ...describeSource({ url: address, label: toLabel(title) }, 'local'),
     content_hash: sha256(text),

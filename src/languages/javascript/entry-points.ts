@@ -21,14 +21,18 @@ export function listEntryPoints(name: string, folder: string, paths: readonly st
   const entry = (subpath: string, specifier: string, isNamed: boolean) => {
     return { module: posix.join(name, subpath), folder, specifier, isNamed };
   };
-  if (manifest.exports)
-    return exportedSubpaths(manifest.exports, paths).map((subpath) =>
+  if (manifest.exports) {
+    const exported = exportedSubpaths(manifest.exports, paths).map((subpath) =>
       entry(
         subpath,
         posix.join(String(manifest.name), subpath),
         subpath === '.' || subpath in objectOf(manifest.exports),
       ),
     );
+    // A compiler that passes over `exports` finds the types that only `types` names, and so code may have been written to those.
+    const hasHidden = (manifest.types ?? manifest.typings) && !JSON.stringify(manifest.exports).includes('"types');
+    return hasHidden ? [...exported, entry('.', './', true)] : exported;
+  }
   // Without `exports`, every file can be imported, and so can a folder that has a package.json.
   const folders = ['.', ...readdirSync(folder).filter((inner) => existsSync(`${folder}/${inner}/package.json`))];
   return [

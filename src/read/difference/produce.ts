@@ -9,7 +9,7 @@ import { Comparison, type OnVisit } from './compare.js';
 import { findRetyped } from './retyped.js';
 import { AskedSpellings, type Spelling, toNameSpellings, toPublicSpelling, toSpelling } from './spelling.js';
 import { findOmission, findSuccessor, type NewNames } from './successors.js';
-import { type DescribedChange, writeDifference, writeDoubts } from './text.js';
+import { type DescribedChange, writeDifference, writeDoubts, writeGaps } from './text.js';
 
 /** Lends `work` the APIs of both versions, and the files of `tree` that are in their language. */
 export async function withApis<Value>(
@@ -83,6 +83,7 @@ export function produceDifference(
     );
     const notes = [
       ...writeDoubts([...doubtful]),
+      ...writeGaps([old, fresh].flatMap(({ gaps = [] }) => gaps)),
       ...new Set([...old.limits, ...fresh.limits]),
       ...(changes.length > listed.length || modules.length < old.modules().length
         ? ['Left out: the private names and inner files that the workspace does not spell.']

@@ -16,6 +16,7 @@ export const ADVICE_START = '  Advice: ';
 export const DATA_START = '  Data: ';
 const DOUBTS_START =
   'The new version no longer declares these names, which the workspace spells, but may still make them: ';
+const GAPS_START = 'The comparison is partial. ';
 
 const namedSchema = symbolSchema.pick({ language: true, module: true, name: true });
 
@@ -74,9 +75,15 @@ export function writeDoubts(symbols: readonly ApiSymbol[]): string[] {
   return symbols.length > 0 ? [DOUBTS_START + [...new Set(symbols.map(spell))].join(', ')] : [];
 }
 
-export function readDoubts(text: string): string[] {
-  const line = text.split('\n').find((one) => one.startsWith(DOUBTS_START));
-  return line?.slice(DOUBTS_START.length).split(', ') ?? [];
+export function writeGaps(sentences: readonly string[]): string[] {
+  return sentences.length > 0 ? [GAPS_START + [...new Set(sentences)].join(' ')] : [];
+}
+
+/** What `writeDoubts` and `writeGaps` have noted. */
+export function readNotes(text: string): { doubts: string[]; gaps: string | undefined } {
+  const lines = text.split('\n');
+  const after = (start: string) => lines.find((one) => one.startsWith(start))?.slice(start.length);
+  return { doubts: after(DOUBTS_START)?.split(', ') ?? [], gaps: after(GAPS_START) };
 }
 
 function writeEntry(change: DescribedChange): string {

@@ -6,7 +6,6 @@ import type { ApiItem, CallForm, Typing } from '../../package-api.js';
 import { keysOf } from '../api-types.js';
 import { hasModifier, listBases } from '../nodes.js';
 import {
-  hasGenericType,
   hasPlainType,
   isInAugmentation,
   printHead,
@@ -228,8 +227,13 @@ class MemberItem extends TypedItem {
   }
 
   get instance(): string | undefined {
-    const isGeneric = this.owner.path.steps.length < DEEPEST_INSTANCE && this.#ownNodes().some(hasGenericType);
-    return isGeneric ? this.types.map(({ id }) => id).join() : undefined;
+    const { surfaces } = this.version;
+    const isNear = this.owner.path.steps.length < DEEPEST_INSTANCE;
+    const generic = isNear ? this.#ownNodes().filter((node) => surfaces.hasInstances(node)) : [];
+    if (generic.length === 0) return undefined;
+    const isFunction = this.types.length > 0 && this.types.every((type) => surfaces.signatures(type).length > 0);
+    for (const node of isFunction ? generic : []) surfaces.functions.add(node);
+    return isFunction ? undefined : this.types.map(({ id }) => id).join();
   }
 
   /** Unless its owner has a name, a mapped type on the way may have made it other than its declaration says. */

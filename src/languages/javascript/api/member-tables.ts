@@ -5,6 +5,9 @@ import { type ApiTypes, STANDARD_LIBRARY } from '../api-types.js';
 import { listBases } from '../nodes.js';
 import { resolveAll } from './declarations.js';
 
+/** A type may be composed of itself, or of ever larger instances of itself. */
+const DEEPEST_COMPOSITION = 40;
+
 /**
  * The members of types. A component's props are a few of its own beside hundreds of the platform's, and the checker would
  * send all of them for each type. So a type that is composed of others is asked only for names, many in one round trip.
@@ -82,12 +85,13 @@ export class MemberTables {
   }
 
   /** The names that the package declares in any type from which this one is composed. It need not have kept them all. */
-  candidatesIn(type: Type): string[] {
+  candidatesIn(type: Type, depth = 0): string[] {
     if (!(type.flags & (TypeFlags.Object | TypeFlags.Intersection)) || this.#isForeign(type)) return [];
     if (!isComposed(type)) return this.own(type).map(({ name }) => name);
     return remember(this.#candidates, type.id, () => {
+      if (depth > DEEPEST_COMPOSITION) return [...this.#list(type).keys()];
       const within = (sources: readonly Type[]) =>
-        sources.flatMap(this.#alternatives).flatMap((one) => this.candidatesIn(one));
+        sources.flatMap(this.#alternatives).flatMap((one) => this.candidatesIn(one, depth + 1));
       if (type.isIntersectionType()) return [...new Set(within(type.getTypes()))];
       if (type.isMappedType()) {
         // `Pick`, `Partial` and their like give each member the type `Source[Key]`.
@@ -99,7 +103,7 @@ export class MemberTables {
       }
       const symbol = type.getSymbol() as TsSymbol;
       const declared = this.#types.declaredType(symbol);
-      if (declared.id !== type.id) return this.candidatesIn(declared);
+      if (declared.id !== type.id) return this.candidatesIn(declared, depth + 1);
       const written = [...symbol.getMembers().values()].filter(({ flags }) => flags & SymbolFlags.ClassMember);
       return [...new Set([...written.map(({ name }) => name), ...within(type.getBaseTypes() ?? [])])];
     });

@@ -54,8 +54,10 @@ export class OverloadItem implements ApiItem {
     return first === undefined || first.#listTaken(arity).every(takesAll) ? first : undefined;
   }
 
+  /** A member of a union has the overloads of several declarations, so its own identity would not do. */
   get identity(): string {
-    return `${this.#owner.identity} (${this.#arity === undefined ? this.name : ''})`;
+    const [node] = this.#nodes;
+    return `overload ${node.getSourceFile().fileName} ${node.pos} ${this.#arity === undefined}`;
   }
 
   get symbols(): ApiSymbol[] {

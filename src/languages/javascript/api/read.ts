@@ -39,7 +39,8 @@ export const readJavaScriptApi: ApiReader = async (set, workspace, _files, other
     return {
       modules: () => [...items.values()],
       module: (name) => items.get(name) ?? (exists(name) ? 'unknown' : undefined),
-      limits: packages.compared.flatMap((one) => describeLimits(one, version)),
+      limits: [],
+      gaps: packages.compared.flatMap((one) => describeGaps(one, version)),
       close: () => compiler.close(),
     };
   } catch (error) {
@@ -140,7 +141,7 @@ function hasDeclarations(module: TsSymbol | undefined): boolean {
   return module?.declarations.some(({ path }) => !isScript(path)) ?? false;
 }
 
-function describeLimits({ title, name, hasTypes, entries }: ComparedPackage, { modules, exports }: Version): string[] {
+function describeGaps({ title, name, hasTypes, entries }: ComparedPackage, { modules, exports }: Version): string[] {
   const main = modules.get(name)?.symbol;
   return [
     ...(hasTypes ? [] : [`${title} has no types, so only the names that it exports are compared.`]),

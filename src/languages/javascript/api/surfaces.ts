@@ -22,6 +22,8 @@ const ABSENT = TypeFlags.Null | TypeFlags.Undefined | TypeFlags.Void;
 
 /** What types offer to code: members and signatures. Each question is a round trip to the checker, so all are remembered. */
 export class Surfaces {
+  /** The properties that have turned out to be functions. */
+  readonly functions = new Set<ts.Node>();
   readonly #types: ApiTypes;
   readonly #checker: Checker;
   readonly #isOwn: (path: string) => boolean;
@@ -51,7 +53,7 @@ export class Surfaces {
     const isNew = ({ declarations: [first] }: TsSymbol) => {
       const node = first && this.#isOwn(first.path) ? first.resolve() : undefined;
       if (!node || hasPlainType(node)) return false;
-      return (withInstances && hasGenericType(node)) || (!this.#askedAhead.has(node) && this.#askedAhead.add(node));
+      return (withInstances && this.hasInstances(node)) || (!this.#askedAhead.has(node) && this.#askedAhead.add(node));
     };
     const types = this.#types.typesOf(values.filter(isNew));
     this.#askForParts(types);
@@ -59,6 +61,11 @@ export class Surfaces {
     this.#api.batch(
       ...[...shaped].flatMap((type) => [type.getCallSignatures.gen(), type.getConstructSignatures.gen()]),
     );
+  }
+
+  /** Whether a member is compared again for each set of type arguments. A function is not, or a fluent builder would have no end. */
+  hasInstances(member: ts.Node): boolean {
+    return hasGenericType(member) && !this.functions.has(member);
   }
 
   #askForParts(types: readonly Type[]): void {
@@ -94,7 +101,9 @@ export class Surfaces {
       if (!one.isTypeReference() || depth >= DEEPEST_WRAPPING) return one;
       const isOwn = one.getSymbol()?.declarations.some(({ path }) => this.#isOwn(path));
       const held = isOwn || this.signatures(one).length > 0 ? [] : this.#checker.getTypeArguments(one);
-      const inner = held.flatMap((argument) => (argument.isTypeParameter() && argument.isThisType ? [] : argument));
+      const inner = held.filter(
+        (argument) => !(argument.isTypeParameter() && argument.isThisType) && !isMemory(argument),
+      );
       return inner.length > 0 ? inner.flatMap((argument) => this.#unwrap(argument, depth + 1)) : one;
     });
   }
@@ -208,6 +217,12 @@ export class Surfaces {
       return listBases(node).some((base) => this.isOpen(this.#types.typeAt(base)));
     });
   }
+}
+
+/** The type argument of a `Uint8Array` says where it lies, and not what it holds. */
+function isMemory(type: Type): boolean {
+  const [first] = type.isUnionType() && type.getAliasSymbol()?.name === 'ArrayBufferLike' ? type.getTypes() : [type];
+  return first?.isObjectType() === true && /^(?:Shared)?ArrayBuffer$/.test(first.getSymbol()?.name ?? '');
 }
 
 function isOfFunction({ declaration }: Signature): boolean {

@@ -57,14 +57,18 @@ export class Version {
     return isPart ? this.exportedAs(declaration.parent) : this.#exported.get(declaration);
   }
 
-  /** Whether the resolver, given this name, arrives at one of those declarations. */
+  /** Whether the resolver, given this name, arrives at one of those declarations, and at none of another package. */
   leadsTo({ module, steps }: Path, declarations: readonly string[]): boolean {
     const reached = remember(this.#reached, [module, ...steps].join('\n'), () => {
       const [start, rest] =
         module === GLOBAL
           ? [this.types.global(steps[0] ?? ''), steps.slice(1)]
           : [this.modules.get(module)?.symbol, steps];
-      return new Set(keysOf(this.types.follow(start ? [start] : [], rest).symbols));
+      const { symbols } = this.types.follow(start ? [start] : [], rest);
+      // Where a parameter takes the package's buffer or any array, the name of its `reverse` is that of all arrays' too.
+      const isForeign = ({ declarations }: TsSymbol) =>
+        declarations.length > 0 && !declarations.some(({ path }) => this.packages.isOwn(path));
+      return new Set(symbols.some(isForeign) ? [] : keysOf(symbols));
     });
     return declarations.some((key) => reached.has(key));
   }
