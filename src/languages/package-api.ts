@@ -19,6 +19,11 @@ export interface ApiItem {
   redeclares?(): string[];
   /** Tells apart the forms of one declaration, such as the types of a member for different type arguments. */
   instance?: string | undefined;
+  /** Shared by the instances of a generic type. They have the same parts, of which only one that `varies` has another type. */
+  family?: string;
+  varies?: boolean;
+  /** It is what a function is given, so a part that it loses is lost to that function's calls. */
+  isArgument?: boolean;
   /** How a rule names it. Empty if no rule can, or need: a Java package is gone when its types are. */
   symbols: ApiSymbol[];
   /** By the language's convention, or because its module merely imports it. */

@@ -27,6 +27,9 @@ export class Comparison {
   /** The pairs of declarations whose parts were compared, and whether any part differs. */
   readonly #compared = new Map<string, boolean>();
   readonly #fates = new Map<string, Change['fate'][]>();
+  /** By the families of two types: the names of the parts that another instance may have otherwise, and of those that did not simply stay. */
+  readonly #families = new Map<string, { varying: string[]; unsettled: string[] }>();
+  readonly #withParts = new Map<string, boolean>();
   readonly #underWay = new Set<string>();
   /** The declarations of which the new version, in some place, does not show whether it has them. */
   readonly #undecided = new Set<string>();
@@ -105,7 +108,17 @@ export class Comparison {
     if (this.#underWay.has(key) || differs === false) return;
     const before = this.#recorded;
     this.#underWay.add(key);
-    for (const part of old.parts()) this.#visit(part, fresh?.part(part.name, part), fresh, isPrivate);
+    const unsettled = this.#listParts(old, fresh).filter((part) => {
+      const [counterpart, earlier] = [fresh?.part(part.name, part), this.#recorded];
+      this.#visit(part, counterpart, fresh, isPrivate);
+      return typeof counterpart !== 'object' || this.#recorded > earlier;
+    });
+    const family = familyOf(old, fresh);
+    if (family)
+      remember(this.#families, family, () => ({
+        varying: old.parts().flatMap(({ varies, name }) => (varies ? name : [])),
+        unsettled: unsettled.map(({ name }) => name),
+      }));
     this.#underWay.delete(key);
     this.#compared.set(key, this.#recorded > before);
     if (differs) return;
@@ -113,6 +126,14 @@ export class Comparison {
       const counterpart = fresh?.links?.().get(role);
       if (counterpart) this.#later.push({ old: link, fresh: counterpart, owner: undefined, isPrivate });
     }
+  }
+
+  /** Each method of a generic type may return another instance of it, and few of its parts need to be compared again there. */
+  #listParts(old: ApiItem, fresh: ApiItem | undefined): ApiItem[] {
+    const known = this.#families.get(familyOf(old, fresh) ?? '');
+    if (!known) return old.parts();
+    const names = new Set([...known.varying, ...(old.isArgument ? known.unsettled : [])]);
+    return names.size > 0 ? old.parts().filter(({ name }) => names.has(name)) : [];
   }
 
   /** The members of a type or class that is gone are gone too, unless it may only have another name now. */
@@ -128,10 +149,16 @@ export class Comparison {
     for (const pairing of this.#later) {
       const { old, fresh } = pairing;
       // Most types that are passed or returned have no parts, and then the new version need not be asked about them.
-      const isEmpty = old.parts().length === 0 && !old.links?.().size;
+      const isEmpty = !this.#hasParts(old) && !old.links?.().size;
       if (!isEmpty && !this.#compared.has(keyOf(old, fresh))) this.#visitParts(pairing);
     }
     this.#later.length = 0;
+  }
+
+  #hasParts(old: ApiItem): boolean {
+    return old.family === undefined
+      ? old.parts().length > 0
+      : remember(this.#withParts, old.family, () => old.parts().length > 0);
   }
 
   #keep(pairing: Pairing): void {
@@ -214,6 +241,10 @@ function withoutJoined(changes: readonly Change[]): Change[] {
 
 function keyOf(old: ApiItem, fresh: ApiItem | undefined): string {
   return `${old.identity} ${old.instance}\n${fresh?.identity} ${fresh?.instance}`;
+}
+
+function familyOf(old: ApiItem, fresh: ApiItem | undefined): string | undefined {
+  return old.family && fresh?.family && `${old.family}\n${fresh.family}`;
 }
 
 /** A name that is only deprecated may still break those who call it. */

@@ -21,6 +21,8 @@ import { extendPath, type Path, toSymbol, type Version } from './version.js';
 const LONGEST_CHAIN_OF_CALLS = 3;
 /** A generic type may hold ever larger instances of itself, so those further from an export count as one. */
 const DEEPEST_INSTANCE = 3;
+/** A value that may be of more named types than these is any of the package's, and each is compared under its own name. */
+const MOST_ALTERNATIVES = 40;
 /** A rule can spell such a name as one step of a path. */
 export const NAMEABLE = /^(?!__@|__#)[\p{L}_$][\p{L}\p{N}_$:/-]*$/u;
 
@@ -226,6 +228,10 @@ class MemberItem extends TypedItem {
     return keysOf(bases.map((base) => surfaces.memberNamed(types.typeAt(base), this.name)));
   }
 
+  get varies(): boolean {
+    return this.#ownNodes().some((node) => this.version.surfaces.hasInstances(node));
+  }
+
   get instance(): string | undefined {
     const { surfaces } = this.version;
     const isNear = this.owner.path.steps.length < DEEPEST_INSTANCE;
@@ -357,6 +363,8 @@ class LinkedItem extends TypedItem {
   /** By signature, and then by place. */
   readonly #list: () => Type[][][];
   readonly #depth: () => number;
+  #family: string | undefined;
+  #isPlain: boolean | undefined;
 
   constructor(from: TypedItem, role: LinkedItem['name'], list: () => Type[][][], depth: () => number) {
     super(from.version);
@@ -372,6 +380,15 @@ class LinkedItem extends TypedItem {
     return `${this.name === 'parameters' ? this.#from.identity : ''} types ${this.types.map(({ id }) => id).join()}`;
   }
 
+  get family(): string {
+    this.#family ??= this.isPlain ? '' : [...new Set(this.types.map(familyOf))].sort().join();
+    return this.#family;
+  }
+
+  get isArgument(): boolean {
+    return this.depthInArgument !== undefined;
+  }
+
   declaration(): string {
     return this.#from.declaration();
   }
@@ -381,7 +398,8 @@ class LinkedItem extends TypedItem {
   }
 
   override get isPlain(): boolean {
-    return this.#from.isPlain;
+    this.#isPlain ??= this.#from.isPlain || countNamed(this.types) > MOST_ALTERNATIVES;
+    return this.#isPlain;
   }
 
   /** A component may stop declaring a prop, and take it all the same because its element does. */
@@ -432,6 +450,17 @@ class LinkedItem extends TypedItem {
 }
 
 const keysOfOne = oncePer((member: TsSymbol) => [...new Set(keysOf([member]))]);
+
+function countNamed(types: readonly Type[]): number {
+  return new Set(types.flatMap((type) => (type.isTypeReference() ? familyOf(type) : []))).size;
+}
+
+/** The members of a mapped type depend on its arguments, and a class has one symbol for its instances and for itself. */
+function familyOf(type: Type): string {
+  if (type.isIntersectionType()) return `(${type.getTypes().map(familyOf).join()})`;
+  const symbol = type.isObjectType() && !type.isMappedType() ? type.getSymbol() : undefined;
+  return symbol ? `${type.isTypeReference() || type.isClassOrInterface() ? 'a' : 'the'} ${symbol.id}` : String(type.id);
+}
 
 function isAccessible({ declarations }: TsSymbol): boolean {
   const isOfClass = ({ kind }: { kind: ts.SyntaxKind }) =>
