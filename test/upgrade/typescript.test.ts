@@ -211,12 +211,11 @@ const KINDS = {
   ],
   'the members of a type that is composed of itself': [
     ...['tie(): void;', ''].map(
-      (more) => `type Merge<A, B> = Omit<A, keyof B> & B; interface Usual { ply?: 1 }
-      export declare function setUp<T extends Merge<Usual, T>>(given: Merge<Usual, T>): { ${more} beat(): void };
-      export declare class Plan<T, Whole extends Merge<T, Whole> = any> { whole: Omit<Whole, 'a'> & Usual } export {};`,
+      (more) => `type Merge<A, B> = Omit<A, keyof B> & B; type Resolve<T> = Omit<Merge<{ ply?: 1 }, T>, 'a'>;
+      export declare class Plan<Setup extends Resolve<Setup> = any> { constructor(setup?: Setup | Resolve<Setup>); ${more} }`,
     ),
-    `import { setUp } from 'loom';
-     setUp({}).tie(); // gone`,
+    `import { Plan } from 'loom';
+     new Plan().tie(); // gone`,
   ],
   'the value of a class that has become an interface': [
     'export declare class Frame { beat(): void } export declare class Reed {}',

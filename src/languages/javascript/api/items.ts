@@ -21,8 +21,6 @@ import { extendPath, type Path, toSymbol, type Version } from './version.js';
 const LONGEST_CHAIN_OF_CALLS = 3;
 /** A generic type may hold ever larger instances of itself, so those further from an export count as one. */
 const DEEPEST_INSTANCE = 3;
-/** A value that may be of more named types than these is any of the package's, and each is compared under its own name. */
-const MOST_ALTERNATIVES = 40;
 /** A rule can spell such a name as one step of a path. */
 export const NAMEABLE = /^(?!__@|__#)[\p{L}_$][\p{L}\p{N}_$:/-]*$/u;
 
@@ -364,7 +362,6 @@ class LinkedItem extends TypedItem {
   readonly #list: () => Type[][][];
   readonly #depth: () => number;
   #family: string | undefined;
-  #isPlain: boolean | undefined;
 
   constructor(from: TypedItem, role: LinkedItem['name'], list: () => Type[][][], depth: () => number) {
     super(from.version);
@@ -398,8 +395,7 @@ class LinkedItem extends TypedItem {
   }
 
   override get isPlain(): boolean {
-    this.#isPlain ??= this.#from.isPlain || countNamed(this.types) > MOST_ALTERNATIVES;
-    return this.#isPlain;
+    return this.#from.isPlain;
   }
 
   /** A component may stop declaring a prop, and take it all the same because its element does. */
@@ -450,10 +446,6 @@ class LinkedItem extends TypedItem {
 }
 
 const keysOfOne = oncePer((member: TsSymbol) => [...new Set(keysOf([member]))]);
-
-function countNamed(types: readonly Type[]): number {
-  return new Set(types.flatMap((type) => (type.isTypeReference() ? familyOf(type) : []))).size;
-}
 
 /** The members of a mapped type depend on its arguments, and a class has one symbol for its instances and for itself. */
 function familyOf(type: Type): string {
