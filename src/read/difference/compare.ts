@@ -102,18 +102,19 @@ export class Comparison {
   }
 
   /** Parts that differ are visited under each name of their owner, since code may use any of them. */
-  #visitParts({ old, fresh, isPrivate }: Pairing): void {
+  #visitParts(pairing: Pairing): void {
+    const { old, fresh, isPrivate } = pairing;
     const key = keyOf(old, fresh);
     const differs = this.#compared.get(key);
     if (this.#underWay.has(key) || differs === false) return;
     const before = this.#recorded;
     this.#underWay.add(key);
-    const unsettled = this.#listParts(old, fresh).filter((part) => {
+    const unsettled = this.#listParts(pairing).filter((part) => {
       const [counterpart, earlier] = [fresh?.part(part.name, part), this.#recorded];
       this.#visit(part, counterpart, fresh, isPrivate);
       return typeof counterpart !== 'object' || this.#recorded > earlier;
     });
-    const family = familyOf(old, fresh);
+    const family = familyOf(pairing);
     if (family)
       remember(this.#families, family, () => ({
         varying: old.parts().flatMap(({ varies, name }) => (varies ? name : [])),
@@ -129,8 +130,9 @@ export class Comparison {
   }
 
   /** Each method of a generic type may return another instance of it, and few of its parts need to be compared again there. */
-  #listParts(old: ApiItem, fresh: ApiItem | undefined): ApiItem[] {
-    const known = this.#families.get(familyOf(old, fresh) ?? '');
+  #listParts(pairing: Pairing): ApiItem[] {
+    const { old } = pairing;
+    const known = this.#families.get(familyOf(pairing) ?? '');
     if (!known) return old.parts();
     const names = new Set([...known.varying, ...(old.isArgument ? known.unsettled : [])]);
     return names.size > 0 ? old.parts().filter(({ name }) => names.has(name)) : [];
@@ -243,8 +245,8 @@ function keyOf(old: ApiItem, fresh: ApiItem | undefined): string {
   return `${old.identity} ${old.instance}\n${fresh?.identity} ${fresh?.instance}`;
 }
 
-function familyOf(old: ApiItem, fresh: ApiItem | undefined): string | undefined {
-  return old.family && fresh?.family && `${old.family}\n${fresh.family}`;
+function familyOf({ old, fresh, isPrivate }: Pairing): string | undefined {
+  return old.family && fresh?.family && `${old.family}\n${fresh.family} ${isPrivate}`;
 }
 
 /** A name that is only deprecated may still break those who call it. */
