@@ -217,6 +217,16 @@ const KINDS = {
     `import { Plan } from 'loom';
      new Plan().tie(); // gone`,
   ],
+  'a member that is called like one that every class has': [
+    'export class Frame { name: string; length: number; apply(): void; beat(): void }',
+    'export class Frame { beat(): void }',
+    `import { Frame } from 'loom';
+     new Frame().name; // gone
+     new Frame().length; // gone
+     new Frame().apply(); // gone
+     (() => 1).name;
+     [1].length;`,
+  ],
   'the value of a class that has become an interface': [
     'export declare class Frame { beat(): void } export declare class Reed {}',
     'export interface Frame { beat(): void } export interface Reed {} export declare const Reed: new () => Reed;',

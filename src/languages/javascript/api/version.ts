@@ -9,6 +9,9 @@ import { Exports } from './exports.js';
 import type { VersionPackages } from './packages.js';
 import { Surfaces } from './surfaces.js';
 
+/** Each class has the members of these, such as `name`, and the resolver tells those from a member of its instances. */
+const IMPLIED = /^(?:(?:Callable|Newable)?Function|Object)$/;
+
 /** A module, and the steps from it to a name. */
 export interface Path {
   module: string;
@@ -66,8 +69,10 @@ export class Version {
           : [this.modules.get(module)?.symbol, steps];
       const { symbols } = this.types.follow(start ? [start] : [], rest);
       // Where a parameter takes the package's buffer or any array, the name of its `reverse` is that of all arrays' too.
-      const isForeign = ({ declarations }: TsSymbol) =>
-        declarations.length > 0 && !declarations.some(({ path }) => this.packages.isOwn(path));
+      const isForeign = (symbol: TsSymbol) =>
+        symbol.declarations.length > 0 &&
+        !symbol.declarations.some(({ path }) => this.packages.isOwn(path)) &&
+        !IMPLIED.test(symbol.getParent()?.name ?? '');
       return new Set(symbols.some(isForeign) ? [] : keysOf(symbols));
     });
     return declarations.some((key) => reached.has(key));
