@@ -69,3 +69,8 @@ export function pick<Whole, Key extends keyof Whole>(whole: Whole, ...keys: Key[
   for (const key of keys) if (whole[key] !== undefined) picked[key] = whole[key];
   return picked;
 }
+
+/** Every string that a value holds, at any depth. */
+export function stringsIn(value: unknown): string[] {
+  return typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
+}

@@ -57,6 +57,18 @@ test('a range gives its newest version, with the types that it imports, and an e
   await expect(project.fetch('@corp/lamp@^2')).rejects.toThrow(/DOWNLOAD_FAILED.*Put npm on the PATH/);
 });
 
+test('types for a side entry alone do not take the place of @types', async () => {
+  const project = new Upgrading();
+  const withExports = (version, main) => ({
+    ...npmFiles('lamp', version, undefined, { exports: { '.': [{ import: main }], './browser': './browser.js' } }),
+    'browser.d.ts': NEW,
+  });
+  const types = ['1.0.0', '2.0.0'].map((version) => npmFiles('@types/lamp', version, OLD));
+  await publish(project, withExports('1.0.0', './index.js'), withExports('2.0.0', './browser.js'), ...types);
+  const versions = await project.fetch('lamp@2.0.0', 'lamp@1.0.0');
+  expect([versions.old, versions.new].map(modulesIn)).toEqual([['@types/lamp@1.0.0', 'lamp@1.0.0'], ['lamp@2.0.0']]);
+});
+
 test('@types is taken only for a version without types, and fits that version', async () => {
   const project = new Upgrading();
   const types = ['1.2.0', '1.2.9', '1.3.0', '2.0.0'].map((version) => npmFiles('@types/lamp', version, OLD));

@@ -387,6 +387,22 @@ test('says that a package has no types', async () => {
   expect(stderr).toContain('[PARTLY_COMPARED] loom 1.0.0 has no types');
 });
 
+test('a module that is gone does not take the modules below it along', async () => {
+  const exportsOf = (...names) =>
+    Object.fromEntries(names.map((name, at) => [`${name}.d.ts`, `export function spin${at}(): void;`]));
+  const code = `require('loom'); // gone
+    require('loom/yarn'); // gone
+    require('loom/yarn/index.js'); // gone
+    require('loom/yarn/wool'); // gone
+    require('loom/yarn/silk');
+    require('loom/yarn/tints.css');`;
+  const old = exportsOf('yarn/silk', 'index', 'yarn/index', 'yarn/wool');
+  const fresh = { ...exportsOf('yarn/silk'), 'package.json': { exports: { './yarn/silk': './yarn/silk.js' } } };
+  const project = await Upgrade.sealed(old, fresh, code);
+  const { findings } = JSON.parse((await project.cli('check', 'src', '--format', 'json')).stdout);
+  expect(findings.map(({ text }) => text.trim()).sort()).toEqual(marked(code));
+});
+
 test('types may move from @types into the package', async () => {
   const code = "import { reel, spin } from 'loom';\nspin(); // gone\nreel();\n";
   const types = release('1.0.3', 'export function spin(): void; export function reel(): void;', '@types/loom');

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
-import { type JsonObject, objectOf } from '../../core/json.js';
+import { type JsonObject, objectOf, stringsIn } from '../../core/json.js';
 import { escapeRegex } from '../../core/text.js';
 import { parseJsonBytes } from '../../store/files.js';
 
@@ -49,13 +49,11 @@ export function asSpecifier(path: string): string {
 function exportedSubpaths(exports: unknown, paths: readonly string[]): string[] {
   const subpaths = Object.entries(objectOf(exports)).filter(([key]) => key.startsWith('.'));
   if (subpaths.length === 0) return ['.'];
-  const targetsOf = (value: unknown): string[] =>
-    typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(targetsOf);
   const stemOf = (path: string) => posix.normalize(path).replace(/(?:\.d)?\.[cm]?[jt]s$/, '');
   const expanded = subpaths.flatMap(([key, value]) => {
     if (value === null) return [];
     if (!key.includes('*')) return key;
-    const forms = targetsOf(value).map(
+    const forms = stringsIn(value).map(
       (target) => new RegExp(`^${stemOf(target).split('*').map(escapeRegex).join('(.+)')}$`),
     );
     return forms.flatMap((form) =>

@@ -12,7 +12,7 @@ import { listArgumentTypes } from './argument-types.js';
 import { mayMatter } from './candidates.js';
 import { Forms } from './forms.js';
 import { identify, type Libraries, type Site } from './identity.js';
-import { GLOBAL, membersOf, packageOf, startsWithPath, symbolPath } from './modules.js';
+import { GLOBAL, isModuleOf, membersOf, packageOf } from './modules.js';
 import { callOf, parametersOf, textOf } from './nodes.js';
 import type { Reach } from './reach.js';
 import { heritageOf, isBinding, passedOnAs, type Reference, referencesAt } from './references.js';
@@ -241,9 +241,7 @@ export class Examiner {
   #import(literal: ts.Node, symbols: Api): Sighting | [] {
     const isTheApi = this.#around.values
       .module(literal)
-      .some(
-        (value) => value.kind === 'api' && symbols.some((symbol) => startsWithPath(value.path, symbolPath(symbol))),
-      );
+      .some((value) => value.kind === 'api' && symbols.some((symbol) => isModuleOf(symbol, value.path)));
     const place = this.#placeOf(literal, literal.parent.getStart());
     const resolution = confirmed(`The code on line ${place.line} loads "${textOf(literal)}".`);
     return isTheApi ? { ...place, role: 'load', isTheApi, resolution } : [];

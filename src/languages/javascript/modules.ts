@@ -81,6 +81,12 @@ export function isSamePath(a: ApiPath, b: ApiPath): boolean {
   return a.length === b.length && startsWithPath(a, b);
 }
 
+/** Whether a rule about a whole module is about the one with that path. Unless it is `exact`, it is about those below it too. */
+export function isModuleOf(symbol: ApiSymbol, path: ApiPath): boolean {
+  const own = symbolPath(symbol);
+  return startsWithPath(path, own) && (!symbol.exact || /^(?:index)?$/.test(path.slice(own.length).join('/')));
+}
+
 /** The package that must be installed for a module's types to be known. */
 export function typesPackageOf(specifier: string): string {
   return isNodeModule(specifier) ? '@types/node' : packageOf(specifier);

@@ -91,7 +91,8 @@ function javascriptPatterns(api: NamedApi, aliases: ModuleAliases): ApiPatterns 
   const specifier = anyOf([...modulesWith(name).map((one) => scheme + escapeRegex(one)), ...dropIns.map(escapeRegex)]);
   if (name === undefined) {
     const opening = String.raw`(?:(?:require|import)\s*\(\s*|from\s*|import\s*)`;
-    const imports = `${START}${opening}['"]${specifier}(?:/[^'"]*)?['"]`;
+    const below = api.symbol.exact ? String.raw`(?:/|/index)?(?:\.[cm]?js)?` : `(?:/[^'"]*)?`;
+    const imports = `${START}${opening}['"]${specifier}${below}['"]`;
     const match = [`require('${module}')`, `import x from '${module}'`];
     return { patterns: [pattern(imports, `imports ${module}`)], match, no_match: [`require('./${module}')`] };
   }

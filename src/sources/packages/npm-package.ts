@@ -3,7 +3,7 @@ import { dirname, join, posix } from 'node:path';
 import type * as Semver from 'semver';
 import * as z from 'zod';
 import { sha256 } from '../../core/hash.js';
-import { type JsonObject, objectOf } from '../../core/json.js';
+import { type JsonObject, objectOf, stringsIn } from '../../core/json.js';
 import { fail } from '../../core/problems.js';
 import { requirePackage } from '../../store/environment.js';
 import { parseJsonBytes, readRequired } from '../../store/files.js';
@@ -44,13 +44,16 @@ export function versionInFolder(folder: string): string {
   return declaredVersion(objectOf(parseJsonBytes(readRequired(path, 'file'), path)));
 }
 
+/** Whether its main module has any. Those of a side entry, such as one for browsers, do not take the place of `@types`. */
 export function hasTypes({ files, name }: Package): boolean {
   const { types, typings, typesVersions, exports, main } = readManifest(files, name);
-  if (types || typings || typesVersions || exports) return [...files.keys()].some((file) => DECLARATIONS.test(file));
-  const start = posix.normalize(typeof main === 'string' ? main : 'index').replace(/\.[cm]?[jt]sx?$|\/$/, '');
-  return [start, posix.join(start, 'index'), 'index'].some((stem) =>
-    ['.d.ts', '.d.mts', '.d.cts', '.ts', '.tsx'].some((end) => files.has(stem + end)),
-  );
+  const mains = objectOf(exports)['.'];
+  if (types || typings || typesVersions || (exports && !mains))
+    return [...files.keys()].some((file) => DECLARATIONS.test(file));
+  return [...stringsIn([mains, main]), 'index']
+    .map((path) => posix.normalize(path).replace(/(?:\.d)?\.[cm]?[jt]sx?$|\/$/, ''))
+    .flatMap((stem) => [stem, posix.join(stem, 'index')])
+    .some((stem) => ['.d.ts', '.d.mts', '.d.cts', '.ts', '.tsx'].some((end) => files.has(stem + end)));
 }
 
 /** As Node finds it: in `node_modules`, from a folder upwards. */

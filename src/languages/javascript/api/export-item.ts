@@ -68,7 +68,9 @@ export class ExportItem extends TypedItem {
   /** Any module can be imported as a whole, so an `export =` is lost only if code could call it. */
   get symbols(): ApiSymbol[] {
     const isWhole = this.#symbol.name === 'export=' && this.signatures().length === 0;
-    return isWhole || !this.path.steps.every((step) => NAMEABLE.test(step)) ? [] : [toSymbol(this.path)];
+    if (isWhole || !this.path.steps.every((step) => NAMEABLE.test(step))) return [];
+    // The modules below a module fare on their own.
+    return [{ ...toSymbol(this.path), ...(this.standsAlone && { exact: true }) }];
   }
 
   narrowSymbols(): ApiSymbol[] {
