@@ -139,6 +139,20 @@ test.each([
      let spool: Spool<string>;`,
   ],
   [
+    'a type that needs type arguments now',
+    `export declare namespace yarn { class Skein { size: number } } export interface Row<Yarn = string> { at: number }
+     export interface Bolt { at: number }`,
+    `export declare namespace yarn { class Skein<Fibre> { size: number } } export interface Row<Yarn> { at: number }
+     export interface Bolt<Cloth = string> { at: number }`,
+    `import { type Bolt, type Row, yarn } from 'loom';
+     let skein: yarn.Skein; // gone
+     let rows: Array<Row>; // gone
+     interface Long extends Row {} // gone
+     new yarn.Skein();
+     let row: Row<string>;
+     let bolt: Bolt;`,
+  ],
+  [
     'methods of one name in the types of a union, and a static one beside them',
     `export declare class Loom { cut(a: 1, b?: 2, c?: 3): void; static cut(a?: 1, b?: 2, c?: 3, d?: 4): void }
      export declare class Frame { cut(a: 1, b?: 2): void } export declare function open(): Loom | Frame;`,

@@ -31,6 +31,19 @@ const KINDS = {
      yarn.ply();
      ({ beat() {}, warp: 1 }).beat();`,
   ],
+  'a member that a base loses, and that a derived type declares again and keeps': [
+    `export interface Plain { gauge?: number; pile?: number } export interface Twill extends Plain { gauge?: number }
+     export declare class Frame { beat(): void } export declare class Rack extends Frame { beat(): void }
+     export declare function weave(cloth: Twill): void; export declare function knit(cloth: Plain): void;`,
+    `export interface Plain { pile?: number } export interface Twill extends Plain { gauge?: number }
+     export declare class Frame {} export declare class Rack extends Frame { beat(hard: boolean): void }
+     export declare function weave(cloth: Twill): void; export declare function knit(cloth: Plain): void;`,
+    `import { Frame, knit, Rack, weave } from 'loom';
+     knit({ gauge: 1 }); // gone
+     weave({ gauge: 1 });
+     new Frame().beat(); // gone
+     new Rack().beat.length;`,
+  ],
   'members of types without a name, behind promises, arrays and callbacks': [
     `declare class Count { plus(n: number): Count; toString(): string } interface Row { tint: string; size: number }
      export declare function total(): Promise<Count>; export declare function rows(): Row[];

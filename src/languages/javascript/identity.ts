@@ -64,8 +64,7 @@ export function identify(site: Site, symbol: ApiSymbol, { types, targets, copies
     return follow().some(({ kind }) => kind === 'unknown')
       ? open(`it may be from ${show(original)}`)
       : no(`it is from ${show(original)}`);
-  if (symbol.exact) {
-    // Its other names have the same declaration, so only the import tells them apart.
+  if (target.isByImport) {
     const isIt = (value: ScriptValue) => value.kind === 'api' && isSamePath(value.path, wanted);
     if (follow().some(isIt)) return yes();
     const isOpen = follow().some(({ kind }) => kind === 'unknown') && typed.match(target) !== 'other';

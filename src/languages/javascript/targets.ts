@@ -12,6 +12,8 @@ import { libraryHolding } from './packages.js';
 export interface Target {
   /** Empty if the types do not have it. */
   declarations: ReadonlySet<string>;
+  /** Its other names have the same declaration, so only the way from the import tells them apart. */
+  isByImport: boolean;
   member: MemberTarget | undefined;
   /** For a symbol with `parameters`: the declarations of that overload. */
   overloads: ReadonlySet<string>;
@@ -102,10 +104,13 @@ export class Targets {
       const [fewestForOwn, fewestForAny] =
         overloads.length > 0 ? [fewestFor(overloads), fewestFor(signatures().flat())] : [0, 0];
       const isMember = reached.holders.length > 0;
+      // The name before an exact member is an option, or else the type or function whose own declaration alone counts.
+      const isOwnOnly = symbol.exact && isMember && reached.owners.some(({ flags }) => !(flags & SymbolFlags.Property));
       const only = isMember ? accessorOf(tagged, all) : meaningOf(tagged, all);
       return {
         declarations: new Set((isMember && tagged.length > 0 ? tagged : all).map(keyOf)),
-        member: isMember ? this.#memberTarget(reached, tagged.length > 0) : undefined,
+        isByImport: symbol.exact === true && !isOwnOnly,
+        member: isMember && !isOwnOnly ? this.#memberTarget(reached, tagged.length > 0) : undefined,
         isOverloaded: () => signatures().some(({ length }) => length > 1),
         overloads: new Set(overloads.map(keyOf)),
         fitsOnlyOthers: (count) => count < fewestForOwn && count >= fewestForAny,

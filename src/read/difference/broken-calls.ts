@@ -72,6 +72,14 @@ export function listNewMethods(old: ApiItem, heirs: readonly ApiItem[]): string[
 
 export const listPlaced = ({ parameters }: CallForm) => parameters.filter(({ by }) => by !== 'name');
 
+/** A call that writes no type arguments has them inferred, and a type has not. */
+export function countTypeArguments(
+  { typeArguments: [fewest, most] = [0, 0] }: CallForm,
+  isType = false,
+): [number, number] {
+  return [isType ? fewest : Math.max(1, fewest), most];
+}
+
 function compareForms(earlier: readonly CallForm[], now: readonly CallForm[]): BrokenCalls {
   const hasNames = [...earlier, ...now].some(({ parameters }) => parameters.some(({ by }) => by !== 'position'));
   // An argument that may go by its name need not be among those that go by position.
@@ -79,14 +87,11 @@ function compareForms(earlier: readonly CallForm[], now: readonly CallForm[]): B
     hasNames ? 0 : listPlaced(form).findLastIndex((one) => one.isRequired && !one.mayBeVoid) + 1,
     form.isVariadic ? null : listPlaced(form).length,
   ];
-  // A call that writes no type arguments has them inferred.
-  const typeCounts = ({ typeArguments: [fewest, most] = [0, 0] }: CallForm): CountRange => [Math.max(1, fewest), most];
+  const isType = [...earlier, ...now].every((form) => form.isType);
+  const typeCounts = (form: CallForm) => countTypeArguments(form, isType);
   const lists = {
     arguments: subtract(earlier.map(counts), now.map(counts)),
-    [[...earlier, ...now].every(({ isType }) => isType) ? 'type_uses' : 'type_arguments']: subtract(
-      earlier.map(typeCounts),
-      now.map(typeCounts),
-    ),
+    [isType ? 'type_uses' : 'type_arguments']: subtract(earlier.map(typeCounts), now.map(typeCounts)),
     functions: listLostFunctions(earlier, now),
     missing: hasNames && earlier[0] && now[0] && now.length === 1 ? listNewlyRequired(earlier[0], now[0]) : [],
   };

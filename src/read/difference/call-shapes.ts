@@ -44,6 +44,17 @@ const LOMBOK = String.raw`@(lombok\.)?(Data|Value|Getter|Setter|Delegate)\b`;
 const CALLS = { call_expression: 'function', new_expression: 'constructor' };
 const TYPE_USES = { ...CALLS, generic_type: 'name', extends_clause: 'value' };
 
+/** A script may extend a generic class without type arguments, so only the places of types count. */
+const BARE_TYPE: CallShape = {
+  language: 'javascript',
+  rule: {
+    any: [{ kind: 'type_identifier' }, { kind: 'nested_type_identifier' }],
+    pattern: '$API',
+    not: { inside: { any: [{ kind: 'generic_type' }, { kind: 'nested_type_identifier' }] } },
+  },
+  reason: 'has no type arguments',
+};
+
 function toScriptShapes({
   arguments: counts = [],
   type_arguments = [],
@@ -84,7 +95,10 @@ function toScriptShapes({
       return props.length > 0 ? [call, { ...call, rule: toElementWithout(props) }] : call;
     }),
     ...type_arguments.map(typed(CALLS)),
-    ...type_uses.map(typed(TYPE_USES)),
+    ...type_uses.flatMap(([low, high]) => [
+      ...(low === 0 ? [BARE_TYPE] : []),
+      ...(high === 0 ? [] : [typed(TYPE_USES)([Math.max(1, low), high])]),
+    ]),
   ];
 }
 

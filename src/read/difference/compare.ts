@@ -1,7 +1,7 @@
 import { remember } from '../../core/maps.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { ApiItem, CallForm, PackageApi } from '../../languages/package-api.js';
-import { listLostFunctions, listNewMethods, listPlaced } from './broken-calls.js';
+import { countTypeArguments, listLostFunctions, listNewMethods, listPlaced } from './broken-calls.js';
 import { type Change, type Pairing, type Staying, withSymbols } from './change.js';
 import { findCopies, findNewHome, mayBeRenamed, NewNames } from './successors.js';
 
@@ -62,7 +62,7 @@ export class Comparison {
     const changes = [...this.#findings.values()].flatMap((finding) =>
       withSymbols(finding, ({ old }) => this.#symbolsFor(finding.fate, old)),
     );
-    const names = joinOverlapping(changes.filter(({ fate }) => fate !== 'changed'));
+    const names = this.#sparingRedeclared(joinOverlapping(changes.filter(({ fate }) => fate !== 'changed')));
     return [...names, ...withoutJoined(changes.filter(({ fate }) => fate === 'changed'))].map(withPlainestNameFirst);
   }
 
@@ -73,6 +73,22 @@ export class Comparison {
     if (fate === 'removed') return this.newNames.keeps(old) ? (old.narrowSymbols?.(fate) ?? []) : old.symbols;
     const isSpared = heirs.some((heir) => heir.deprecation() === undefined);
     return (isSpared && old.narrowSymbols?.(fate)) || old.symbols;
+  }
+
+  /** A base may lose a member that a derived type declares again and keeps. */
+  #sparingRedeclared(changes: readonly Change[]): Change[] {
+    const removed = changes.filter(({ fate }) => fate === 'removed');
+    const lost = new Set(removed.map(({ names: [{ old }] }) => old.name));
+    const changed = [...this.#findings.values()].flatMap(({ fate, names }) => (fate === 'changed' ? [names] : []));
+    const spared = new Set(
+      [...this.staying.values(), ...changed].flatMap(([{ old }]) => (lost.has(old.name) && old.redeclares?.()) || []),
+    );
+    const toExact = (symbol: ApiSymbol): ApiSymbol => (symbol.keyword ? symbol : { ...symbol, exact: true });
+    return changes.flatMap((change) =>
+      change.fate === 'removed' && change.names.some(({ old }) => spared.has(old.identity))
+        ? withSymbols(change, ({ symbols }) => symbols.map(toExact))
+        : change,
+    );
   }
 
   #visit(old: ApiItem, fresh: ApiItem | 'unknown' | undefined, owner: ApiItem | undefined, inPrivate: boolean): void {
@@ -271,10 +287,11 @@ function losesForms(old: ApiItem, fresh: ApiItem): boolean {
 function accepts(form: CallForm, earlier: CallForm): boolean {
   const wasGiven = (name: string, position: number) =>
     earlier.parameters.some((one) => one.isRequired && one.name === name) || listPlaced(earlier)[position]?.isRequired;
-  const [[fewest, most], [fewestThen, mostThen]] = [form.typeArguments ?? [0, 0], earlier.typeArguments ?? [0, 0]];
+  const [fewest, most] = countTypeArguments(form, form.isType && earlier.isType);
+  const [fewestThen, mostThen] = countTypeArguments(earlier, form.isType && earlier.isType);
   return (
     form.parameters.every((one) => !one.isRequired || wasGiven(one.name, listPlaced(form).indexOf(one))) &&
     (form.isVariadic || (!earlier.isVariadic && listPlaced(form).length >= listPlaced(earlier).length)) &&
-    (mostThen === 0 || (fewest <= Math.max(1, fewestThen) && most >= mostThen))
+    (mostThen < fewestThen || (fewest <= fewestThen && most >= mostThen))
   );
 }
