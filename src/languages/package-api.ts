@@ -15,6 +15,8 @@ export interface ApiItem {
   identity: string;
   /** If it joins several declarations, as a member of a union does: the identity of each. */
   joins?: readonly string[] | undefined;
+  /** Those of `joins` that its counterpart carries on. One type of a union may lose a member that another keeps. */
+  joinsKeptBy?(fresh: ApiItem): readonly string[];
   /** For a member: the identities of those that it declares again, if a resolver takes its uses for theirs. */
   redeclares?(): string[];
   /** Tells apart the forms of one declaration, such as the types of a member for different type arguments. */

@@ -5,6 +5,8 @@ import { marked, release, Upgrade } from '../support/upgrade.js';
 const installed = (folder, files) =>
   Object.fromEntries(Object.entries(files).map(([name, content]) => [`${folder}/${name}`, content]));
 
+const many = (write) => Array.from({ length: 12 }, (_, at) => write(at)).join('; ');
+
 const KINDS = {
   'exports, members, statics and enum members, through bases and utility types': [
     `export interface Setup { warp?: number; weft?: number }
@@ -43,6 +45,29 @@ const KINDS = {
      weave({ gauge: 1 });
      new Frame().beat(); // gone
      new Rack().beat.length;`,
+  ],
+  'a method that one type of a union loses, and another keeps': [
+    `export declare class Frame { beat(): void; tie(): void } export declare class Rack { beat(): void; tie(): void }
+     export declare function open(): Frame | Rack; export declare function close(): { tie(): void } | Rack;`,
+    `export declare class Frame { tie(): void } export declare class Rack { beat(): void; tie(): void }
+     export declare function open(): Frame | Rack; export declare function close(): Rack;`,
+    `import { close, Frame, open, Rack } from 'loom';
+     new Frame().beat(); // gone
+     open().beat(); // gone
+     new Rack().beat();
+     close().tie();`,
+  ],
+  'a method of a class that is one of many entries which a type parameter picks from': [
+    `export declare class Frame<A> { beat(): A } export declare class Rack<A> { beat(): A }
+     interface Kinds<A> { frame: Frame<A>; ${many((at) => `kind${at}: { beat(): A; at: ${at} }`)} }
+     export declare function open<K extends keyof Kinds<0>, A>(kind: K, yarn: A): Kinds<A>[K]; export {};`,
+    `export declare class Frame<A> { tie(): A } export declare class Rack<A> { beat(): A }
+     interface Kinds<A> { ${many((at) => `kind${at}: { beat(): A; at: ${at} }`)} }
+     export declare function open<K extends keyof Kinds<0>, A>(kind: K, yarn: A): Kinds<A>[K]; export {};`,
+    `import { Frame, open, Rack } from 'loom';
+     new Frame().beat(); // gone
+     new Rack().beat();
+     open('kind3', 1).beat();`,
   ],
   'members of types without a name, behind promises, arrays and callbacks': [
     `declare class Count { plus(n: number): Count; toString(): string } interface Row { tint: string; size: number }

@@ -29,7 +29,7 @@ export class NewNames {
   pair(old: ApiItem, fresh: ApiItem): void {
     remember(this.#heirs, old.identity, () => []).push(fresh);
     remember(this.#origins, fresh.identity, () => new Set()).add(old.identity);
-    for (const identity of old.joins ?? [old.identity]) this.#kept.add(identity);
+    for (const identity of old.joinsKeptBy?.(fresh) ?? [old.identity]) this.#kept.add(identity);
   }
 
   /** Whether the new version has, under any name, a declaration of this item of the old one. */

@@ -212,6 +212,21 @@ class MemberItem extends TypedItem {
     return first && !second ? keysOfOne(first) : [...new Set(keysOf(this.#members))];
   }
 
+  /** Code can give a key as long as any of the types has it, so only what it takes from them is told apart. */
+  joinsKeptBy(fresh: ApiItem): readonly string[] {
+    const isTaken = () => this.owner.name === 'result' || this.usage === 'accessed';
+    const isPartial = fresh instanceof MemberItem && fresh.#members.length < fresh.owner.types.length;
+    if (this.#members.length < 2 || !isPartial || !isTaken() || this.owner.depthInArgument !== undefined)
+      return this.joins;
+    const memberOf = ({ version }: TypedItem, type: Type) => version.surfaces.memberNamed(type, this.name);
+    const namesakes = groupBy(fresh.owner.types, (type) => type.getSymbol()?.name ?? '');
+    const isLostBy = (name = '__') =>
+      !name.startsWith('__') && namesakes.get(name)?.every((type) => !memberOf(fresh, type));
+    return keysOf(
+      this.owner.types.map((type) => (isLostBy(type.getSymbol()?.name) ? undefined : memberOf(this, type))),
+    );
+  }
+
   get identity(): string {
     return this.joins.join(' ') || `${this.owner.identity} ${this.name}`;
   }

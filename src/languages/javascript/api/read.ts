@@ -18,7 +18,7 @@ import { Version } from './version.js';
 
 /** How far a package without types is followed through the scripts that it loads. */
 const DEEPEST_SCRIPT = 20;
-const INNER_FOLDER = /^(?:_|(?:dist|lib|src|build|esm?|cjs|internal)\b)/;
+const INNER_FOLDER = /^(?:_|(?:dist|lib|src|build|f?esm?(?:\d*|next)|cjs|commonjs|umd|internal)\b)/;
 
 type Entry = EntryPoint & { isPrivate: boolean };
 

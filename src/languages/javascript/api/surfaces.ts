@@ -9,13 +9,15 @@ import {
   type Type,
   TypeFlags,
 } from 'typescript/sync';
-import { remember } from '../../../core/maps.js';
+import { once, remember } from '../../../core/maps.js';
 import { type ApiTypes, isUnknownType } from '../api-types.js';
 import { listBases } from '../nodes.js';
 import { hasGenericType, hasPlainType } from './declarations.js';
 import { MemberTables } from './member-tables.js';
 
 const DEEPEST_WRAPPING = 3;
+/** A computed type that may come to more object types than this is taken for unknown. */
+const MOST_OUTCOMES = 8;
 const SHAPED = TypeFlags.Object | TypeFlags.Intersection;
 const PRIMITIVE = TypeFlags.StringLike | TypeFlags.NumberLike;
 const ABSENT = TypeFlags.Null | TypeFlags.Undefined | TypeFlags.Void;
@@ -38,6 +40,7 @@ export class Surfaces {
   readonly #open = new Map<number, boolean>();
   readonly #unknownBases = new Map<ts.Node, boolean>();
   readonly #elementProps = new Map<number, Type[]>();
+  readonly #unknown = once(() => this.#checker.getUnknownType());
   #elements: readonly TsSymbol[] = [];
 
   constructor(types: ApiTypes, api: API, isOwn: (path: string) => boolean) {
@@ -87,7 +90,11 @@ export class Surfaces {
       const primitive = type.isIntersectionType() && type.getTypes().find(({ flags }) => flags & PRIMITIVE);
       if (primitive) return [primitive];
       const apparent = type.flags & TypeFlags.Instantiable ? this.#checker.getBaseConstraintOfType(type) : undefined;
-      return apparent && apparent.id !== type.id ? this.alternatives(apparent) : [type];
+      if (!apparent || apparent.id === type.id) return [type];
+      // `Kinds<A>[Name]` is the one entry that a call picks, and each call would bring new instances of them all.
+      const entries = apparent.isUnionType() && !type.isTypeParameter() ? apparent.getTypes() : [];
+      const isLookUp = entries.filter(({ flags }) => flags & SHAPED).length > MOST_OUTCOMES;
+      return isLookUp ? [this.#unknown()] : this.alternatives(apparent);
     });
   }
 
