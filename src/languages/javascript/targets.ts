@@ -105,7 +105,8 @@ export class Targets {
         overloads.length > 0 ? [fewestFor(overloads), fewestFor(signatures().flat())] : [0, 0];
       const isMember = reached.holders.length > 0;
       // The name before an exact member is an option, or else the type or function whose own declaration alone counts.
-      const isOwnOnly = symbol.exact && isMember && reached.owners.some(({ flags }) => !(flags & SymbolFlags.Property));
+      const isOwnOnly =
+        symbol.exact && isMember && reached.owners.every(({ flags }) => !(flags & SymbolFlags.ClassMember));
       const only = isMember ? accessorOf(tagged, all) : meaningOf(tagged, all);
       return {
         declarations: new Set((isMember && tagged.length > 0 ? tagged : all).map(keyOf)),
