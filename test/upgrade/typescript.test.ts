@@ -69,6 +69,19 @@ const KINDS = {
      new Rack().beat();
      open('kind3', 1).beat();`,
   ],
+  'a field that a generic callback no longer gets from one function': [
+    `type Turn<Row> = (at: { pick: number; row?: Row }) => void; export interface Setup<Row> { turn?: Turn<Row> }
+     export declare function knit<Row>(setup: Setup<Row>): void; export declare function weave(setup: Setup<never>): void;
+     export {};`,
+    `type Turn<Row> = (at: [Row] extends [never] ? { pick: number } : { pick: number; row: Row }) => void;
+     export interface Setup<Row> { turn?: Turn<Row> }
+     export declare function knit<Row>(setup: Setup<Row>): void; export declare function weave(setup: Setup<never>): void;
+     export {};`,
+    `import { knit, weave } from 'loom';
+     weave({ turn: ({ row }) => {} }); // gone
+     weave({ turn: ({ pick }) => {} });
+     knit<string>({ turn: ({ row }) => {} });`,
+  ],
   'members of types without a name, behind promises, arrays and callbacks': [
     `declare class Count { plus(n: number): Count; toString(): string } interface Row { tint: string; size: number }
      export declare function total(): Promise<Count>; export declare function rows(): Row[];

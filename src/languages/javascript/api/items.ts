@@ -246,13 +246,8 @@ class MemberItem extends TypedItem {
   }
 
   get instance(): string | undefined {
-    const { surfaces } = this.version;
     const isNear = this.owner.path.steps.length < DEEPEST_INSTANCE;
-    const generic = isNear ? this.#ownNodes().filter((node) => surfaces.hasInstances(node)) : [];
-    if (generic.length === 0) return undefined;
-    const isFunction = this.types.length > 0 && this.types.every((type) => surfaces.signatures(type).length > 0);
-    for (const node of isFunction ? generic : []) surfaces.functions.add(node);
-    return isFunction ? undefined : this.types.map(({ id }) => id).join();
+    return isNear ? this.version.surfaces.instanceOf(this.#ownNodes(), () => this.types) : undefined;
   }
 
   /** Unless its owner has a name, a mapped type on the way may have made it other than its declaration says. */

@@ -24,8 +24,6 @@ const ABSENT = TypeFlags.Null | TypeFlags.Undefined | TypeFlags.Void;
 
 /** What types offer to code: members and signatures. Each question is a round trip to the checker, so all are remembered. */
 export class Surfaces {
-  /** The properties that have turned out to be functions. */
-  readonly functions = new Set<ts.Node>();
   readonly #types: ApiTypes;
   readonly #checker: Checker;
   readonly #isOwn: (path: string) => boolean;
@@ -36,6 +34,8 @@ export class Surfaces {
   /** The declared types of which one instance has no signatures, and so none has. */
   readonly #uncallable = new Set<number>();
   readonly #signatures = new Map<number, Signature[]>();
+  /** The properties that have turned out to be methods. */
+  readonly #methods = new Set<ts.Node>();
   readonly #askedAhead = new Set<ts.Node>();
   readonly #open = new Map<number, boolean>();
   readonly #unknownBases = new Map<ts.Node, boolean>();
@@ -66,9 +66,20 @@ export class Surfaces {
     );
   }
 
-  /** Whether a member is compared again for each set of type arguments. A function is not, or a fluent builder would have no end. */
+  /** Whether a member is compared again for each set of type arguments. A method is not, or a fluent builder would have no end. */
   hasInstances(member: ts.Node): boolean {
-    return hasGenericType(member) && !this.functions.has(member);
+    return hasGenericType(member) && !this.#methods.has(member);
+  }
+
+  /** What tells this instance of a member from others. A function that is optional is a callback, and no method. */
+  instanceOf(declarations: readonly ts.Node[], listTypes: () => Type[]): string | undefined {
+    const generic = declarations.filter((node) => this.hasInstances(node));
+    const types = generic.length > 0 ? listTypes() : [];
+    const isOptional = (node: ts.Node) => (node as ts.PropertySignatureDeclaration).postfixToken !== undefined;
+    const isMethod = !generic.some(isOptional) && types.every((type) => this.signatures(type).length > 0);
+    if (!isMethod) return types.map(({ id }) => id).join();
+    for (const node of types.length > 0 ? generic : []) this.#methods.add(node);
+    return undefined;
   }
 
   #askForParts(types: readonly Type[]): void {
