@@ -121,12 +121,7 @@ export interface PackageApi {
 }
 
 /**
- * Reads the API of some packages. `workspace` may hold the types of what they expect the user to install, and `files`
- * are its code. What `other`, the version that they are compared with, has unchanged need not be read.
+ * Reads the API of some packages. `files` are the workspace's code.
+ * What `other`, the version that they are compared with, has unchanged need not be read.
  */
-export type ApiReader = (
-  set: PackageSet,
-  workspace: string,
-  files: CodeFiles,
-  other: PackageSet,
-) => Promise<PackageApi>;
+export type ApiReader = (set: PackageSet, files: CodeFiles, other: PackageSet) => Promise<PackageApi>;

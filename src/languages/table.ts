@@ -1,5 +1,7 @@
 import { type ApiSymbol, RESOLVED_LANGUAGES } from '../core/rules/rule.js';
+import type { PackageSet } from '../sources/packages/package-set.js';
 import { extensionOf } from '../store/paths.js';
+import type { CodeFiles } from './code-files.js';
 import type { Fixer } from './fixer.js';
 import { JAVASCRIPT_EXTENSIONS } from './javascript/extensions.js';
 import type { ApiReader } from './package-api.js';
@@ -19,7 +21,7 @@ export interface LanguageRow {
   loadSurroundings(): Promise<Surroundings>;
   loadApiReader?(): Promise<ApiReader>;
   /** All that its API reader takes from a workspace. Only where that is known can a difference be kept for later. */
-  loadApiInputs?(): Promise<(workspace: string) => unknown>;
+  loadApiInputs?(): Promise<(set: PackageSet, files: CodeFiles) => unknown>;
   loadTrial(): Promise<Trial>;
 }
 
@@ -33,7 +35,7 @@ export const LANGUAGES: readonly LanguageRow[] = [
     loadFixer: async () => (await import('./javascript/fixer.js')).javascriptFixer,
     loadSurroundings: async () => (await import('./javascript/surroundings.js')).javascriptSurroundings,
     loadApiReader: async () => (await import('./javascript/api/read.js')).readJavaScriptApi,
-    loadApiInputs: async () => (await import('./javascript/api/packages.js')).listWorkspaceDependencies,
+    loadApiInputs: async () => (await import('./javascript/api/workspace-imports.js')).readWorkspaceImports,
     loadTrial: async () => (await import('./javascript/trial.js')).tryJavaScript,
   },
   {

@@ -11,15 +11,15 @@ const KINDS = {
   'exports, members, statics and enum members, through bases and utility types': [
     `export interface Setup { warp?: number; weft?: number }
      export declare class Frame { static build(): Frame; static load(): Frame; beat(): void; shed(): void; tie(): void }
-     export declare enum Knot { Reef, Granny }
+     export declare enum Knot { Reef, Granny } export declare enum Size { small = 's', full = 'f' }
      export declare namespace yarn { function twist(): void; function ply(): void }
      export declare function weave(setup: Setup): Frame; export declare function darn(): void;`,
     `interface All { warp: number; weft: number } declare class Base { shed(): void }
      export type Setup = Partial<Omit<All, 'warp'>>;
      export declare class Frame extends Base { static load(): Frame; private tie; }
-     export declare enum Knot { Reef }
+     export declare enum Knot { Reef } export declare enum Size { full = 'f' }
      export declare const yarn: { ply(): void }; export declare const weave: (setup: Setup) => Frame; export {};`,
-    `import { darn, Frame, Knot, weave, yarn } from 'loom';
+    `import { darn, Frame, Knot, Size, weave, yarn } from 'loom';
      darn(); // gone
      weave({ warp: 1 }); // gone
      weave({ weft: 1 }).shed();
@@ -29,6 +29,8 @@ const KINDS = {
      Frame.load();
      Knot.Granny; // gone
      Knot.Reef;
+     Size.small; // gone
+     Size.full.small();
      yarn.twist(); // gone
      yarn.ply();
      ({ beat() {}, warp: 1 }).beat();`,
@@ -452,6 +454,31 @@ test('a module that is gone does not take the modules below it along', async () 
   const project = await Upgrade.sealed(old, fresh, code);
   const { findings } = JSON.parse((await project.cli('check', 'src', '--format', 'json')).stdout);
   expect(findings.map(({ text }) => text.trim()).sort()).toEqual(marked(code));
+});
+
+test.each([[{ './lib/*': './lib/*' }], [{ './lib/*.js': './lib/*.js' }], [{ './lib/yarn.js': './lib/yarn.js' }]])(
+  'a file is compared, and stays, where the new version exports it with its extension: %j',
+  async (exports) => {
+    const code = "import { ply, twist } from 'loom/lib/yarn.js';\nply(); // gone\ntwist();\n";
+    const old = { 'lib/yarn.d.ts': 'export function ply(): void; export function twist(): void;' };
+    const fresh = { 'lib/yarn.d.ts': 'export function twist(): void;', 'package.json': { exports } };
+    const project = await Upgrade.sealed(old, fresh, code);
+    expect(await project.found()).toEqual(marked(code));
+    expect(project.difference).not.toContain('`loom/lib/yarn` is removed');
+  },
+);
+
+test('a package that is imported only by its subpaths may lack the main types that it names', async () => {
+  const code = "import { ply } from 'loom/yarn';\nply(); // gone\n";
+  const manifest = { typings: 'empty.d.ts', exports: { './yarn': { types: './yarn.d.ts' } } };
+  const fresh = { 'yarn.d.ts': 'export {};', 'package.json': manifest };
+  const project = await Upgrade.sealed({ 'yarn.d.ts': 'export function ply(): void;' }, fresh, code);
+  expect(await project.found()).toEqual(marked(code));
+});
+
+test('the globals of an inner file that nothing loads are no part of the API', async () => {
+  const old = { 'index.d.ts': 'export {};', 'lib/page.d.ts': 'declare const shuttle: number;' };
+  expect((await Upgrade.sealed(old, 'export {};', 'shuttle;')).rules).toEqual([]);
 });
 
 test('types may move from @types into the package', async () => {

@@ -13,7 +13,7 @@ const LAST_WITHOUT_MODULES = 8;
 const INTERNAL_CLASS = /(?<![\w$.])((?:sun|com\.sun(?:\.[a-z]\w*){0,8}\.internal)(?:\.[a-z]\w*){0,8})\.[A-Z]\w*/g;
 
 /** The API of some jars or of a release of the JDK, by javac's model of their class files. */
-export const readJavaApi: ApiReader = async (set, _workspace, files) => {
+export const readJavaApi: ApiReader = async (set, files) => {
   const version: Version = { ...(await readDeclarations(set)), items: new Map() };
   const own = [...version.types.values()].filter(({ isOwn }) => isOwn);
   const hasInternals = set.release !== undefined && set.release <= LAST_WITHOUT_MODULES;

@@ -187,7 +187,9 @@ export class ApiTypes {
       if (!whole) return NOWHERE;
       return name === 'default' ? { ...NOWHERE, symbols: [whole] } : this.#step(whole, name, length);
     }
-    const declared = owner.flags & SymbolFlags.Type ? [this.declaredType(owner)] : [];
+    // An enum's own type is that of its values, which have the members of strings or numbers.
+    const declared =
+      owner.flags & SymbolFlags.Type && !(owner.flags & SymbolFlags.Enum) ? [this.declaredType(owner)] : [];
     const value = owner.flags & SymbolFlags.Value ? [this.typeOf(owner)] : [];
     const signatures = value.flatMap((type) => this.#signaturesOf(type));
     const parameters = () => signatures.flatMap((one) => one.getParameters().map(this.typeOf));

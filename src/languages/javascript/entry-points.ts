@@ -19,7 +19,8 @@ const SCRIPT_END = /(?:\.d)?\.([cm]?)[jt]sx?$/i;
 export function listEntryPoints(name: string, folder: string, paths: readonly string[]): EntryPoint[] {
   const manifest = manifestIn(folder);
   const entry = (subpath: string, specifier: string, isNamed: boolean) => {
-    return { module: posix.join(name, subpath), folder, specifier, isNamed };
+    // A package's file is the same module with its extension and without.
+    return { module: posix.join(name, subpath.replace(/\.[cm]?js$/, '')), folder, specifier, isNamed };
   };
   if (manifest.exports) {
     const exported = exportedSubpaths(manifest.exports, paths).map((subpath) =>
@@ -53,12 +54,12 @@ function exportedSubpaths(exports: unknown, paths: readonly string[]): string[] 
   const expanded = subpaths.flatMap(([key, value]) => {
     if (value === null) return [];
     if (!key.includes('*')) return key;
-    const forms = stringsIn(value).map(
-      (target) => new RegExp(`^${stemOf(target).split('*').map(escapeRegex).join('(.+)')}$`),
-    );
-    return forms.flatMap((form) =>
-      paths.flatMap((path) => form.exec(stemOf(path))?.[1] ?? []).map((part) => key.replace('*', () => part)),
-    );
+    return stringsIn(value).flatMap((target) => {
+      const form = new RegExp(`^${stemOf(target).split('*').map(escapeRegex).join('(.+)')}$`);
+      // Where the target adds no extension, the import must spell it.
+      const spell = (path: string) => (target.endsWith('*') ? asSpecifier(path).slice('./'.length) : stemOf(path));
+      return paths.flatMap((path) => form.exec(spell(path))?.[1] ?? []).map((part) => key.replace('*', () => part));
+    });
   });
   return [...new Set(expanded)];
 }

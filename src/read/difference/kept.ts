@@ -23,10 +23,10 @@ export async function findDifference(versions: Versions, title: string, tree: Tr
   if (!row || !listInputs) return (await produceDifference(versions, title, tree, onVisit)).text;
   // Builds from git share a version. The paths of the two sides hold the hashes of their files.
   const build = [VERSION, statSync(packageFile('dist/cli/main.js')).mtimeMs];
-  const key = [build, title, versions, listInputs(tree.root)];
+  const files = new CodeFiles(tree, row.extensions);
+  const key = [build, title, versions, listInputs(versions.old, files)];
   const kept = readRecord(key, keptSchema, PART);
-  if (kept && digest(findSpelled(kept.spellings, new CodeFiles(tree, row.extensions))) === digest(kept.spelled))
-    return kept.text;
+  if (kept && digest(findSpelled(kept.spellings, files)) === digest(kept.spelled)) return kept.text;
   const difference = await produceDifference(versions, title, tree, onVisit);
   writeRecord(key, { ...difference, hash: sha256(difference.text) }, PART);
   return difference.text;

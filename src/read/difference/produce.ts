@@ -1,5 +1,5 @@
 import { CodeFiles } from '../../languages/code-files.js';
-import type { ApiItem, PackageApi } from '../../languages/package-api.js';
+import type { PackageApi } from '../../languages/package-api.js';
 import { LANGUAGES } from '../../languages/table.js';
 import type { Tree } from '../../scan/walk.js';
 import type { Versions } from '../../sources/packages/package-set.js';
@@ -22,8 +22,8 @@ export async function withApis<Value>(
   if (!row || !readApi) throw new Error(`no reader of APIs for ${versions.language}`);
   const files = new CodeFiles(tree, row.extensions);
   const opened = await Promise.allSettled([
-    readApi(versions.old, tree.root, files, versions.new),
-    readApi(versions.new, tree.root, files, versions.old),
+    readApi(versions.old, files, versions.new),
+    readApi(versions.new, files, versions.old),
   ]);
   try {
     const [old, fresh] = opened.map((one) => {
@@ -54,11 +54,7 @@ export function produceDifference(
 ): Promise<Difference> {
   return withApis(versions, tree, (old, fresh, files) => {
     const workspace = new AskedSpellings(files);
-    // Code reaches an inner file only by its path, and a package may have thousands.
-    const isInner = ({ isPrivate, name }: ApiItem) => isPrivate && name.includes('/');
-    const imported = workspace.select(old.modules().filter(isInner), (module) => [toSpelling(module)]);
-    const modules = old.modules().filter((module) => !isInner(module) || imported.has(module));
-    const { changes, staying, unknown, newNames } = new Comparison(modules, fresh, onVisit);
+    const { changes, staying, unknown, newNames } = new Comparison(old.modules(), fresh, onVisit);
     const declared = changes.map(withoutInherited);
     const hidden = declared.flatMap(({ names }) => names.filter(({ isPrivate }) => isPrivate));
     const listed = withoutUnspelled(
@@ -85,9 +81,7 @@ export function produceDifference(
       ...writeDoubts([...doubtful]),
       ...writeGaps([old, fresh].flatMap(({ gaps = [] }) => gaps)),
       ...new Set([...old.limits, ...fresh.limits]),
-      ...(changes.length > listed.length || modules.length < old.modules().length
-        ? ['Left out: the private names and inner files that the workspace does not spell.']
-        : []),
+      'Left out: the private names and inner files that the workspace does not spell.',
     ];
     const { spellings, spelled } = workspace;
     return { text: writeDifference(title, notes, described), spellings, spelled };

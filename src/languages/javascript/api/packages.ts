@@ -6,7 +6,6 @@ import { type PackageCopy, type PackageSet, typesName } from '../../../sources/p
 import { withoutLinks, withSlashes } from '../../../store/paths.js';
 import { type EntryPoint, listEntryPoints, manifestIn } from '../entry-points.js';
 import { describedBy } from '../packages.js';
-import { nearestFile } from '../projects.js';
 
 /** A compared package, as it lies in the `node_modules` of its version. */
 export interface ComparedPackage {
@@ -35,10 +34,11 @@ export class VersionPackages {
   readonly #own: Set<string>;
   readonly #isOwn = new Map<string, boolean>();
 
-  constructor({ packages, searchPath: [root = '.'] }: PackageSet, workspace: string, other: PackageSet) {
+  /** `dependencies` are the workspace's own. */
+  constructor({ packages, searchPath: [root = '.'] }: PackageSet, dependencies: readonly string[], other: PackageSet) {
     this.root = withSlashes(withoutLinks(root));
     this.compared = packages.map((one) => this.#read(one));
-    this.#own = this.#findOwn(workspace);
+    this.#own = this.#findOwn(dependencies);
     for (const name of this.#own) if (this.#isUnchanged(name, other)) this.#own.delete(name);
   }
 
@@ -88,12 +88,12 @@ export class VersionPackages {
     };
   }
 
-  #findOwn(workspace: string): Set<string> {
+  #findOwn(dependencies: readonly string[]): Set<string> {
     const own = new Set(this.compared.map(({ name }) => name));
     const staying = new Set([
       ...PLATFORMS,
       ...[...own].flatMap((name) => this.#folders(name)).flatMap((folder) => listed(folder, 'peerDependencies')),
-      ...listWorkspaceDependencies(workspace),
+      ...dependencies,
     ]);
     // The packages of one scope are released together, so they move also if the workspace lists them.
     const scopes = new Set([...own].filter((name) => name.startsWith('@')).map((name) => posix.dirname(name)));
@@ -102,13 +102,6 @@ export class VersionPackages {
         if (!staying.has(needed) || scopes.has(posix.dirname(needed))) own.add(needed);
     return own;
   }
-}
-
-/** A project that lists only the `@types` of a package has it through another, and so does not choose its version. */
-export function listWorkspaceDependencies(workspace: string): string[] {
-  const project = nearestFile(withSlashes(workspace), 'package.json');
-  const { dependencies, devDependencies } = project ? manifestIn(posix.dirname(project)) : {};
-  return Object.keys({ ...objectOf(dependencies), ...objectOf(devDependencies) });
 }
 
 function listed(folder: string, field: string): string[] {

@@ -15,19 +15,24 @@ import { isScript } from './exports.js';
 import { toGlobalsItem } from './globals-item.js';
 import { type ComparedPackage, VersionPackages } from './packages.js';
 import { Version } from './version.js';
+import { readWorkspaceImports } from './workspace-imports.js';
 
 /** How far a package without types is followed through the scripts that it loads. */
 const DEEPEST_SCRIPT = 20;
 const INNER_FOLDER = /^(?:_|(?:dist|lib|src|build|f?esm?(?:\d*|next)|cjs|commonjs|umd|internal)\b)/;
 
 type Entry = EntryPoint & { isPrivate: boolean };
+type Module = Pick<Entry, 'module' | 'isPrivate'>;
 
 /** Reads the declarations of one version with TypeScript's checker, or the exports of its scripts if it has none. */
-export const readJavaScriptApi: ApiReader = async (set, workspace, _files, other) => {
-  const packages = new VersionPackages(set, workspace, other);
+export const readJavaScriptApi: ApiReader = async (set, code, other) => {
+  const { dependencies, modules } = readWorkspaceImports(set, code);
+  const packages = new VersionPackages(set, dependencies, other);
+  // Code reaches an inner file only by its path, and a package may have thousands.
+  const isWanted = ({ module, isPrivate }: Module) => !isPrivate || modules.includes(module);
   const compiler = new Compiler(packages.root);
   try {
-    const [version, files] = openVersion(compiler, packages, listEntries(packages));
+    const [version, files] = openVersion(compiler, packages, listEntries(packages).filter(isWanted), isWanted);
     const items = new Map<string, ApiItem>(
       [...version.modules].map(([module, { symbol, isPrivate }]) => [
         module,
@@ -59,6 +64,7 @@ function openVersion(
   compiler: Compiler,
   packages: VersionPackages,
   entries: readonly Entry[],
+  isWanted: (module: Module) => boolean,
 ): [Version, files: readonly string[]] {
   const probes = groupBy(entries, ({ folder }) => `${folder}/ruleseal-probe.mts`);
   const importOf = ({ specifier }: EntryPoint, index: number) =>
@@ -80,7 +86,7 @@ function openVersion(
     );
     if (rest.length === entries.length) refuseUnparsed(faults[0], packages);
     dispose();
-    return openVersion(compiler, packages, rest);
+    return openVersion(compiler, packages, rest, isWanted);
   }
   const version = new Version(new ApiTypes(program.getProject().checker), compiler.api, packages);
   const { checker } = version.types;
@@ -98,7 +104,8 @@ function openVersion(
         ({ name }) => module.startsWith(`${name}/`) && isPrivate({ module }, name),
       );
       return { module, symbol, isPrivate: isInner };
-    });
+    })
+    .filter(isWanted);
   for (const { module, symbol, isPrivate } of [...found, ...ambient].sort((a, b) => +a.isPrivate - +b.isPrivate))
     if (symbol && !module.endsWith('.json') && !version.modules.has(module))
       version.modules.set(module, { symbol, isPrivate });
@@ -129,7 +136,9 @@ function refuseMissingTypes({ title, name, entries }: ComparedPackage, { modules
   const { types, typings } = manifestIn(folder);
   const named = types ?? typings;
   const isThere = (path: string) => ['', '.d.ts', '.ts'].some((end) => existsSync(posix.join(folder, path + end)));
-  const isMissing = typeof named === 'string' && !isThere(named) && !hasDeclarations(modules.get(name)?.symbol);
+  // A package that is imported only by its subpaths may name a main file that it has never had.
+  const isTyped = entries.some(({ isNamed, module }) => isNamed && hasDeclarations(modules.get(module)?.symbol));
+  const isMissing = typeof named === 'string' && !isThere(named) && !isTyped;
   if (!isMissing && entries.length > 0) return;
   const cause = isMissing
     ? `lacks ${named}, which its package.json names as its types`
