@@ -23,6 +23,7 @@ describe('a local npm package', () => {
   test('is compared with the installed one, and the project stays as it is', async () => {
     const project = lamp({
       'next/lamp/CHANGELOG.md': '# 2',
+      'next/lamp/newsgroups.md': '# Data',
       'next/lamp/docs/exchange.md': '',
       'next/lamp/logo.png': '',
     });

@@ -111,6 +111,8 @@ def start():
 def __getattr__(name):
     if name in ('lazy',):
         return 1
+    if name.islower():
+        return globals()[name]
     raise AttributeError(name)
 `,
       'parts.py': "__all__ = ['listed']\n__all__ += ['added']\nlisted = added = unlisted = typed = 1\n",
@@ -168,6 +170,7 @@ ${table}    def shut(self): ...
   );
   expect([listNames(project, 'HIGH'), listNames(project, 'MEDIUM')]).toEqual([[], ['kiln.Table.append']]);
   expect(project.rules[0].replacement.advice).toContain('so it may be gone');
+  expect(project.read('artifacts/01-ledger.jsonl')).not.toContain('"lookup"');
   expect(await project.found('MEDIUM')).toEqual(['kiln.Table().append(1)']);
 });
 

@@ -33,7 +33,11 @@ export async function askVersions(run: Run, rules: readonly unknown[]): Promise<
     const { withApis } = await import('../../read/difference/produce.js');
     const { VersionLookup } = await import('../../read/difference/look-up.js');
     const names = await withApis({ language, old: old ?? fresh, new: fresh }, run.workspace(), (before, after) => {
-      const lookup = new VersionLookup(old && before, after, changes);
+      const lookup = new VersionLookup(
+        old && before,
+        after,
+        changes.filter(({ isUnknown }) => !isUnknown),
+      );
       return symbols.map((symbol): [string, ShownName] => {
         const { standing, changes: found } = lookup.lookUp(symbol);
         return [symbolKey(symbol), { standing, changes: found.map(citeChange) }];

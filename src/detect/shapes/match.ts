@@ -1,7 +1,7 @@
 import type { NapiConfig } from '@ast-grep/napi';
 import { lastNameOf } from '../../core/evidence/check.js';
 import { isObject } from '../../core/json.js';
-import { remember } from '../../core/maps.js';
+import { oncePer, remember } from '../../core/maps.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import { escapeRegex, type Span } from '../../core/text.js';
 import type { CodeFile } from '../../languages/code-files.js';
@@ -110,7 +110,8 @@ function toOpeningName(api: Node, match: Node): Node {
 
 /** Each match costs a trip out of the parser, and `$API($$$)` alone matches every call. */
 function spelling(config: NapiConfig, names: readonly string[]): NapiConfig {
-  const regex = String.raw`(?:^|[^\w$])(?:${[...new Set(names)].map(escapeRegex).join('|')})(?:$|[^\w$])`;
+  // The regex is compiled for each file, and one that knows the letters of all scripts takes long to compile.
+  const regex = `(?:^|[^[:word:]$])(?:${[...new Set(names)].map(escapeRegex).join('|')})(?:$|[^[:word:]$])`;
   const given = config.constraints?.[API];
   const constraints = { ...config.constraints, [API]: { all: [{ regex }, ...(given ? [given] : [])] } };
   return { rule: narrowApi(config.rule, regex) as NapiConfig['rule'], constraints };
@@ -148,9 +149,11 @@ function readPlain({ text }: CodeFile, { grammar, ignored }: CompiledShape): Pla
 
 const STATEMENT = /(?:statement|declaration|definition|^program|^module)$/;
 
+const listFaults = oncePer((root: Node) => root.findAll({ rule: { kind: 'ERROR' } }).map(spanOf));
+
 /** A fault counts only in the statement of a name, since a grammar may lack some new syntax that is far from any use. */
 function findUnparsed({ root }: PlainCode, names: readonly Span[], isAnywhere: boolean): number | undefined {
-  const faults = names.length > 0 || isAnywhere ? root.findAll({ rule: { kind: 'ERROR' } }).map(spanOf) : [];
+  const faults = names.length > 0 || isAnywhere ? listFaults(root) : [];
   if (isAnywhere || faults.length === 0) return faults[0]?.start;
   return names.find(({ start, end }) => {
     const node = nodeAround(root, { start, end });

@@ -77,21 +77,22 @@ const asCalled = (symbol: ApiSymbol): ApiSymbol => ({ ...symbol, kind: 'call' })
 export interface ListedChange extends Omit<CitedChange, 'symbols_hash'> {
   symbols: ApiSymbol[];
   successor: ApiSymbol | undefined;
+  /** The new version does not show whether it is gone. A guide may know better, so this cannot overrule one. */
+  isUnknown: boolean;
 }
 
-/** Those that can overrule a guide, which may know better than the versions whether an unknown name is gone. */
 export function listChanges(source: Source): ListedChange[] {
-  return readDifference(source)
-    .filter(({ lines: [, last] }) => !readData(source, last).unknown)
-    .flatMap(({ notices }) => notices)
-    .flatMap(({ fate, ranges, apis }) =>
+  return readDifference(source).flatMap(({ notices, lines: [, last] }) =>
+    notices.flatMap(({ fate, ranges, apis }) =>
       apis.map(({ symbol, others = [], successor }) => ({
         evidence_ref: formatEvidenceRef(source.label, ranges),
         fate: fate === 'removed' ? fate : 'deprecated',
         symbols: [symbol, ...others],
         successor,
+        isUnknown: readData(source, last).unknown === true,
       })),
-    );
+    ),
+  );
 }
 
 export function citeChange({ evidence_ref, fate, symbols }: ListedChange): CitedChange {

@@ -13,7 +13,7 @@ export type Files = Map<string, Buffer>;
 /** Whether the tools read a file, only need to see that it is there, or have no use for it. */
 export type Selection = (name: string) => 'content' | 'name' | undefined;
 
-const ABOUT_CHANGES = /(?<![a-z])(?:change(?:s|log)|history|migrat|upgrad|breaking|release|news)/i;
+const ABOUT_CHANGES = /(?<![a-z])(?:change(?:s|log)|history|migrat|upgrad|breaking|release|news(?![a-z]))/i;
 
 /** A changelog or a migration guide, by its own name or its folder's. */
 export function isDocument(name: string): boolean {

@@ -43,6 +43,12 @@ export function readGetattr(module: Module, definition: Node, text: string): Com
   };
   for (const exit of definition.findAll({ rule: { kind: 'return_statement' } })) {
     if (nearest(exit, /^function_definition$/)?.id() !== definition.id()) continue;
+    // What the module holds is found before `__getattr__` is asked.
+    if (
+      partsOf(exit)[0]?.text() === `globals()[${parameter}]` &&
+      !/globals\(\)(?:\[.*\] *=|\.)/.test(definition.text())
+    )
+      continue;
     const blocks = exit.ancestors().filter((one) => kindOf(one) === 'block' && offsetOf(one) > offsetOf(definition));
     const names = blocks.map((block) => guard(block, exit)).find(Boolean);
     if (!names) computed.isOpen = true;
