@@ -40,7 +40,7 @@ export interface ApiItem {
   isOwn?: boolean;
   /** If it is private: the words that a file needs to reach it, where its symbol's last names say too little. */
   spelledWith?: readonly string[];
-  /** For a private name whose words are common: whether a file that has those words really reaches it. */
+  /** For a name whose words may be common: whether a file that has those words really reaches it. */
   isReachedBy?(code: string): boolean;
   /** How code writes it, where that decides which patterns find it. */
   usage?: 'type' | 'accessed' | 'given' | undefined;

@@ -199,13 +199,19 @@ test('a stub tells what a module made as it ran, and a private name counts only 
       '__init__.py': 'from ._native import *\n',
       '__init__.pyi': 'def fire() -> None: ...\n',
       '_native.so': '',
-      'tools.py': 'from os.path import basename, dirname\n',
+      'tools.py': 'from os.path import basename, dirname, split\n',
       '_compat.py': 'text = str\nraw = bytes\n',
     },
     { '__init__.py': '', 'tools.py': '' },
-    'from os.path import basename\nfrom kiln.tools import dirname\nfrom kiln._compat import text\n',
+    'from os.path import basename\nfrom kiln.tools import dirname\nfrom kiln._compat import text\nimport kiln.tools as kt\nkt.split\n',
   );
-  expect(listNames(project, 'HIGH')).toEqual(['kiln._compat', 'kiln._compat.text', 'kiln.fire', 'kiln.tools.dirname']);
+  expect(listNames(project, 'HIGH')).toEqual([
+    'kiln._compat',
+    'kiln._compat.text',
+    'kiln.fire',
+    'kiln.tools.dirname',
+    'kiln.tools.split',
+  ]);
 });
 
 test('a computed __all__ passes on what its own stars bring', async () => {
@@ -339,7 +345,7 @@ test('names that only a computed __getattr__ may give get no rule, and run names
   const project = new Upgrade({
     [`${SITE}/kiln/__init__.py`]: 'def fire(): ...\ndef cool(): ...\ndef glaze(): ...\n',
     'next/kiln/__init__.py': 'def glaze(): ...\ndef __getattr__(name):\n    return load(name)\n',
-    'src/a.py': 'from kiln import fire, glaze\n',
+    'src/a.py': 'from kiln import fire, glaze\nfrom oven import cool\n',
   });
   const { stderr } = await done(project.cli('run', '--upgrade', 'next/kiln', '--workspace', 'src'));
   expect(stderr).toContain('[NAMES_UNKNOWN] your code spells `kiln.fire`, which the new version no longer declares');

@@ -73,12 +73,11 @@ export function produceDifference(
       ...listed.map((change) => describe(change, used.has(change), newNames)),
       ...[...demanding, ...retyped.filter((one) => used.has(one))].map((change) => describe(change, true, newNames)),
     ];
-    const doubtful = workspace.select(
-      unknown.flatMap(({ symbols }) => symbols),
-      (symbol) => [toPublicSpelling(symbol)],
+    const doubtful = workspace.select(unknown, (item) =>
+      item.symbols.map((symbol) => ({ ...toSpelling(item), ...toPublicSpelling(symbol) })),
     );
     const notes = [
-      ...writeDoubts([...doubtful]),
+      ...writeDoubts([...doubtful].flatMap(({ symbols }) => symbols)),
       ...writeGaps([old, fresh].flatMap(({ gaps = [] }) => gaps)),
       ...new Set([...old.limits, ...fresh.limits]),
       'Left out: the private names and inner files that the workspace does not spell.',

@@ -130,7 +130,7 @@ export class ModuleItem extends PlainItem {
       symbols: [{ ...symbol, exact: true }],
       isPrivate,
       standsAlone: true,
-      isReachedBy: (code) => !isImported || takesFrom(lastPart(symbol.module), name).test(code),
+      isReachedBy: (code) => name.startsWith('_') || takesFrom(lastPart(symbol.module), name).test(code),
       declaration: () => (isAlias ? text : item.declaration()),
       deprecation: () => findCommonDeprecation(version, space, bindings) ?? item.deprecation(),
       // The parts of what is merely imported are compared where it is defined.
@@ -245,9 +245,14 @@ class DeclaredItem extends PlainItem {
   }
 }
 
-/** Most code that spells an imported name takes it from where it is defined. */
+/** Code that spells a name may well take it from another module. */
 function takesFrom(module: string, name: string): RegExp {
-  return new RegExp(String.raw`\b${module}(?:\.|\s+import\b(?:\s*\([^)]*|(?:\\\n|.)*)\b)${name}\b`);
+  const ways = [
+    String.raw`\.${name}\b`,
+    String.raw`\s+import(?:\s*\*|\b(?:\s*\([^)]*|(?:\\\n|.)*)\b${name}\b)`,
+    String.raw`\s+as\s+(\w+)\b[^]*?\b\1\.${name}\b`,
+  ];
+  return new RegExp(String.raw`\b${module}(?:${ways.join('|')})`);
 }
 
 /** A name is deprecated only if each of its bindings is. */
