@@ -48,6 +48,25 @@ const KINDS = {
      new Frame().beat(); // gone
      new Rack().beat.length;`,
   ],
+  'an inherited member that one class loses, beside a class that declares it again': [
+    `export declare class Cloth { nap: number } export declare class Felt extends Cloth {}
+     export declare class Serge extends Cloth {} export declare class Tweed extends Cloth { nap: 1 }`,
+    `export declare class Cloth {} export declare class Felt extends Cloth {}
+     export declare class Serge extends Cloth { nap: number } export declare class Tweed extends Cloth { nap: 1 }`,
+    `import { Felt, Serge, Tweed } from 'loom';
+     new Felt().nap; // gone
+     new Serge().nap;
+     new Tweed().nap;`,
+  ],
+  'no member that every object or function has without its declaration': [
+    `export declare class Frame { toString(): string; call(): void; static apply(): void; static build(): void }`,
+    `export declare class Frame {}`,
+    `import { Frame } from 'loom';
+     new Frame().toString();
+     new Frame().call(); // gone
+     Frame.apply;
+     Frame.build(); // gone`,
+  ],
   'a method that one type of a union loses, and another keeps': [
     `export declare class Frame { beat(): void; tie(): void } export declare class Rack { beat(): void; tie(): void }
      export declare function open(): Frame | Rack; export declare function close(): { tie(): void } | Rack;`,

@@ -27,7 +27,7 @@ export function matchTarget(types: ApiTypes, typed: Typed, target: Target, refer
     return member && shared.every((key) => member.inherited().has(key))
       ? matchInherited(types, typed, member, reference)
       : 'same';
-  if (!member) return typed.ends.length > 0 ? 'other' : 'unknown';
+  if (!member || member.isExact) return typed.ends.length > 0 ? 'other' : 'unknown';
   return typed.ends.length > 0
     ? matchRedeclared(types, typed, member, reference)
     : matchUndeclared(types, typed, target, member);

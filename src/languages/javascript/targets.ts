@@ -34,6 +34,8 @@ export interface MemberTarget {
   library: string;
   files: ReadonlySet<string>;
   isTagged: boolean;
+  /** It does not count where a derived type declares it again. */
+  isExact: boolean;
   /** Its declarations in types that the owners only derive from. None if it has a tag, which holds for all heirs. */
   inherited(): ReadonlySet<string>;
   /** Its declarations in interfaces and object types of the owners' own library. */
@@ -104,14 +106,14 @@ export class Targets {
       const [fewestForOwn, fewestForAny] =
         overloads.length > 0 ? [fewestFor(overloads), fewestFor(signatures().flat())] : [0, 0];
       const isMember = reached.holders.length > 0;
-      // The name before an exact member is an option, or else the type or function whose own declaration alone counts.
-      const isOwnOnly =
-        symbol.exact && isMember && reached.owners.every(({ flags }) => !(flags & SymbolFlags.ClassMember));
+      const isOfExport = isMember && reached.owners.every(({ flags }) => !(flags & SymbolFlags.ClassMember));
       const only = isMember ? accessorOf(tagged, all) : meaningOf(tagged, all);
       return {
         declarations: new Set((isMember && tagged.length > 0 ? tagged : all).map(keyOf)),
-        isByImport: symbol.exact === true && !isOwnOnly,
-        member: isMember && !isOwnOnly ? this.#memberTarget(reached, tagged.length > 0) : undefined,
+        isByImport: symbol.exact === true && !isOfExport,
+        member: isMember
+          ? this.#memberTarget(reached, tagged.length > 0, symbol.exact === true && isOfExport)
+          : undefined,
         isOverloaded: () => signatures().some(({ length }) => length > 1),
         overloads: new Set(overloads.map(keyOf)),
         fitsOnlyOthers: (count) => count < fewestForOwn && count >= fewestForAny,
@@ -121,7 +123,7 @@ export class Targets {
     });
   }
 
-  #memberTarget(reached: Reached, isTagged: boolean): MemberTarget {
+  #memberTarget(reached: Reached, isTagged: boolean, isExact: boolean): MemberTarget {
     const lineages = Lineages.in(this.#types);
     const owners = new Set([...keysOf(reached.owners), ...reached.holders.flatMap((type) => lineages.names(type))]);
     const files = reached.owners.flatMap(({ declarations }) => declarations.map(({ path }) => path));
@@ -142,6 +144,7 @@ export class Targets {
       library,
       files: new Set(files),
       isTagged,
+      isExact,
       inherited: once(() => declaredBy((declarer) => !isTagged && !isOwners(declarer))),
       inOwnShapes: once(() => declaredBy(isShape)),
       ancestry: once(() => new Set([...owners, ...reached.holders.flatMap((type) => lineages.sources(type))])),

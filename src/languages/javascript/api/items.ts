@@ -79,7 +79,7 @@ export abstract class TypedItem implements ApiItem {
     if (like instanceof MemberItem) this.#counterpart = like.owner;
     const found = this.#named(name).filter(isAccessible);
     if (found.length > 0) return new MemberItem(this, name, found);
-    return this.isOpen() ? 'unknown' : undefined;
+    return this.isOpen() || (like instanceof MemberItem && like.isImplied) ? 'unknown' : undefined;
   }
 
   /** When the type of one member is needed, those of the others that are compared soon will be. */
@@ -233,6 +233,13 @@ class MemberItem extends TypedItem {
 
   get isPrivate(): boolean {
     return this.name.startsWith('_');
+  }
+
+  /** Whether its holder has such a member without declaring it, as every object has `toString` and every function `call`. */
+  get isImplied(): boolean {
+    const { surfaces } = this.version;
+    const isFunction = (type: Type) => surfaces.memberNamed(type, this.name) && surfaces.signatures(type).length > 0;
+    return this.name in Object.prototype || (this.name in Function.prototype && this.owner.types.some(isFunction));
   }
 
   redeclares(): string[] {
