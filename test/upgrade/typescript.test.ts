@@ -67,6 +67,30 @@ const KINDS = {
      Frame.apply;
      Frame.build(); // gone`,
   ],
+  'a member that moves to derived types, where the code itself names the type that loses it': [
+    `export interface Cloth { nap?: number } export interface Felt extends Cloth {} export interface Serge extends Cloth {}
+     export declare function weave(): Cloth; export declare const sample: Cloth;`,
+    `export interface Cloth {} export interface Felt extends Cloth {} export interface Serge extends Cloth { nap?: number }
+     export declare function weave(): Serge; export declare const sample: Cloth;`,
+    `import { type Cloth, type Felt, sample, type Serge, weave } from 'loom';
+     interface Mine extends Felt { tint?: string }
+     const a = (cloth: Cloth) => cloth.nap; // gone
+     const b = ({ nap }: Partial<Felt>) => 1; // gone
+     const c = (mine: { all: Mine[] }) => { for (const one of mine.all) one.nap }; // gone
+     const d: Felt[] = [{ nap: 1 }]; // gone
+     sample.nap; // gone
+     const e = (serge: Serge) => serge.nap;
+     const f = (both: Felt & Serge) => both.nap;
+     const g = (made: ReturnType<typeof weave>) => made.nap;
+     weave().nap;`,
+  ],
+  'no member that one name of a class loses and its other name keeps': [
+    `export declare class Rack { beat(): void; tie(): void } export { Rack as Frame };`,
+    `export declare class Rack { beat(): void } export declare class Frame {}`,
+    `import { Rack } from 'loom';
+     new Rack().beat();
+     new Rack().tie(); // gone`,
+  ],
   'a method that one type of a union loses, and another keeps': [
     `export declare class Frame { beat(): void; tie(): void } export declare class Rack { beat(): void; tie(): void }
      export declare function open(): Frame | Rack; export declare function close(): { tie(): void } | Rack;`,

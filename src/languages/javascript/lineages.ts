@@ -2,6 +2,7 @@ import { type Checker, SymbolFlags, type Symbol as TsSymbol, type Type, TypeFlag
 import { remember } from '../../core/maps.js';
 import { type ApiTypes, isUnknownType, keysOf, STANDARD_LIBRARY } from './api-types.js';
 import { listBases } from './nodes.js';
+import { libraryHolding } from './packages.js';
 
 /** Stands in a lineage for a type that cannot be traced. */
 export const UNTRACED = '?';
@@ -59,6 +60,20 @@ export class Lineages {
     });
   }
 
+  /** The types of a library that a type is, or that it is made from by others. */
+  nearestIn(library: string, type: Type, depth = 0): TsSymbol[] {
+    const isOfLibrary = ({ flags, declarations }: TsSymbol) =>
+      flags & SymbolFlags.Type &&
+      !(flags & SymbolFlags.TypeLiteral) &&
+      declarations.some(({ path }) => libraryHolding(path) === library);
+    const named = namingSymbols(type).find(isOfLibrary);
+    if (named || depth > DEEPEST_BASE) return named ? [named] : [];
+    const apparent = type.getApparentType();
+    return [...partsOf(apparent), ...this.#basesOf(apparent), ...this.#mappedFrom(apparent)].flatMap((one) =>
+      this.nearestIn(library, one, depth + 1),
+    );
+  }
+
   /** A member as it is written, however it was mapped, joined or spread since, and the type in whose body that is. */
   roots(member: TsSymbol): Root[] {
     return remember(this.#roots, member.id, () =>
@@ -75,8 +90,7 @@ export class Lineages {
       const apparent = type.getApparentType();
       const symbol = apparent.getSymbol();
       const isNamed = symbol && symbol.flags & (SymbolFlags.Class | SymbolFlags.Interface);
-      const declared = isNamed ? this.#types.declaredType(symbol) : undefined;
-      const bases = declared?.isClassOrInterface() ? this.#checker.getBaseTypes(declared) : [];
+      const bases = this.#basesOf(apparent);
       const mappedFrom = withMapped ? this.#mappedFrom(apparent) : [];
       const isUntraced = isNamed
         ? bases.length === 0 && extendsSomething(symbol)
@@ -90,6 +104,13 @@ export class Lineages {
         ]),
       ];
     });
+  }
+
+  #basesOf(type: Type): readonly Type[] {
+    const symbol = type.getSymbol();
+    const isNamed = symbol && symbol.flags & (SymbolFlags.Class | SymbolFlags.Interface);
+    const declared = isNamed ? this.#types.declaredType(symbol) : undefined;
+    return declared?.isClassOrInterface() ? this.#checker.getBaseTypes(declared) : [];
   }
 
   /** The `T` of `{ [K in Keys]: T[K] }`. Where the values are computed, it is by custom the first type argument. */

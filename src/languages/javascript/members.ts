@@ -3,8 +3,9 @@ import { SymbolFlags, type Symbol as TsSymbol, type Type } from 'typescript/sync
 import { type ApiTypes, keysOf } from './api-types.js';
 import { Lineages, UNTRACED } from './lineages.js';
 import { libraryHolding } from './packages.js';
-import type { Reference } from './references.js';
+import { type Reference, spellingOf } from './references.js';
 import type { MemberTarget, Target } from './targets.js';
+import { hasWrittenHolder } from './written-types.js';
 
 /** What the types show of a name. `akin` is related to the API, and neither it nor certainly something else. */
 export type Match = 'same' | 'akin' | 'other' | 'unknown';
@@ -23,14 +24,26 @@ export interface Typed {
 export function matchTarget(types: ApiTypes, typed: Typed, target: Target, reference: Reference): Match {
   const { member } = target;
   const shared = typed.keys.filter((key) => target.declarations.has(key));
+  if (member?.only && typed.ends.length > 0)
+    return shared.length > 0 ? matchHolder(types, typed, member, reference) : 'other';
   if (shared.length > 0)
     return member && shared.every((key) => member.inherited().has(key))
       ? matchInherited(types, typed, member, reference)
       : 'same';
-  if (!member || member.isExact) return typed.ends.length > 0 ? 'other' : 'unknown';
+  if (!member) return typed.ends.length > 0 ? 'other' : 'unknown';
   return typed.ends.length > 0
     ? matchRedeclared(types, typed, member, reference)
     : matchUndeclared(types, typed, target, member);
+}
+
+/** The rule names one of the types that share the declaration. */
+function matchHolder(types: ApiTypes, typed: Typed, { only, library }: MemberTarget, reference: Reference): Match {
+  const holders = typed.holders().flatMap((holder) => Lineages.in(types).nearestIn(library, holder));
+  const isNamed = (holder: TsSymbol) => keysOf([holder]).some((key) => only?.has(key));
+  if (!holders.some(isNamed)) return 'other';
+  const mayKeep = (holder: TsSymbol) =>
+    !isNamed(holder) && types.propertiesOf(types.declaredType(holder), spellingOf(reference)).length > 0;
+  return !holders.some(mayKeep) && hasWrittenHolder(types, reference) ? 'same' : 'akin';
 }
 
 /** The rule names a type that only inherits the member, so the declaration is shared with types that it does not name. */

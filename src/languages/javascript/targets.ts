@@ -34,8 +34,8 @@ export interface MemberTarget {
   library: string;
   files: ReadonlySet<string>;
   isTagged: boolean;
-  /** It does not count where a derived type declares it again. */
-  isExact: boolean;
+  /** For an exact symbol: the type that it names. The library's other types may keep the member, its heirs too. */
+  only: ReadonlySet<string> | undefined;
   /** Its declarations in types that the owners only derive from. None if it has a tag, which holds for all heirs. */
   inherited(): ReadonlySet<string>;
   /** Its declarations in interfaces and object types of the owners' own library. */
@@ -63,6 +63,7 @@ export function modulesIn({ checker }: ApiTypes, probe: ts.SourceFile): Map<stri
   return modules;
 }
 
+const HOLDER_TYPES = SymbolFlags.Class | SymbolFlags.Interface | SymbolFlags.TypeAlias;
 const TYPE_KINDS = [ts.SyntaxKind.InterfaceDeclaration, ts.SyntaxKind.TypeAliasDeclaration];
 
 /** What the rules' symbols are for the code of one package. */
@@ -106,13 +107,13 @@ export class Targets {
       const [fewestForOwn, fewestForAny] =
         overloads.length > 0 ? [fewestFor(overloads), fewestFor(signatures().flat())] : [0, 0];
       const isMember = reached.holders.length > 0;
-      const isOfExport = isMember && reached.owners.every(({ flags }) => !(flags & SymbolFlags.ClassMember));
+      const isOfType = isMember && reached.owners.every(({ flags }) => flags & HOLDER_TYPES);
       const only = isMember ? accessorOf(tagged, all) : meaningOf(tagged, all);
       return {
         declarations: new Set((isMember && tagged.length > 0 ? tagged : all).map(keyOf)),
-        isByImport: symbol.exact === true && !isOfExport,
+        isByImport: symbol.exact === true && !isOfType,
         member: isMember
-          ? this.#memberTarget(reached, tagged.length > 0, symbol.exact === true && isOfExport)
+          ? this.#memberTarget(reached, tagged.length > 0, symbol.exact === true && isOfType)
           : undefined,
         isOverloaded: () => signatures().some(({ length }) => length > 1),
         overloads: new Set(overloads.map(keyOf)),
@@ -144,7 +145,7 @@ export class Targets {
       library,
       files: new Set(files),
       isTagged,
-      isExact,
+      only: isExact ? new Set(keysOf(reached.owners)) : undefined,
       inherited: once(() => declaredBy((declarer) => !isTagged && !isOwners(declarer))),
       inOwnShapes: once(() => declaredBy(isShape)),
       ancestry: once(() => new Set([...owners, ...reached.holders.flatMap((type) => lineages.sources(type))])),

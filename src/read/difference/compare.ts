@@ -1,4 +1,4 @@
-import { remember } from '../../core/maps.js';
+import { groupBy, remember } from '../../core/maps.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
 import type { ApiItem, CallForm, PackageApi } from '../../languages/package-api.js';
 import { countTypeArguments, listLostFunctions, listNewMethods, listPlaced } from './broken-calls.js';
@@ -59,36 +59,41 @@ export class Comparison {
   }
 
   get changes(): Change[] {
+    const redeclared = this.#listRedeclared();
     const changes = [...this.#findings.values()].flatMap((finding) =>
-      withSymbols(finding, ({ old }) => this.#symbolsFor(finding.fate, old)),
+      withSymbols(finding, (name) => this.#symbolsFor(finding.fate, name, redeclared)),
     );
-    const names = this.#sparingRedeclared(joinOverlapping(changes.filter(({ fate }) => fate !== 'changed')));
+    const names = joinOverlapping(changes.filter(({ fate }) => fate !== 'changed'));
     return [...names, ...withoutJoined(changes.filter(({ fate }) => fate === 'changed'))].map(withPlainestNameFirst);
   }
 
   /** A rule must not find those names of a declaration that stay as they were. */
-  #symbolsFor(fate: Change['fate'], old: ApiItem): ApiSymbol[] {
-    if (old.standsAlone || (fate !== 'removed' && fate !== 'deprecated')) return old.symbols;
-    const heirs = this.newNames.heirsTo(old.identity);
-    if (fate === 'removed') return this.newNames.keeps(old) ? (old.narrowSymbols?.(fate) ?? []) : old.symbols;
-    const isSpared = heirs.some((heir) => heir.deprecation() === undefined);
-    return (isSpared && old.narrowSymbols?.(fate)) || old.symbols;
+  #symbolsFor(fate: Change['fate'], name: Pairing, redeclared: ReadonlySet<string>): ApiSymbol[] {
+    const { old } = name;
+    if (fate === 'removed') {
+      if (!redeclared.has(old.identity) && (old.standsAlone || !this.newNames.keeps(old))) return old.symbols;
+      return this.#staysUnderAlias(name) ? [] : (old.narrowSymbols?.(fate) ?? []);
+    }
+    const isSpared = () => this.newNames.heirsTo(old.identity).some((heir) => heir.deprecation() === undefined);
+    return (fate === 'deprecated' && !old.standsAlone && isSpared() && old.narrowSymbols?.(fate)) || old.symbols;
   }
 
-  /** A base may lose a member that a derived type declares again and keeps. */
-  #sparingRedeclared(changes: readonly Change[]): Change[] {
-    const removed = changes.filter(({ fate }) => fate === 'removed');
-    const lost = new Set(removed.map(({ names: [{ old }] }) => old.name));
-    const changed = [...this.#findings.values()].flatMap(({ fate, names }) => (fate === 'changed' ? [names] : []));
-    const spared = new Set(
-      [...this.staying.values(), ...changed].flatMap(([{ old }]) => (lost.has(old.name) && old.redeclares?.()) || []),
-    );
-    const toExact = (symbol: ApiSymbol): ApiSymbol => (symbol.keyword ? symbol : { ...symbol, exact: true });
-    return changes.flatMap((change) =>
-      change.fate === 'removed' && change.names.some(({ old }) => spared.has(old.identity))
-        ? withSymbols(change, ({ symbols }) => symbols.map(toExact))
-        : change,
-    );
+  /** A member's owner may have had another name, which is a type of its own now and keeps it. A value does not show its name. */
+  #staysUnderAlias({ old, owner }: Pairing): boolean {
+    const origins = old.kind === 'member' && owner ? [...this.newNames.originsOf(owner)] : [];
+    const others = origins.flatMap((origin) => this.newNames.heirsTo(origin));
+    return others.some((other) => other.identity !== owner?.identity && typeof other.part(old.name, old) === 'object');
+  }
+
+  /** The members that a base loses, and that some type derived from it declares again and keeps. */
+  #listRedeclared(): Set<string> {
+    const byFate = groupBy(this.#findings.values(), ({ fate }) => fate);
+    const lost = new Map(byFate.get('removed')?.map(({ names: [{ old }] }) => [old.identity, old]));
+    const names = new Set(Array.from(lost.values(), ({ name }) => name));
+    const kept = [...this.staying.values(), ...(byFate.get('changed') ?? []).map(({ names }) => names)];
+    const found = new Set(kept.flatMap(([{ old }]) => (names.has(old.name) && old.redeclares?.()) || []));
+    for (const identity of found) for (const above of lost.get(identity)?.redeclares?.() ?? []) found.add(above);
+    return found;
   }
 
   #visit(old: ApiItem, fresh: ApiItem | 'unknown' | undefined, owner: ApiItem | undefined, inPrivate: boolean): void {

@@ -189,7 +189,7 @@ export abstract class TypedItem implements ApiItem {
 }
 
 /** A member of a class, an interface or an object, which may be an option or a prop. A package may have 200,000, so they are lean. */
-class MemberItem extends TypedItem {
+export class MemberItem extends TypedItem {
   readonly kind = 'member';
   readonly name: string;
   readonly owner: TypedItem;
@@ -240,6 +240,10 @@ class MemberItem extends TypedItem {
     const { surfaces } = this.version;
     const isFunction = (type: Type) => surfaces.memberNamed(type, this.name) && surfaces.signatures(type).length > 0;
     return this.name in Object.prototype || (this.name in Function.prototype && this.owner.types.some(isFunction));
+  }
+
+  get isOfInstance(): boolean {
+    return this.#nodes().some(({ parent }) => ts.isClassDeclaration(parent)) && !this.#isStatic();
   }
 
   redeclares(): string[] {
@@ -295,13 +299,14 @@ class MemberItem extends TypedItem {
     return found.length > 0 ? found : this.#reaching([this.path]);
   }
 
-  /** The resolver may take a type for one that it extends. That is too coarse for a removal, which goes by the call. */
+  /** The resolver may take a type for one that it extends. That is too coarse for a removal, which goes by the holder or the call. */
   narrowSymbols(fate: 'removed' | 'deprecated'): ApiSymbol[] {
     if (fate === 'deprecated') return this.owner instanceof LinkedItem ? [] : this.#reaching([this.path]);
     // What code passes may have more methods than are asked for.
     if (this.owner.name === 'type' && this.owner.depthInArgument && this.usage === 'accessed') return [];
-    // An option within an option, or a field that a callback gets, goes by the whole way from the call.
-    if (this.owner.depthInArgument) return this.#reaching([this.path]).map((symbol) => ({ ...symbol, exact: true }));
+    // A member of an export goes by that alone. An option within an option, or a field that a callback gets, goes by the whole way from the call.
+    if (this.owner.depthInArgument || !(this.owner instanceof LinkedItem))
+      return this.#reaching([this.path]).map((symbol) => ({ ...symbol, exact: true }));
     return this.usage === 'given' ? this.owner.takers().map((symbol) => ({ ...symbol, keyword: this.name })) : [];
   }
 

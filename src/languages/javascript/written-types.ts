@@ -1,0 +1,51 @@
+import * as ts from 'typescript/ast';
+import { SymbolFlags } from 'typescript/sync';
+import { hasWord } from '../../core/text.js';
+import type { ApiTypes } from './api-types.js';
+import { accessOf, ancestorOf } from './nodes.js';
+import type { Reference } from './references.js';
+
+/** Two variables may be given each other. */
+const LONGEST_WAY = 8;
+
+/**
+ * Whether the code itself names the type of what holds a member. That type then stays through an upgrade, where
+ * one that a library's function gives or takes may become another.
+ */
+export function hasWrittenHolder(types: ApiTypes, reference: Reference): boolean {
+  if (reference.kind === 'member') return isTyped(types, reference.object, 0);
+  if (reference.kind === 'destructured') return declaresType(types, reference.whole.parent.parent, 0);
+  return reference.kind !== 'key' || isExpectedAsType(reference.holder);
+}
+
+function isTyped(types: ApiTypes, node: ts.Node, steps: number): boolean {
+  if (ts.isNewExpression(node)) return true;
+  if (ts.isAsExpression(node) || ts.isTypeAssertion(node)) return isSpelledOut(node.type);
+  if (ts.isTypeNode(node)) return isSpelledOut(node);
+  if (ts.isParenthesizedExpression(node) || ts.isNonNullExpression(node) || ts.isElementAccessExpression(node))
+    return isTyped(types, node.expression, steps);
+  const found = types.symbolAt(accessOf(node)?.member ?? node);
+  const { flags = 0, valueDeclaration } = (found && types.linksOf(found).at(-1)) ?? {};
+  if (flags & SymbolFlags.Class) return true;
+  const declaration = valueDeclaration && !types.isInstalled(valueDeclaration) && valueDeclaration.resolve();
+  return !!declaration && steps < LONGEST_WAY && declaresType(types, declaration, steps + 1);
+}
+
+function declaresType(types: ApiTypes, declaration: ts.Node, steps: number): boolean {
+  const { type, initializer } = declaration as Partial<ts.VariableDeclaration>;
+  const loop = declaration.parent.parent;
+  const given = initializer ?? (loop && ts.isForOfStatement(loop) ? loop.expression : undefined);
+  return type ? isSpelledOut(type) : given !== undefined && isTyped(types, given, steps);
+}
+
+function isExpectedAsType({ parent }: ts.Node): boolean {
+  if (ts.isArrayLiteralExpression(parent) || ts.isParenthesizedExpression(parent) || ts.isConditionalExpression(parent))
+    return isExpectedAsType(parent);
+  const holder = ts.isReturnStatement(parent) ? ancestorOf(parent, ts.isFunctionLikeDeclaration) : parent;
+  return isSpelledOut((holder as Partial<ts.VariableDeclaration> | undefined)?.type);
+}
+
+/** A type that is taken from a value changes with it. */
+function isSpelledOut(type: ts.Node | undefined): boolean {
+  return type !== undefined && !hasWord(type.getText(), 'typeof');
+}
