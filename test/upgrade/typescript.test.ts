@@ -91,6 +91,17 @@ const KINDS = {
      new Rack().beat();
      new Rack().tie(); // gone`,
   ],
+  'an option that is named like a member of its class, and one that an override still takes': [
+    `interface Setup { slack?: number } export declare class Frame { constructor(setup: { width?: number }); width: number;
+       tune(setup: Setup): void } export declare class Rack extends Frame { tune(setup: Setup & { tight?: 1 }): void } export {};`,
+    `export declare class Frame { constructor(setup: { at?: 1 }); width: number; tune(setup: { at?: 1 }): void }
+     export declare class Rack extends Frame { tune(setup: { at?: 1; slack?: number; tight?: 1 }): void }`,
+    `import { Frame, Rack } from 'loom';
+     new Frame({ width: 1 }); // gone
+     new Frame({}).width;
+     new Frame({}).tune({ slack: 1 }); // gone
+     new Rack({}).tune({ slack: 1 });`,
+  ],
   'a method that one type of a union loses, and another keeps': [
     `export declare class Frame { beat(): void; tie(): void } export declare class Rack { beat(): void; tie(): void }
      export declare function open(): Frame | Rack; export declare function close(): { tie(): void } | Rack;`,

@@ -81,7 +81,7 @@ function matchRedeclared(types: ApiTypes, { ends }: Typed, member: MemberTarget,
       // The code's own override is reported where it is written. What calls it goes on working.
       const isOfLibrary = declarer.declarations.some((one) => types.isInstalled(one) || member.files.has(one.path));
       if (!isOfLibrary) return kind === 'key' ? 'akin' : 'other';
-      return isShape || !member.isTagged ? 'same' : 'akin';
+      return isShape || member.bindsOverrides ? 'same' : 'akin';
     });
   return matches.includes('same') ? 'same' : matches.includes('akin') ? 'akin' : 'other';
 }

@@ -2,6 +2,7 @@ import * as ts from 'typescript/ast';
 import { type NodeHandle, SymbolFlags, type Symbol as TsSymbol, TypeFlags } from 'typescript/sync';
 import { once, remember } from '../../core/maps.js';
 import type { ApiSymbol } from '../../core/rules/rule.js';
+import { wantsCall } from '../resolution.js';
 import { type ApiTypes, isDeprecated, keysOf, type Reached } from './api-types.js';
 import { Lineages } from './lineages.js';
 import { GLOBAL, membersOf } from './modules.js';
@@ -33,7 +34,8 @@ export interface MemberTarget {
   /** The library and the files that declare those. */
   library: string;
   files: ReadonlySet<string>;
-  isTagged: boolean;
+  /** An override in the library need not have its tag, nor take the same calls. */
+  bindsOverrides: boolean;
   /** For an exact symbol: the type that it names. The library's other types may keep the member, its heirs too. */
   only: ReadonlySet<string> | undefined;
   /** Its declarations in types that the owners only derive from. None if it has a tag, which holds for all heirs. */
@@ -112,9 +114,7 @@ export class Targets {
       return {
         declarations: new Set((isMember && tagged.length > 0 ? tagged : all).map(keyOf)),
         isByImport: symbol.exact === true && !isOfType,
-        member: isMember
-          ? this.#memberTarget(reached, tagged.length > 0, symbol.exact === true && isOfType)
-          : undefined,
+        member: isMember ? this.#memberTarget(symbol, reached, tagged.length > 0, isOfType) : undefined,
         isOverloaded: () => signatures().some(({ length }) => length > 1),
         overloads: new Set(overloads.map(keyOf)),
         fitsOnlyOthers: (count) => count < fewestForOwn && count >= fewestForAny,
@@ -124,13 +124,13 @@ export class Targets {
     });
   }
 
-  #memberTarget(reached: Reached, isTagged: boolean, isExact: boolean): MemberTarget {
+  #memberTarget(symbol: ApiSymbol, reached: Reached, isTagged: boolean, isOfType: boolean): MemberTarget {
     const lineages = Lineages.in(this.#types);
     const owners = new Set([...keysOf(reached.owners), ...reached.holders.flatMap((type) => lineages.names(type))]);
     const files = reached.owners.flatMap(({ declarations }) => declarations.map(({ path }) => path));
     const library = libraryHolding(files[0] ?? '');
     const declaredBy = (is: (declarer: TsSymbol) => unknown) => {
-      const roots = reached.symbols.flatMap((symbol) => lineages.roots(symbol));
+      const roots = reached.symbols.flatMap((one) => lineages.roots(one));
       return new Set(keysOf(roots.filter(({ declarer }) => is(declarer)).map(({ written }) => written)));
     };
     // An object type without a name is part of the type that it is written in.
@@ -144,8 +144,8 @@ export class Targets {
       owners,
       library,
       files: new Set(files),
-      isTagged,
-      only: isExact ? new Set(keysOf(reached.owners)) : undefined,
+      bindsOverrides: !isTagged && !wantsCall(symbol),
+      only: symbol.exact && isOfType ? new Set(keysOf(reached.owners)) : undefined,
       inherited: once(() => declaredBy((declarer) => !isTagged && !isOwners(declarer))),
       inOwnShapes: once(() => declaredBy(isShape)),
       ancestry: once(() => new Set([...owners, ...reached.holders.flatMap((type) => lineages.sources(type))])),

@@ -71,8 +71,10 @@ export class Comparison {
   #symbolsFor(fate: Change['fate'], name: Pairing, redeclared: ReadonlySet<string>): ApiSymbol[] {
     const { old } = name;
     if (fate === 'removed') {
-      if (!redeclared.has(old.identity) && (old.standsAlone || !this.newNames.keeps(old))) return old.symbols;
-      return this.#staysUnderAlias(name) ? [] : (old.narrowSymbols?.(fate) ?? []);
+      const isAlone = !redeclared.has(old.identity) && (old.standsAlone || !this.newNames.keeps(old));
+      // An option has no symbol of its own if its class has a member of that name.
+      const symbols = isAlone ? old.symbols : [];
+      return symbols.length > 0 || this.#staysUnderAlias(name) ? symbols : (old.narrowSymbols?.(fate) ?? []);
     }
     const isSpared = () => this.newNames.heirsTo(old.identity).some((heir) => heir.deprecation() === undefined);
     return (fate === 'deprecated' && !old.standsAlone && isSpared() && old.narrowSymbols?.(fate)) || old.symbols;
