@@ -1,7 +1,7 @@
 import { groupBy, remember } from '../core/maps.js';
 import { hasWord } from '../core/text.js';
 import { type Edit, holds, isKept, type Proposal } from '../detect/edits.js';
-import { fieldOf, kindOf, type Node, nearest, spanOf, spelled } from '../languages/syntax.js';
+import { fieldOf, isField, kindOf, type Node, nearest, spanOf, spelled } from '../languages/syntax.js';
 
 /** A rewrite that takes a variable away, with the rewrites of that variable's uses. None works without the others. */
 export interface Link {
@@ -34,7 +34,7 @@ export function findLinks(root: Node, names: readonly string[], proposals: reado
     if (own.length === 0) continue;
     const scopes = new Set(byName.get(variable)?.map((one) => findScope(one)?.id()));
     const isMeant = (use: Node) =>
-      !['attribute', 'field'].some((field) => fieldOf(use.parent(), field)?.id() === use.id()) &&
+      !['attribute', 'field'].some((field) => isField(use.parent(), field, use)) &&
       use
         .ancestors()
         .find((outer) => scopes.has(outer.id()))

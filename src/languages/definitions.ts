@@ -1,6 +1,6 @@
 import { groupBy } from '../core/maps.js';
 import { escapeRegex, hasWord } from '../core/text.js';
-import { fieldOf, kindOf, type Node, nearest, offsetOf, partsOf } from './syntax.js';
+import { fieldOf, isField, kindOf, type Node, nearest, offsetOf, partsOf, spelled } from './syntax.js';
 
 // A source may call a change a rename although the library's two names do different things. Where the library defines
 // both, its code decides. The grammars of Python and of TypeScript name these parts alike, so one reader serves both.
@@ -34,12 +34,11 @@ const lastName = (path: string) => /[\w$]+(?=\)?$)/.exec(path)?.[0];
 
 /** The definitions of a module's name in one file, or with `owner` those of a member of that class. */
 export function findDefinitions(path: string, root: Node, kinds: string[], name: string, owner?: string): Definition[] {
-  const names = root.findAll({ rule: { any: kinds.map((kind) => ({ kind })), regex: `^${escapeRegex(name)}$` } });
-  return names.flatMap((written) => {
+  return spelled(root, name, kinds).flatMap((written) => {
     const isMember = /^(?:member_expression|attribute)$/.test(kindOf(written.parent()));
     const target = (isMember && written.parent()) || written;
     const holder = target.parent();
-    const isTarget = ['name', 'left', 'key'].some((field) => fieldOf(holder, field)?.id() === target.id());
+    const isTarget = ['name', 'left', 'key'].some((field) => isField(holder, field, target));
     const isListed = kindOf(holder) === 'enum_body';
     if (!holder || !(isTarget || isListed) || lastName(target.text()) !== name) return [];
     const outer = holder.ancestors().at(-2) ?? holder;
@@ -48,8 +47,8 @@ export function findDefinitions(path: string, root: Node, kinds: string[], name:
     const isOfModule = !nearest(holder, CLASS) && !isListed && (!(isMember || kindOf(holder) === 'pair') || isExport);
     if (owner === undefined ? !isOfModule : !hasWord(top.split(/[{\n](?<!@.*\n)/, 1)[0] ?? '', owner)) return [];
     const method = nearest(holder, FUNCTION);
-    const isField = /^(?:self|this)\./.test(target.text()) && MAKES.test(fieldOf(method, 'name')?.text() ?? '');
-    if (method && !isField) return [];
+    const isOfInstance = /^(?:self|this)\./.test(target.text()) && MAKES.test(fieldOf(method, 'name')?.text() ?? '');
+    if (method && !isOfInstance) return [];
     let node: Node | undefined = isListed ? written : holder;
     while (node && ASSIGNS.test(kindOf(node))) node = fieldOf(node, 'right') ?? fieldOf(node, 'value');
     if (!node || (node === holder && !FUNCTION.test(kindOf(node)) && !CLASS.test(kindOf(node)))) return [];

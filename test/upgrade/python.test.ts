@@ -157,6 +157,13 @@ test('what cannot be read is unknown, and the difference says so', async () => {
     expect(project.difference).toMatch(new RegExp(`unknown.*kiln\\.${file.replace(/\..*/, '')}\\b`));
 });
 
+test('an enum of numbers or strings loses its members, but none that its base has', async () => {
+  const enums = (members) =>
+    `import enum\nclass Cone(enum.IntEnum):\n    LOW = 1\n${members}class Clay(str, enum.Enum):\n    RED = 'r'\n${members}`;
+  const project = await upgrade(enums('    HIGH = 2\n    real = 3\n'), enums(''));
+  expect(listNames(project, 'HIGH')).toEqual(['kiln.Clay.HIGH', 'kiln.Clay.real', 'kiln.Cone.HIGH']);
+});
+
 test('an unknown member that the old version deprecated is reported as deprecated', async () => {
   const table = 'class Table:\n    def __getattr__(self, column): ...\n';
   const project = await upgrade(

@@ -84,17 +84,13 @@ export class ApiTypes {
 
   /** Takes one round trip for all. */
   typesOf(symbols: readonly TsSymbol[]): Type[] {
-    const open = symbols.filter((symbol) => !this.#typesOfSymbols.has(symbol));
-    const found = open.length > 1 ? this.checker.getTypeOfSymbol(open) : [];
-    for (const [index, type] of found.entries()) this.#typesOfSymbols.set(open[index] as TsSymbol, type);
+    askTogether(symbols, this.#typesOfSymbols, (open) => this.checker.getTypeOfSymbol(open));
     return symbols.map(this.typeOf);
   }
 
   /** Asks in one round trip what `symbolAt` will need. */
   askForSymbols(nodes: readonly ts.Node[]): void {
-    const open = [...new Set(nodes)].filter((node) => !this.#symbolsAt.has(node));
-    const found = open.length > 1 ? this.checker.getSymbolAtLocation(open) : [];
-    for (const [index, symbol] of found.entries()) this.#symbolsAt.set(open[index] as ts.Node, symbol);
+    askTogether(nodes, this.#symbolsAt, (open) => this.checker.getSymbolAtLocation(open));
   }
 
   /** Asks what `linksOf` will need for all of them, in one round trip for each link of the longest chain. */
@@ -237,6 +233,17 @@ function askedOnce<Subject, Answer>(
   answers = new Map<Subject, Answer>(),
 ): (subject: Subject) => Answer {
   return (subject) => remember(answers, subject, () => ask(subject));
+}
+
+/** Fills in the answers that are missing. A lone question is cheaper to ask when it is needed. */
+function askTogether<Subject, Answer>(
+  subjects: readonly Subject[],
+  answers: Map<Subject, Answer>,
+  ask: (open: Subject[]) => readonly Answer[],
+): void {
+  const open = [...new Set(subjects)].filter((subject) => !answers.has(subject));
+  for (const [index, answer] of (open.length > 1 ? ask(open) : []).entries())
+    answers.set(open[index] as Subject, answer);
 }
 
 export function keysOf(symbols: readonly (TsSymbol | undefined)[]): string[] {

@@ -1,7 +1,7 @@
 import { remember } from '../../core/maps.js';
 import type { CodeFile } from '../code-files.js';
 import type { Renaming } from '../surroundings.js';
-import { fieldOf, isField, kindOf, lineOf, type Node, nearest, nodeAround, partsOf } from '../syntax.js';
+import { fieldOf, isField, kindOf, lineOf, type Node, nearest, nodeAround, partsOf, spelled } from '../syntax.js';
 import { packageOf } from './modules.js';
 
 // The key of a plain object is data: it can be printed, listed, merged, stored and read back. So a key is renamed only if
@@ -241,9 +241,8 @@ export class Flows {
   }
 
   #listSpelled(code: CodeFile, name: string): Node[] {
-    const regex = `^${name.replaceAll('$', '\\$')}$`;
-    const any = [...NAMES, 'shorthand_property_identifier_pattern'].map((kind) => ({ kind }));
-    return remember(this.#spelled, `${name} ${code.path}`, () => this.#rootOf(code).findAll({ rule: { any, regex } }));
+    const kinds = [...NAMES, 'shorthand_property_identifier_pattern'];
+    return remember(this.#spelled, `${name} ${code.path}`, () => spelled(this.#rootOf(code), name, kinds));
   }
 
   /** All that may refer to a declared name. In other files that is every place that spells it, if it is exported. */

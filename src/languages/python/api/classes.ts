@@ -15,6 +15,12 @@ interface Lineage {
 
 const STANDARD = /^(?:typing|typing_extensions|abc|collections|collections\.abc|enum|builtins)\./;
 const MAPPING = 'get items keys values clear copy fromkeys pop popitem setdefault update move_to_end default_factory';
+const INTEGER =
+  'as_integer_ratio bit_count bit_length conjugate denominator from_bytes imag is_integer numerator real to_bytes';
+const STRING = `capitalize casefold center count encode endswith expandtabs find format format_map index isalnum isalpha isascii
+  isdecimal isdigit isidentifier islower isnumeric isprintable isspace istitle isupper join ljust lower lstrip maketrans partition
+  removeprefix removesuffix replace rfind rindex rjust rpartition rsplit rstrip split splitlines startswith strip swapcase title
+  translate upper zfill`;
 /** The public members of the standard library's common bases. Any other base may have any member. */
 const STANDARD_BASES: [RegExp, string][] = [
   [/^(?:object|Generic|Protocol|ABC|Iterable|Iterator|Sized|Hashable|Container|Collection|Callable)$/, ''],
@@ -29,6 +35,8 @@ const STANDARD_BASES: [RegExp, string][] = [
   ],
   [/^NamedTuple$/, 'count index _asdict _field_defaults _fields _make _replace'],
   [/^(?:Enum|Flag)$/, 'name value'],
+  [/^(?:int|IntEnum|IntFlag)$/, `name value ${INTEGER}`],
+  [/^(?:str|StrEnum)$/, `name value ${STRING}`],
 ];
 /** The standard library's decorators that leave a function's arguments and a class's members as they are written. */
 const TRANSPARENT =
