@@ -33,7 +33,9 @@ export interface ApiItem {
   /** A resolver tells this name from the other names of its declaration, so it may be gone while they stay. */
   standsAlone: boolean;
   /** If it does not stand alone: symbols that find fewer of its uses, but none of another name of its declaration. */
-  narrowSymbols?(fate: 'removed' | 'deprecated'): ApiSymbol[];
+  narrowSymbols?(fate: 'removed' | 'deprecated', freshOwner?: ApiItem): ApiSymbol[];
+  /** For an option: the function that it is given to. */
+  takenBy?: ApiItem | undefined;
   /** A resolver takes a use of it for a use of the declaration in the supertype too, so one symbol can find both. */
   isInherited?: boolean;
   /** For a member that stands alone: the class that it is named after declares it. */

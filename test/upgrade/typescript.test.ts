@@ -102,6 +102,31 @@ const KINDS = {
      new Frame({}).tune({ slack: 1 }); // gone
      new Rack({}).tune({ slack: 1 });`,
   ],
+  'a name that only the default export loses': [
+    `declare namespace loom { interface Row { at: number } } declare function loom(): void; export = loom;`,
+    `export interface Row { at: number } export default function loom(): void;`,
+    `import loom, { type Row } from 'loom'; import * as all from 'loom';
+     let a: loom.Row; // gone
+     let b: Row;
+     let c: all.Row;`,
+  ],
+  'a name that only the default export keeps': [
+    `interface Loom { spin(): void } declare const loom: Loom; export = loom;`,
+    `interface Loom { spin(): void } declare const loom: Loom; export default loom;`,
+    `import loom, { spin } from 'loom'; import * as all from 'loom';
+     loom.spin();
+     spin(); // gone
+     all.spin(); // gone`,
+  ],
+  'no call of a method that has only left a union, and no option that one holder of a method loses': [
+    `export declare class Frame { cut(a: 1): void } export declare class Rack { cut(a: 1, b?: 2): void; tune(setup: { slack?: 1 }): void }
+     export declare function open(): Frame | Rack; export declare function close(): Rack;`,
+    `export declare class Frame { cut(a: 1): void } export declare class Rack { cut(a: 1, b?: 2): void; tune(setup: { slack?: 1 }): void }
+     export declare function open(): Frame; export declare function close(): { tune(setup: { at?: 1 }): void };`,
+    `import { Rack } from 'loom';
+     new Rack().cut(1, 2);
+     new Rack().tune({ slack: 1 });`,
+  ],
   'a method that one type of a union loses, and another keeps': [
     `export declare class Frame { beat(): void; tie(): void } export declare class Rack { beat(): void; tie(): void }
      export declare function open(): Frame | Rack; export declare function close(): { tie(): void } | Rack;`,

@@ -65,7 +65,10 @@ export function identify(site: Site, symbol: ApiSymbol, { types, targets, copies
       ? open(`it may be from ${show(original)}`)
       : no(`it is from ${show(original)}`);
   if (target.isByImport) {
-    const isIt = (value: ScriptValue) => value.kind === 'api' && isSamePath(value.path, wanted);
+    const isIt = (value: ScriptValue) =>
+      value.kind === 'api' &&
+      isSamePath(value.path, wanted) &&
+      [undefined, !!value.isOfDefault].includes(target.isOfDefault);
     if (follow().some(isIt)) return yes();
     const isOpen = follow().some(({ kind }) => kind === 'unknown') && typed.match(target) !== 'other';
     return isOpen ? open('it may come by another name of the same declaration') : no('it does not come by that name');

@@ -15,6 +15,8 @@ export interface Target {
   declarations: ReadonlySet<string>;
   /** Its other names have the same declaration, so only the way from the import tells them apart. */
   isByImport: boolean;
+  /** Set if the import must also tell an export from the default export's member of that name. */
+  isOfDefault: boolean | undefined;
   member: MemberTarget | undefined;
   /** For a symbol with `parameters`: the declarations of that overload. */
   overloads: ReadonlySet<string>;
@@ -114,6 +116,7 @@ export class Targets {
       return {
         declarations: new Set((isMember && tagged.length > 0 ? tagged : all).map(keyOf)),
         isByImport: symbol.exact === true && !isOfType,
+        isOfDefault: symbol.exact && this.#isOfDefault(symbol),
         member: isMember ? this.#memberTarget(symbol, reached, tagged.length > 0, isOfType) : undefined,
         isOverloaded: () => signatures().some(({ length }) => length > 1),
         overloads: new Set(overloads.map(keyOf)),
@@ -122,6 +125,14 @@ export class Targets {
         isOfClass: all.length > 0 && all.every((one) => one.resolve()?.parent.kind === ts.SyntaxKind.ClassDeclaration),
       };
     });
+  }
+
+  #isOfDefault(symbol: ApiSymbol): boolean | undefined {
+    const names = membersOf(symbol);
+    if (names[0] === 'default') return names.length === 2 ? true : undefined;
+    // Without a default export, the default import is the module itself.
+    const hasDefault = () => this.#types.follow(this.#modules.get(symbol.module) ?? [], ['default']).symbols.length > 0;
+    return names.length === 1 && hasDefault() ? false : undefined;
   }
 
   #memberTarget(symbol: ApiSymbol, reached: Reached, isTagged: boolean, isOfType: boolean): MemberTarget {

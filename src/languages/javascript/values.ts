@@ -25,8 +25,8 @@ import { assignmentsTo, loadedBy, reexportsOf } from './script.js';
 
 /** One thing that an expression may be. `why` completes a verdict's reason. */
 export type ScriptValue =
-  /** With `isInstance`, it is not the API itself but something of that type, which has its members. */
-  | { kind: 'api'; path: ApiPath; isInstance?: boolean }
+  /** With `isInstance`, it is not the API itself but something of that type, which has its members. A path leaves out `default`. */
+  | { kind: 'api'; path: ApiPath; isInstance?: boolean; isOfDefault?: boolean }
   | { kind: 'file'; module: TsSymbol; file: ts.SourceFile }
   /** `keys` are those that an object literal is written with. */
   | { kind: 'own' | 'unknown'; why: string; keys?: readonly (string | undefined)[] };
@@ -193,7 +193,10 @@ export class ScriptValues {
   #member(values: readonly ScriptValue[], name: string | undefined): ScriptValue[] {
     if (name === undefined) return [unknown('the name of the member is computed')];
     return values.flatMap((value): ScriptValue[] => {
-      if (value.kind === 'api') return [{ kind: 'api', path: memberPath(value.path, name) }];
+      if (value.kind === 'api')
+        return [
+          { kind: 'api', path: memberPath(value.path, name), isOfDefault: name === 'default' || !!value.isOfDefault },
+        ];
       if (value.kind === 'file') return this.#exported(value, name);
       if (value.keys && !value.keys.includes(name)) return [unknown(`its object is written without ${name}`)];
       return [{ kind: value.kind, why: value.why }];

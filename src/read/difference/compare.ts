@@ -74,17 +74,24 @@ export class Comparison {
       const isAlone = !redeclared.has(old.identity) && (old.standsAlone || !this.newNames.keeps(old));
       // An option has no symbol of its own if its class has a member of that name.
       const symbols = isAlone ? old.symbols : [];
-      return symbols.length > 0 || this.#staysUnderAlias(name) ? symbols : (old.narrowSymbols?.(fate) ?? []);
+      return symbols.length > 0 || this.#staysUnderAlias(name)
+        ? symbols
+        : (old.narrowSymbols?.(fate, name.owner) ?? []);
     }
+    // A type that has only left a union takes the calls that it did.
+    if (fate === 'changed' && old.joins?.some((one) => one !== old.identity && this.staying.has(one))) return [];
     const isSpared = () => this.newNames.heirsTo(old.identity).some((heir) => heir.deprecation() === undefined);
     return (fate === 'deprecated' && !old.standsAlone && isSpared() && old.narrowSymbols?.(fate)) || old.symbols;
   }
 
-  /** A member's owner may have had another name, which is a type of its own now and keeps it. A value does not show its name. */
+  /** A member's type or an option's function may have had other names, and keep it under one. A use does not show which it is of. */
   #staysUnderAlias({ old, owner }: Pairing): boolean {
-    const origins = old.kind === 'member' && owner ? [...this.newNames.originsOf(owner)] : [];
-    const others = origins.flatMap((origin) => this.newNames.heirsTo(origin));
-    return others.some((other) => other.identity !== owner?.identity && typeof other.part(old.name, old) === 'object');
+    const { takenBy } = old;
+    const listHeirs = (identities: Iterable<string>) => [...identities].flatMap((one) => this.newNames.heirsTo(one));
+    const types = old.kind === 'member' && owner ? listHeirs(this.newNames.originsOf(owner)) : [];
+    const functions = takenBy && !takenBy.standsAlone ? listHeirs([takenBy.identity, ...(takenBy.joins ?? [])]) : [];
+    const holders = [...types, ...functions.map((heir) => heir.links?.().get('parameters'))];
+    return holders.some((holder) => typeof holder?.part(old.name, old) === 'object');
   }
 
   /** The members that a base loses, and that some type derived from it declares again and keeps. */

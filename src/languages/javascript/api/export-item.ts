@@ -6,7 +6,7 @@ import { isModule } from '../api-types.js';
 import { keyOf } from '../nodes.js';
 import { countTypeParameters, printHead, readDeprecation, resolveAll } from './declarations.js';
 import { isScript } from './exports.js';
-import { type Lookup, MemberItem, NAMEABLE, TypedItem } from './items.js';
+import { type Lookup, NAMEABLE, TypedItem } from './items.js';
 import { extendPath, type Path, toSymbol, type Version } from './version.js';
 
 const { ClassDeclaration, InterfaceDeclaration, TypeAliasDeclaration } = ts.SyntaxKind;
@@ -134,14 +134,7 @@ export class ExportItem extends TypedItem {
         : 'unknown';
     }
     const isOpen = this.#meant.flags & SymbolFlags.Alias || exports.isOpen(this.#meant);
-    return super.part(name, like) ?? this.#partOfInstance(name, like) ?? (isOpen ? 'unknown' : undefined);
-  }
-
-  /** A class may have become a value that can be constructed. */
-  #partOfInstance(name: string, like: ApiItem | undefined): ApiItem | undefined {
-    const wasClass = this.kind === 'value' && like instanceof MemberItem && like.isOfInstance;
-    const found = wasClass ? this.links().get('result')?.part(name, like) : undefined;
-    return found === 'unknown' ? undefined : found;
+    return super.part(name, like) ?? (isOpen ? 'unknown' : undefined);
   }
 
   protected findTypes(): Type[] {

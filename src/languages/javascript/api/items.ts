@@ -189,7 +189,7 @@ export abstract class TypedItem implements ApiItem {
 }
 
 /** A member of a class, an interface or an object, which may be an option or a prop. A package may have 200,000, so they are lean. */
-export class MemberItem extends TypedItem {
+class MemberItem extends TypedItem {
   readonly kind = 'member';
   readonly name: string;
   readonly owner: TypedItem;
@@ -240,10 +240,6 @@ export class MemberItem extends TypedItem {
     const { surfaces } = this.version;
     const isFunction = (type: Type) => surfaces.memberNamed(type, this.name) && surfaces.signatures(type).length > 0;
     return this.name in Object.prototype || (this.name in Function.prototype && this.owner.types.some(isFunction));
-  }
-
-  get isOfInstance(): boolean {
-    return this.#nodes().some(({ parent }) => ts.isClassDeclaration(parent)) && !this.#isStatic();
   }
 
   redeclares(): string[] {
@@ -300,14 +296,20 @@ export class MemberItem extends TypedItem {
   }
 
   /** The resolver may take a type for one that it extends. That is too coarse for a removal, which goes by the holder or the call. */
-  narrowSymbols(fate: 'removed' | 'deprecated'): ApiSymbol[] {
+  narrowSymbols(fate: 'removed' | 'deprecated', freshOwner?: ApiItem): ApiSymbol[] {
     if (fate === 'deprecated') return this.owner instanceof LinkedItem ? [] : this.#reaching([this.path]);
+    // The name of a type that is only a value now, or the reverse, holds other members.
+    if (freshOwner && freshOwner.losesMembers !== (this.owner as ApiItem).losesMembers) return [];
     // What code passes may have more methods than are asked for.
     if (this.owner.name === 'type' && this.owner.depthInArgument && this.usage === 'accessed') return [];
     // A member of an export goes by that alone. An option within an option, or a field that a callback gets, goes by the whole way from the call.
     if (this.owner.depthInArgument || !(this.owner instanceof LinkedItem))
       return this.#reaching([this.path]).map((symbol) => ({ ...symbol, exact: true }));
     return this.usage === 'given' ? this.owner.takers().map((symbol) => ({ ...symbol, keyword: this.name })) : [];
+  }
+
+  get takenBy(): ApiItem | undefined {
+    return this.owner instanceof LinkedItem && this.owner.depthInArgument === 0 ? this.owner.from : undefined;
   }
 
   override get depthInArgument(): number | undefined {
@@ -379,7 +381,7 @@ class LinkedItem extends TypedItem {
   readonly standsAlone = false;
   readonly name: 'parameters' | 'result' | 'type';
   readonly path: Path;
-  readonly #from: TypedItem;
+  readonly from: TypedItem;
   /** By signature, and then by place. */
   readonly #list: () => Type[][][];
   readonly #depth: () => number;
@@ -389,14 +391,14 @@ class LinkedItem extends TypedItem {
     super(from.version);
     this.path = from.path;
     this.name = role;
-    this.#from = from;
+    this.from = from;
     this.#list = list;
     this.#depth = depth;
   }
 
   /** Options are compared for each function, since one may stop taking what another still takes. */
   get identity(): string {
-    return `${this.name === 'parameters' ? this.#from.identity : ''} types ${this.types.map(({ id }) => id).join()}`;
+    return `${this.name === 'parameters' ? this.from.identity : ''} types ${this.types.map(({ id }) => id).join()}`;
   }
 
   get family(): string {
@@ -409,7 +411,7 @@ class LinkedItem extends TypedItem {
   }
 
   declaration(): string {
-    return this.#from.declaration();
+    return this.from.declaration();
   }
 
   deprecation(): undefined {
@@ -417,26 +419,26 @@ class LinkedItem extends TypedItem {
   }
 
   override get isPlain(): boolean {
-    return this.#from.isPlain;
+    return this.from.isPlain;
   }
 
   /** A component may stop declaring a prop, and take it all the same because its element does. */
   override part(name: string, like?: ApiItem): Lookup {
     const found = super.part(name, like);
     if (found !== 'unknown' || this.name !== 'parameters') return found;
-    const given = this.#from.elementProps().flatMap((type) => this.version.surfaces.memberNamed(type, name) ?? []);
+    const given = this.from.elementProps().flatMap((type) => this.version.surfaces.memberNamed(type, name) ?? []);
     return given.length > 0 ? new MemberItem(this, name, given) : found;
   }
 
   override get depthInArgument(): number | undefined {
-    if (this.name === 'result' || this.#from instanceof LinkedItem) return undefined;
-    return this.takers().length > 0 ? 0 : this.#from.depthInArgument;
+    if (this.name === 'result' || this.from instanceof LinkedItem) return undefined;
+    return this.takers().length > 0 ? 0 : this.from.depthInArgument;
   }
 
   override takers(): ApiSymbol[] {
     // A function that is an option, or only a type, is called by the package and not by its users.
-    const { usage } = this.#from as ApiItem;
-    return this.name === 'parameters' && usage !== 'given' && usage !== 'type' ? this.#from.symbols : [];
+    const { usage } = this.from as ApiItem;
+    return this.name === 'parameters' && usage !== 'given' && usage !== 'type' ? this.from.symbols : [];
   }
 
   protected findTypes(): Type[] {
