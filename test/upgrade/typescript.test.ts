@@ -110,6 +110,22 @@ const KINDS = {
      let b: Row;
      let c: all.Row;`,
   ],
+  'no class that was a member of the whole export, beside a type of its name': [
+    `declare namespace loom { interface Rack { at: number } interface Whole { Rack: new () => Rack; tie(): void } }
+     declare const loom: loom.Whole; export = loom;`,
+    'export declare class Rack { at: number }',
+    `import * as loom from 'loom';
+     let rack: loom.Rack = new loom.Rack();
+     loom.tie(); // gone`,
+  ],
+  'the names of a whole export that is its own default': [
+    `declare function loom(): void; declare namespace loom { export { loom as default }; export function tie(): void }
+     export = loom;`,
+    'export default function loom(): void;',
+    `import loom from 'loom';
+     loom();
+     loom.tie(); // gone`,
+  ],
   'a name that only the default export keeps': [
     `interface Loom { spin(): void } declare const loom: Loom; export = loom;`,
     `interface Loom { spin(): void } declare const loom: Loom; export default loom;`,

@@ -154,7 +154,16 @@ export class ExportItem extends TypedItem {
       ([name, symbol]) => new ExportItem(this.version, extendPath(this.path, name), symbol),
     );
     const others = isModule(this.#meant) ? this.members() : super.findParts();
-    return [...exported, ...others.filter(({ name }) => !this.#exports().has(name)), ...this.#meanings()];
+    // What is assigned to `export =` may have a member that is named like a type, and may be its own `default`.
+    const isExported = (name: string) => {
+      const symbol = this.#exports().get(name);
+      return (
+        symbol !== undefined &&
+        (this.version.exports.meantBy(symbol).flags & (SymbolFlags.Value | SymbolFlags.Alias)) !== 0
+      );
+    };
+    const parts = [...exported, ...others.filter(({ name }) => !isExported(name)), ...this.#meanings()];
+    return parts.filter(({ name }) => name !== 'default' || this.name !== 'default');
   }
 
   #meanings(): ApiItem[] {
