@@ -16,7 +16,7 @@ import { hasGenericType, hasPlainType } from './declarations.js';
 import { MemberTables } from './member-tables.js';
 
 const DEEPEST_WRAPPING = 3;
-/** A computed type that may come to more object types than this is taken for unknown. */
+/** A computed type that may come to more object types than this, or joins more conditions, is taken for unknown. */
 const MOST_OUTCOMES = 8;
 const SHAPED = TypeFlags.Object | TypeFlags.Intersection;
 const PRIMITIVE = TypeFlags.StringLike | TypeFlags.NumberLike;
@@ -98,8 +98,11 @@ export class Surfaces {
         return [...new Set(type.getTypes().flatMap((one) => this.alternatives(one)))];
       }
       // `Tag & 'div'` is a string, and a union of tags has hundreds of those.
-      const primitive = type.isIntersectionType() && type.getTypes().find(({ flags }) => flags & PRIMITIVE);
+      const parts = type.isIntersectionType() ? type.getTypes() : [];
+      const primitive = parts.find(({ flags }) => flags & PRIMITIVE);
       if (primitive) return [primitive];
+      // To find one member, the checker would list every combination of their branches.
+      if (parts.filter((part) => part.isConditionalType()).length > MOST_OUTCOMES) return [this.#unknown()];
       const apparent = type.flags & TypeFlags.Instantiable ? this.#checker.getBaseConstraintOfType(type) : undefined;
       if (!apparent || apparent.id === type.id) return [type];
       // `Kinds<A>[Name]` is the one entry that a call picks, and each call would bring new instances of them all.
