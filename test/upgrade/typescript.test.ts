@@ -81,6 +81,8 @@ const KINDS = {
      sample.nap; // gone
      const e = (serge: Serge) => serge.nap;
      const f = (both: Felt & Serge) => both.nap;
+     const h = (cloth: Cloth) => isSerge(cloth) && cloth.nap;
+     const i = (of: { cloth: Cloth }) => { if (!('nap' in of.cloth)) return; of.cloth.nap };
      const g = (made: ReturnType<typeof weave>) => made.nap;
      weave().nap;`,
   ],
@@ -574,6 +576,12 @@ test('a package that is imported only by its subpaths may lack the main types th
 test('the globals of an inner file that nothing loads are no part of the API', async () => {
   const old = { 'index.d.ts': 'export {};', 'lib/page.d.ts': 'declare const shuttle: number;' };
   expect((await Upgrade.sealed(old, 'export {};', 'shuttle;')).rules).toEqual([]);
+});
+
+test('the trial takes a namespace that is no more for the finding on its type', async () => {
+  const project = await Upgrade.sealed(...KINDS['a name that only the default export loses']);
+  const { trial } = JSON.parse((await project.cli('check', 'src', '--trial', '--format', 'json')).stdout);
+  expect(trial).toEqual({ findings: 1, following: 0, unexplained: 0 });
 });
 
 test('types may move from @types into the package', async () => {

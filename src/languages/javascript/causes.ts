@@ -37,6 +37,8 @@ export class Causes {
     const { parent = node } = node;
     const imported = ancestorOf(node, ts.isImportDeclaration) ?? ancestorOf(node, ts.isExportDeclaration);
     if (imported) return imported.moduleSpecifier === node ? [imported] : [node, imported.moduleSpecifier ?? node];
+    // A namespace that has lost all its types is itself reported as missing.
+    if (ts.isQualifiedName(parent) && parent.left === node) this.#names.push(parent.right);
     const call = isCall(node) ? node : findCallAround(node);
     if (WRONG_NUMBER_OF_ARGUMENTS.includes(error.code)) return call ? [findLastName(findCallee(call))] : [];
     const isName = nameOf(parent) === node;

@@ -2,20 +2,41 @@ import * as ts from 'typescript/ast';
 import { SymbolFlags } from 'typescript/sync';
 import { hasWord } from '../../core/text.js';
 import type { ApiTypes } from './api-types.js';
-import { accessOf, ancestorOf } from './nodes.js';
+import { accessOf, ancestorOf, textOf } from './nodes.js';
 import type { Reference } from './references.js';
+import { namesIn } from './script.js';
 
 /** Two variables may be given each other. */
 const LONGEST_WAY = 8;
+const { InKeyword, InstanceOfKeyword, IfStatement, PrefixUnaryExpression, BinaryExpression, ConditionalExpression } =
+  ts.SyntaxKind;
+const TESTS = [InKeyword, InstanceOfKeyword];
+/** Where the result of a call may be a condition. */
+const ASKS = [IfStatement, PrefixUnaryExpression, BinaryExpression, ConditionalExpression];
 
 /**
  * Whether the code itself names the type of what holds a member. That type then stays through an upgrade, where
  * one that a library's function gives or takes may become another.
  */
 export function hasWrittenHolder(types: ApiTypes, reference: Reference): boolean {
-  if (reference.kind === 'member') return isTyped(types, reference.object, 0);
+  if (reference.kind === 'member') return isTyped(types, reference.object, 0) && !mayBeNarrowed(reference.object);
   if (reference.kind === 'destructured') return declaresType(types, reference.whole.parent.parent, 0);
   return reference.kind !== 'key' || isExpectedAsType(reference.holder);
+}
+
+/** Code that is already mended may first test the value, by a guard that only the new version has. */
+function mayBeNarrowed(value: ts.Node): boolean {
+  const name = textOf(accessOf(value)?.member ?? value);
+  const { pos } = ancestorOf(value, ts.isFunctionLikeDeclaration) ?? value.getSourceFile();
+  return namesIn(value.getSourceFile(), name ?? '')
+    .map((use) => (accessOf(use.parent)?.member === use ? use.parent : use))
+    .some((use) => pos <= use.pos && use.end <= value.pos && isTested(use));
+}
+
+function isTested(use: ts.Node): boolean {
+  const { parent } = use;
+  if (ts.isBinaryExpression(parent)) return TESTS.includes(parent.operatorToken.kind);
+  return ts.isCallExpression(parent) && parent.expression !== use && ASKS.includes(parent.parent.kind);
 }
 
 function isTyped(types: ApiTypes, node: ts.Node, steps: number): boolean {
