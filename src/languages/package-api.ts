@@ -32,7 +32,7 @@ export interface ApiItem {
   isPrivate: boolean;
   /** A resolver tells this name from the other names of its declaration, so it may be gone while they stay. */
   standsAlone: boolean;
-  /** If it does not stand alone: symbols that find fewer of its uses, but none of another name of its declaration. */
+  /** Symbols that find fewer of its uses, but none of another name of its declaration or of a type that declares it again. */
   narrowSymbols?(fate: 'removed' | 'deprecated', freshOwner?: ApiItem): ApiSymbol[];
   /** For an option: the function that it is given to. */
   takenBy?: ApiItem | undefined;

@@ -7,7 +7,7 @@ import {
   type Symbol as TsSymbol,
   TypeFlags,
 } from 'typescript/sync';
-import { accessOf, ancestorOf, isJsxTag, nameOf, textOf, unwrap } from './nodes.js';
+import { accessOf, ancestorOf, findLastName, isJsxTag, nameOf, textOf, unwrap } from './nodes.js';
 
 /** What the checker falls back on for a name that it cannot find, or a call that it cannot infer. */
 const LOST_TYPE = /\b(?:any|unknown|never)\b|\{\}/;
@@ -204,10 +204,6 @@ function findCallAround(node: ts.Node): Call | undefined {
 
 function findCallee(call: Call): ts.Node {
   return isJsxTag(call) ? call.tagName : call.expression;
-}
-
-function findLastName(node: ts.Node): ts.Node {
-  return accessOf(node)?.member ?? node;
 }
 
 function listKeys(node: ts.Node): ts.Node[] {

@@ -81,7 +81,7 @@ export function identify(site: Site, symbol: ApiSymbol, { types, targets, copies
   if (!(isMember && target.declarations.size > 0) && isFollowed()) return yes();
   const named = (isMember && typed.takenFrom()) || typed;
   const match = named.match(target);
-  if (match === 'same' || (match !== 'other' && !target.member?.only && isFollowed())) return yes();
+  if (match === 'same' || (match !== 'other' && !target.member?.soleHolder && isFollowed())) return yes();
   const inCopy = copies.map((copy) => copy.of(symbol)).find((other) => named.match(other) === 'same');
   if (inCopy) return yes(inCopy);
 

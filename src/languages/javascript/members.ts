@@ -24,7 +24,7 @@ export interface Typed {
 export function matchTarget(types: ApiTypes, typed: Typed, target: Target, reference: Reference): Match {
   const { member } = target;
   const shared = typed.keys.filter((key) => target.declarations.has(key));
-  if (member?.only && typed.ends.length > 0)
+  if (member?.soleHolder && typed.ends.length > 0)
     return shared.length > 0 ? matchHolder(types, typed, member, reference) : 'other';
   if (shared.length > 0)
     return member && shared.every((key) => member.inherited().has(key))
@@ -37,9 +37,14 @@ export function matchTarget(types: ApiTypes, typed: Typed, target: Target, refer
 }
 
 /** The rule names one of the types that share the declaration. */
-function matchHolder(types: ApiTypes, typed: Typed, { only, library }: MemberTarget, reference: Reference): Match {
+function matchHolder(
+  types: ApiTypes,
+  typed: Typed,
+  { soleHolder, library }: MemberTarget,
+  reference: Reference,
+): Match {
   const holders = typed.holders().flatMap((holder) => Lineages.in(types).nearestIn(library, holder));
-  const isNamed = (holder: TsSymbol) => keysOf([holder]).some((key) => only?.has(key));
+  const isNamed = (holder: TsSymbol) => keysOf([holder]).some((key) => soleHolder?.has(key));
   if (!holders.some(isNamed)) return 'other';
   const mayKeep = (holder: TsSymbol) =>
     !isNamed(holder) && types.propertiesOf(types.declaredType(holder), spellingOf(reference)).length > 0;

@@ -155,3 +155,8 @@ export function listBases(node: ts.Node): ts.Node[] {
   const clauses = ts.isClassLikeDeclaration(node) || ts.isInterfaceDeclaration(node) ? node.heritageClauses : undefined;
   return [...(clauses?.find(({ token }) => token === ts.SyntaxKind.ExtendsKeyword)?.types ?? [])];
 }
+
+/** The `b` of `a.b`, and else the node itself. */
+export function findLastName(node: ts.Node): ts.Node {
+  return accessOf(node)?.member ?? node;
+}

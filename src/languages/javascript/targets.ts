@@ -39,7 +39,7 @@ export interface MemberTarget {
   /** An override in the library need not have its tag, nor take the same calls. */
   bindsOverrides: boolean;
   /** For an exact symbol: the type that it names. The library's other types may keep the member, its heirs too. */
-  only: ReadonlySet<string> | undefined;
+  soleHolder: ReadonlySet<string> | undefined;
   /** Its declarations in types that the owners only derive from. None if it has a tag, which holds for all heirs. */
   inherited(): ReadonlySet<string>;
   /** Its declarations in interfaces and object types of the owners' own library. */
@@ -156,7 +156,7 @@ export class Targets {
       library,
       files: new Set(files),
       bindsOverrides: !isTagged && !wantsCall(symbol),
-      only: symbol.exact && isOfType ? new Set(keysOf(reached.owners)) : undefined,
+      soleHolder: symbol.exact && isOfType ? new Set(keysOf(reached.owners)) : undefined,
       inherited: once(() => declaredBy((declarer) => !isTagged && !isOwners(declarer))),
       inOwnShapes: once(() => declaredBy(isShape)),
       ancestry: once(() => new Set([...owners, ...reached.holders.flatMap((type) => lineages.sources(type))])),

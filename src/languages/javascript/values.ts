@@ -10,6 +10,7 @@ import {
   accessOf,
   ancestorOf,
   callOf,
+  findLastName,
   isAssignmentTarget,
   isJsxTag,
   lineOf,
@@ -227,8 +228,7 @@ export class ScriptValues {
       (one) => one.kind === ts.SyntaxKind.FunctionDeclaration && !this.#isInstalled(one),
     );
     if (specifier && !isOwnFunction) return this.module(specifier);
-    if (INTEROP.test(textOf(accessOf(call.expression)?.member ?? call.expression) ?? ''))
-      return this.expression(call.arguments[0]);
+    if (INTEROP.test(textOf(findLastName(call.expression)) ?? '')) return this.expression(call.arguments[0]);
     return [unknown(`it is what the call on line ${lineOf(call)} returns`)];
   }
 

@@ -2,7 +2,7 @@ import * as ts from 'typescript/ast';
 import { SymbolFlags } from 'typescript/sync';
 import { hasWord } from '../../core/text.js';
 import type { ApiTypes } from './api-types.js';
-import { accessOf, ancestorOf, textOf } from './nodes.js';
+import { accessOf, ancestorOf, findLastName, textOf } from './nodes.js';
 import type { Reference } from './references.js';
 import { namesIn } from './script.js';
 
@@ -26,7 +26,7 @@ export function hasWrittenHolder(types: ApiTypes, reference: Reference): boolean
 
 /** Code that is already mended may first test the value, by a guard that only the new version has. */
 function mayBeNarrowed(value: ts.Node): boolean {
-  const name = textOf(accessOf(value)?.member ?? value);
+  const name = textOf(findLastName(value));
   const { pos } = ancestorOf(value, ts.isFunctionLikeDeclaration) ?? value.getSourceFile();
   return namesIn(value.getSourceFile(), name ?? '')
     .map((use) => (accessOf(use.parent)?.member === use ? use.parent : use))
@@ -45,7 +45,7 @@ function isTyped(types: ApiTypes, node: ts.Node, steps: number): boolean {
   if (ts.isTypeNode(node)) return isSpelledOut(node);
   if (ts.isParenthesizedExpression(node) || ts.isNonNullExpression(node) || ts.isElementAccessExpression(node))
     return isTyped(types, node.expression, steps);
-  const found = types.symbolAt(accessOf(node)?.member ?? node);
+  const found = types.symbolAt(findLastName(node));
   const { flags = 0, valueDeclaration } = (found && types.linksOf(found).at(-1)) ?? {};
   if (flags & SymbolFlags.Class) return true;
   const declaration = valueDeclaration && !types.isInstalled(valueDeclaration) && valueDeclaration.resolve();

@@ -155,14 +155,14 @@ export class ExportItem extends TypedItem {
     );
     const others = isModule(this.#meant) ? this.members() : super.findParts();
     // What is assigned to `export =` may have a member that is named like a type, and may be its own `default`.
-    const isExported = (name: string) => {
+    const isExportedValue = (name: string) => {
       const symbol = this.#exports().get(name);
       return (
         symbol !== undefined &&
         (this.version.exports.meantBy(symbol).flags & (SymbolFlags.Value | SymbolFlags.Alias)) !== 0
       );
     };
-    const parts = [...exported, ...others.filter(({ name }) => !isExported(name)), ...this.#meanings()];
+    const parts = [...exported, ...others.filter(({ name }) => !isExportedValue(name)), ...this.#meanings()];
     return parts.filter(({ name }) => name !== 'default' || this.name !== 'default');
   }
 

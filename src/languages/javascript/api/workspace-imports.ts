@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { lastNameOf } from '../../../core/evidence/check.js';
 import { objectOf } from '../../../core/json.js';
+import { oncePer, remember } from '../../../core/maps.js';
 import { anyOf, escapeRegex } from '../../../core/text.js';
 import type { PackageSet } from '../../../sources/packages/package-set.js';
 import { withSlashes } from '../../../store/paths.js';
@@ -18,10 +19,17 @@ export interface WorkspaceImports {
   modules: string[];
 }
 
+const readIn = oncePer((_files: CodeFiles) => new Map<string, WorkspaceImports>());
+
+/** Both versions of a package share one search of the code. */
 export function readWorkspaceImports({ packages }: PackageSet, files: CodeFiles): WorkspaceImports {
+  const names = packages.map(({ name }) => describedBy(name));
+  return remember(readIn(files), names.join(), () => searchImports(names, files));
+}
+
+function searchImports(names: readonly string[], files: CodeFiles): WorkspaceImports {
   const project = nearestFile(withSlashes(files.root), 'package.json');
   const { dependencies, devDependencies } = project ? manifestIn(posix.dirname(project)) : {};
-  const names = packages.map(({ name }) => describedBy(name));
   const specifier = new RegExp(`['"\`](${anyOf(names.map(escapeRegex))}/[^'"\`\\s]*)`, 'g');
   const modules = new Set<string>();
   const words = names.map((module) => lastNameOf({ language: 'javascript', module }));
